@@ -1,0 +1,23 @@
+//! What every other crate stands on: number types, small geometry, quantities with units, diagnostics, random streams
+//! and threads.
+//!
+//! **Invariant:** this crate knows no robot. Arithmetic written over [`Real`] gives the same bits on every lane of
+//! every number type, so it uses only operations that IEEE 754 rounds exactly.
+
+mod diagnostic;
+pub mod display;
+mod geometry;
+pub mod limits;
+mod number;
+pub mod parallel;
+mod random;
+mod source;
+mod suggest;
+pub mod units;
+
+pub use diagnostic::{Diagnostic, Faults, Severity};
+pub use geometry::{Mat3, Pose, Quat, Sym3, Vec3};
+pub use number::{LaneJob, Mask, Real, Turn, instruction_set, on_lanes};
+pub use random::Rng;
+pub use source::{Location, Source};
+pub use suggest::{nearest, suggest};

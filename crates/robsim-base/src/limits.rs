@@ -1,0 +1,20 @@
+//! Limits on input, all far above real use. `docs/limits.md` lists them for users.
+
+/// Bytes in a scenario, robot or trajectory file.
+pub const FILE_BYTES: u64 = 64 << 20;
+/// Links in one robot.
+pub const LINKS: usize = 10_000;
+/// Levels of nesting in an XML document.
+pub const NESTING: usize = 200;
+/// The size of any number in a file, in SI units. Products of a few such numbers still fit an `f64`.
+pub const MAGNITUDE: f64 = 1e30;
+/// The shortest time step, in seconds.
+pub const SHORTEST_STEP: f64 = 1e-6;
+/// The longest time step, in seconds.
+pub const LONGEST_STEP: f64 = 1.0;
+/// Seconds in one run.
+pub const DURATION: f64 = 1e7;
+/// Steps in one run.
+pub const STEPS: u64 = 1_000_000_000;
+/// Numbers that one call may return in memory: a batch's result, or the signals of a run.
+pub const NUMBERS_IN_MEMORY: usize = 1 << 29;

@@ -1,0 +1,156 @@
+//! Text files as people save them, and places within them.
+
+use std::fmt;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::{Diagnostic, limits};
+
+/// A named text, cheap to clone.
+#[derive(Clone)]
+pub struct Source(Arc<Text>);
+
+struct Text {
+    name: String,
+    text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self(Arc::new(Text { name: name.into(), text: text.into(), line_starts: OnceLock::new() }))
+    }
+
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        Ok(Self::decode(path.display().to_string(), &Self::read_bytes(path, limits::FILE_BYTES)?))
+    }
+
+    /// The contents of an ordinary file of at most `limit` bytes.
+    pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
+        let failure = |why: &dyn fmt::Display| Diagnostic::error(format!("cannot read `{}`: {why}", path.display()));
+        let from_io = |error: std::io::Error| match error.kind() {
+            std::io::ErrorKind::NotFound => failure(&"there is no such file"),
+            _ => failure(&error),
+        };
+        let about = std::fs::metadata(path).map_err(from_io)?;
+        if !about.is_file() {
+            return Err(failure(&if about.is_dir() { "it is a folder" } else { "it is not an ordinary file" }));
+        }
+        if about.len() > limit {
+            return Err(failure(&format_args!("it is larger than the limit of {} MiB", limit >> 20)));
+        }
+        let mut bytes = Vec::with_capacity(about.len() as usize);
+        std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(from_io)?;
+        Ok(bytes)
+    }
+
+    /// Takes UTF-8 or UTF-16, with or without a byte-order mark, and else Windows-1252. Line ends become `\n`.
+    pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Self {
+        let guess = match bytes {
+            _ if Encoding::for_bom(bytes).is_some() => UTF_8,
+            [1..=255, 0, ..] => UTF_16LE,
+            [0, 1..=255, ..] => UTF_16BE,
+            _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
+            _ => WINDOWS_1252,
+        };
+        let (text, ..) = guess.decode(bytes);
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text };
+        Self::new(name, text)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    pub fn locate(&self, bytes: Range<usize>) -> Location {
+        let start = self.text().floor_char_boundary(bytes.start);
+        Location { source: self.clone(), bytes: start..self.text().floor_char_boundary(bytes.end).max(start) }
+    }
+
+    /// The whole of line `number`, counted from 1.
+    pub fn locate_line(&self, number: usize) -> Location {
+        let start_of = |index: usize| self.line_starts().get(index).copied();
+        let end = start_of(number.max(1)).map_or(self.text().len(), |next| next - 1);
+        self.locate(start_of(number.saturating_sub(1)).unwrap_or(end)..end)
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        let after_breaks = self.text().match_indices('\n').map(|(index, _)| index + 1);
+        self.0.line_starts.get_or_init(|| std::iter::once(0).chain(after_breaks).collect())
+    }
+}
+
+/// A stretch of a [`Source`].
+#[derive(Clone)]
+pub struct Location {
+    source: Source,
+    bytes: Range<usize>,
+}
+
+impl Location {
+    pub fn file(&self) -> &str {
+        self.source.name()
+    }
+
+    /// Counted from 1.
+    pub fn line(&self) -> usize {
+        self.source.line_starts().partition_point(|&start| start <= self.bytes.start)
+    }
+
+    /// Counted from 1, in characters.
+    pub fn column(&self) -> usize {
+        let line = self.source.locate_line(self.line()).bytes;
+        self.source.text()[line.start..self.bytes.start].chars().count() + 1
+    }
+
+    /// The text of the first line, and the bytes of it that are meant.
+    pub(crate) fn excerpt(&self) -> (&str, Range<usize>) {
+        let line = self.source.locate_line(self.line()).bytes;
+        let marked = self.bytes.start - line.start..self.bytes.end.min(line.end) - line.start;
+        (&self.source.text()[line], marked)
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}:{}", self.file(), self.line(), self.column())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_usual_encoding_gives_the_same_text() {
+        let saved = "a = \"30°\"\r\nb\r\n";
+        let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+        let marked = format!("\u{feff}{saved}");
+        for bytes in [
+            saved.as_bytes().to_vec(),
+            marked.as_bytes().to_vec(),
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            utf16(saved, u16::to_le_bytes),
+            b"a = \"30\xb0\"\rb\r".to_vec(),
+        ] {
+            assert_eq!(Source::decode("file", &bytes).text(), "a = \"30°\"\nb\n");
+        }
+    }
+
+    #[test]
+    fn a_location_counts_lines_and_characters() {
+        let source = Source::new("file", "one\n肘 two\n");
+        assert_eq!(format!("{:?}", source.locate(8..11)), "file:2:3");
+        assert_eq!(source.locate(8..99).excerpt(), ("肘 two", 4..7));
+        assert_eq!(source.locate(99..99).line(), 3);
+    }
+}

@@ -1,0 +1,44 @@
+//! What a misspelt name was meant to be.
+
+/// The known name that `given` most likely misspells.
+pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if given.len() > 200 {
+        return None;
+    }
+    let given = given.to_lowercase();
+    let likeness = |name: &str| {
+        let name = name.to_lowercase();
+        let contained = given.len().min(name.len()) >= 3 && (name.contains(&given) || given.contains(&name));
+        strsim::normalized_damerau_levenshtein(&given, &name) + if contained { 0.3 } else { 0.0 }
+    };
+    let scored = known.into_iter().filter(|name| name.len() <= 200).map(|name| (likeness(name), name));
+    scored.filter(|(score, _)| *score >= 0.5).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
+}
+
+/// A remedy for an unknown name: the nearest known one, or else the choices.
+pub fn suggest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 16;
+    let known: Vec<&str> = known.into_iter().collect();
+    if let Some(name) = nearest(given, known.iter().copied()) {
+        return format!("did you mean `{name}`?");
+    }
+    let shown = crate::display::names(known.iter().take(SHOWN));
+    match known.len() {
+        0 => "there are none to choose from".into(),
+        1..=SHOWN => format!("choose from {shown}"),
+        count => format!("choose from {shown} and {} more", count - SHOWN),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offers_a_near_name_or_else_the_choices() {
+        let known = ["shoulder_pan_joint", "elbow", "mass"];
+        assert_eq!(suggest("elbwo", known), "did you mean `elbow`?");
+        assert_eq!(suggest("shoulder", known), "did you mean `shoulder_pan_joint`?");
+        assert_eq!(suggest("x", known), "choose from `shoulder_pan_joint`, `elbow`, `mass`");
+    }
+}

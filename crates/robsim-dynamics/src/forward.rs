@@ -1,0 +1,167 @@
+//! Forward and hybrid dynamics by the articulated-body algorithm. Featherstone, *Rigid Body Dynamics Algorithms*
+//! (2008), chapters 7 and 9. O(n).
+//!
+//! The outward pass of inverse dynamics takes care of velocities, gravity and prescribed accelerations. What remains
+//! is linear: the extra acceleration of a mechanism at rest. So a joint with several axes is just several axes in a
+//! row, and a prescribed axis is one with no mobility.
+
+use robsim_base::{Real, Rng};
+
+use crate::inverse::propagate;
+use crate::placement::placed;
+use crate::spatial::Articulated;
+use crate::tree::Kind;
+use crate::{State, Tree, Twist, Workspace, Wrench, coupled};
+
+/// What the inward pass leaves of one axis for the outward pass.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pivot<T> {
+    /// The wrench that a unit acceleration of the axis takes.
+    pub column: Wrench<T>,
+    /// The inverse of the inertia that the axis feels, or zero if it is prescribed.
+    pub mobility: T,
+    /// The effort left over to accelerate the axis.
+    pub spare: T,
+}
+
+/// Writes to `a` the acceleration that the efforts `tau` give. Friction is left to the caller.
+#[inline(always)]
+pub fn forward_dynamics<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, tau: &[T], a: &mut [T]) {
+    a.fill(T::zero());
+    solve(tree, ws, state, None, tau, a);
+}
+
+/// Where `prescribed`, reads `a` and writes `tau`. Elsewhere, reads `tau` and writes `a`.
+#[inline(always)]
+pub fn hybrid_dynamics<T: Real>(
+    tree: &Tree<T>,
+    ws: &mut Workspace<T>,
+    state: State<T>,
+    prescribed: &[T::Mask],
+    tau: &mut [T],
+    a: &mut [T],
+) {
+    for coordinate in 0..tree.nv() {
+        a[coordinate] = T::select(prescribed[coordinate], a[coordinate], T::zero());
+        tau[coordinate] = T::select(prescribed[coordinate], T::zero(), tau[coordinate]);
+    }
+    solve(tree, ws, state, Some(prescribed), tau, a);
+    for coordinate in 0..tree.nv() {
+        tau[coordinate] = T::select(prescribed[coordinate], T::zero() - ws.pivots[coordinate].spare, tau[coordinate]);
+    }
+}
+
+/// Adds to `a` what `tau` does beyond it, and leaves in each prescribed pivot the effort that is to spare.
+fn solve<T: Real>(
+    tree: &Tree<T>,
+    ws: &mut Workspace<T>,
+    state: State<T>,
+    prescribed: Option<&[T::Mask]>,
+    tau: &[T],
+    a: &mut [T],
+) {
+    if tree.has_mimics {
+        return coupled::solve(tree, ws, state, prescribed, tau, a);
+    }
+    T::accelerated(
+        #[inline(always)]
+        || {
+            propagate(tree, ws, state, a);
+            for index in 1..tree.bodies.len() {
+                ws.articulated[index] = Articulated::rigid(&tree.bodies[index].inertia);
+            }
+            inward(tree, ws, prescribed, tau, a);
+            outward(tree, ws, a);
+        },
+    );
+}
+
+#[inline(always)]
+fn inward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, prescribed: Option<&[T::Mask]>, tau: &[T], a: &[T]) {
+    for index in (1..tree.bodies.len()).rev() {
+        let body = &tree.bodies[index];
+        let (carriers, own) = ws.articulated.split_at_mut(index);
+        // Frees one axis: what the parent feels of this body is then less by what the axis gives way to.
+        macro_rules! release {
+            ($inertia:expr, $bias:expr, $axis:expr, $coordinate:expr) => {{
+                let (column, armature) = ($inertia.column($axis), tree.armature[$coordinate]);
+                let mut mobility = T::one() / (column.to_array()[$axis] + armature);
+                if let Some(prescribed) = prescribed {
+                    mobility = T::select(prescribed[$coordinate], T::zero(), mobility);
+                }
+                let spare = (-armature).mul_add(a[$coordinate], tau[$coordinate]) - $bias.to_array()[$axis];
+                ws.pivots[$coordinate] = Pivot { column, mobility, spare };
+                let yielding = column.scaled(mobility);
+                $inertia.subtract_outer(yielding, column);
+                $bias = yielding.mul_add(spare, $bias);
+            }};
+        }
+        macro_rules! hand_to_parent {
+            ($inertia:expr, $bias:expr) => {
+                if body.parent != 0 {
+                    placed!(ws, index, body, |x| {
+                        ws.wrenches[body.parent] += $bias.carried_in(x);
+                        carriers[body.parent].add_carried_in(&$inertia, x);
+                    });
+                }
+            };
+        }
+        // With its axis known, the usual joint keeps its inertia in registers.
+        if body.kind == Kind::Chained {
+            let (mut inertia, mut bias) = (own[0], ws.wrenches[index]);
+            release!(inertia, bias, 5, body.v);
+            hand_to_parent!(inertia, bias);
+        } else {
+            let (axes, mut bias) = (body.kind.axes(), ws.wrenches[index]);
+            for axis in axes.clone().rev() {
+                release!(own[0], bias, axis, body.v + axis - axes.start);
+            }
+            hand_to_parent!(own[0], bias);
+        }
+    }
+}
+
+#[inline(always)]
+fn outward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, a: &mut [T]) {
+    for index in 1..tree.bodies.len() {
+        let body = &tree.bodies[index];
+        let mut extra = placed!(ws, index, body, |x| ws.twists[body.parent].carried_out(x));
+        if body.kind == Kind::Chained {
+            extra.angular.z += accelerate(&mut ws.pivots[body.v], extra, &mut a[body.v]);
+        } else {
+            for (offset, axis) in body.kind.axes().enumerate() {
+                extra.add_along(axis, accelerate(&mut ws.pivots[body.v + offset], extra, &mut a[body.v + offset]));
+            }
+        }
+        ws.twists[index] = extra;
+    }
+}
+
+/// The extra acceleration of an axis whose carrier has `extra`.
+#[inline(always)]
+fn accelerate<T: Real>(pivot: &mut Pivot<T>, extra: Twist<T>, a: &mut T) -> T {
+    pivot.spare -= pivot.column.dot(extra);
+    let change = pivot.spare * pivot.mobility;
+    *a += change;
+    change
+}
+
+/// An entry of `v` that is not `prescribed` and moves no inertia, which leaves forward dynamics undefined.
+///
+/// It is looked for in one arbitrary pose, where only a flaw in the model makes the mass matrix singular.
+pub fn weightless_coordinate(tree: &Tree, prescribed: &[bool]) -> Option<usize> {
+    /// Rounding leaves about 1e-16 of the largest inertia in a zero. A finger on a space station is well above this.
+    const NEGLIGIBLE: f64 = 1e-15;
+    let mut rng = Rng::new(0, "arbitrary pose");
+    let q: Vec<f64> = (0..tree.nq()).map(|_| rng.between(0.3, 1.0)).collect();
+    let (rest, mut ws) = (vec![0.0; tree.nv()], Workspace::new(tree));
+    hybrid_dynamics(tree, &mut ws, State::new(&q, &rest), prescribed, &mut rest.clone(), &mut rest.clone());
+    let own_scale = |body: &crate::tree::Body<f64>| body.inertia.angular.trace().abs().max(body.inertia.mass);
+    // Both solvers go from the last coordinate to the first, so the last one that fails is the cause.
+    tree.bodies[1..].iter().rev().filter(|body| !body.mimics).find_map(|body| {
+        let is_weightless = |&coordinate: &usize| {
+            !prescribed[coordinate] && !(1.0 / ws.pivots[coordinate].mobility > NEGLIGIBLE * own_scale(body))
+        };
+        (body.v..body.v + body.kind.axes().len()).rev().find(is_weightless)
+    })
+}

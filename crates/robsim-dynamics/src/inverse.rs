@@ -1,0 +1,147 @@
+//! Inverse dynamics by the recursive Newton-Euler algorithm: τ = M(q) a + c(q, v) + g(q) − Jᵀ f.
+//! Luh, Walker and Paul (1980), in each body's own axes. O(n).
+
+use robsim_base::{Real, Vec3};
+
+use crate::kinematics::chain_poses;
+use crate::placement::{Placement, place, placed};
+use crate::spatial::Motion;
+use crate::tree::{Body, Kind};
+use crate::{Tree, Workspace, Wrench};
+
+/// A force and torque that act on a link from outside.
+#[derive(Clone, Copy, Debug)]
+pub struct Load<T = f64> {
+    pub link: usize,
+    /// Where the force acts, in the link's frame.
+    pub point: Vec3<T>,
+    pub wrench: Wrench<T>,
+    /// Otherwise `wrench` is in the link's axes.
+    pub in_world_axes: bool,
+}
+
+impl<T: Real> Load<T> {
+    /// In the frame of the body that it acts on. [`propagate`] must have run.
+    #[inline(always)]
+    pub(crate) fn on_body(&self, tree: &Tree<T>, ws: &Workspace<T>) -> Wrench<T> {
+        let link = &tree.links[self.link];
+        let to_body = if self.in_world_axes {
+            ws.x_world_body[link.body].rotation.transpose()
+        } else {
+            link.x_body_link.rotation
+        };
+        let Wrench { force, torque } = self.wrench.rotated(&to_body);
+        Wrench { force, torque: (link.x_body_link * self.point).cross_add(force, torque) }
+    }
+}
+
+/// Where a mechanism is, how it moves, and what pushes on it.
+#[derive(Clone, Copy, Debug)]
+pub struct State<'a, T = f64> {
+    pub q: &'a [T],
+    pub v: &'a [T],
+    pub loads: &'a [Load<T>],
+}
+
+impl<'a, T> State<'a, T> {
+    #[inline(always)]
+    pub fn new(q: &'a [T], v: &'a [T]) -> Self {
+        Self { q, v, loads: &[] }
+    }
+}
+
+/// Writes to `tau` the efforts that give acceleration `a`. Friction is left to [`add_friction`](crate::add_friction).
+pub fn inverse_dynamics<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, a: &[T], tau: &mut [T]) {
+    T::accelerated(
+        #[inline(always)]
+        || {
+            propagate(tree, ws, state, a);
+            for coordinate in 0..tree.nv() {
+                tau[coordinate] = tree.armature[coordinate] * a[coordinate];
+            }
+            for index in (1..tree.bodies.len()).rev() {
+                let (body, wrench) = (&tree.bodies[index], ws.wrenches[index]);
+                add_efforts(body, wrench, &mut tau[body.v..]);
+                if body.parent != 0 {
+                    ws.wrenches[body.parent] += placed!(ws, index, body, |x| wrench.carried_in(x));
+                }
+            }
+        },
+    );
+}
+
+/// Adds Sᵀ `wrench` to the joint's entries, with which `efforts` starts.
+#[inline(always)]
+fn add_efforts<T: Real>(body: &Body<T>, wrench: Wrench<T>, efforts: &mut [T]) {
+    match body.kind {
+        Kind::Chained | Kind::Hinge => efforts[0] = wrench.torque.z.mul_add(body.multiplier, efforts[0]),
+        Kind::Slide => efforts[0] = wrench.force.z.mul_add(body.multiplier, efforts[0]),
+        Kind::Ball => (wrench.torque + Vec3::from_slice(efforts)).write_to(efforts),
+        Kind::Free => {
+            (wrench.force + Vec3::from_slice(efforts)).write_to(efforts);
+            (wrench.torque + Vec3::from_slice(&efforts[3..])).write_to(&mut efforts[3..]);
+        }
+    }
+}
+
+/// The outward pass: each body's motion, and the wrench that this takes beyond the outside loads.
+#[inline(always)]
+pub(crate) fn propagate<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, a: &[T]) {
+    place(tree, ws, state.q);
+    // Accelerating the world upwards stands in for the weight of every body.
+    ws.motions[0].accel = -tree.gravity;
+    for index in 1..tree.bodies.len() {
+        let body = &tree.bodies[index];
+        let carried = placed!(ws, index, body, |x| carried_out(&ws.motions[body.parent], x));
+        let motion = with_joint(body, carried, &state.v[body.v..], &a[body.v..]);
+        ws.wrenches[index] = body.inertia.wrench_for(&motion);
+        ws.motions[index] = motion;
+    }
+    if !state.loads.is_empty() {
+        chain_poses(tree, ws);
+        for load in state.loads {
+            let wrench = load.on_body(tree, ws);
+            ws.wrenches[tree.links[load.link].body] += -wrench;
+        }
+    }
+}
+
+/// The motion that a child would have with its joint locked.
+#[inline(always)]
+fn carried_out<T: Real>(parent: &Motion<T>, x: &impl Placement<T>) -> Motion<T> {
+    let (Motion { omega, alpha, accel }, p) = (*parent, x.offset());
+    let accel = omega.cross_add(omega.cross(p), alpha.cross_add(p, accel));
+    Motion { omega: x.to_child(omega), alpha: x.to_child(alpha), accel: x.to_child(accel) }
+}
+
+#[inline(always)]
+fn with_joint<T: Real>(body: &Body<T>, carried: Motion<T>, v: &[T], a: &[T]) -> Motion<T> {
+    let Motion { mut omega, mut alpha, mut accel } = carried;
+    match body.kind {
+        Kind::Chained | Kind::Hinge => {
+            let rate = v[0] * body.multiplier;
+            alpha = with_axis_motion(alpha, omega, rate, a[0].mul_add(body.multiplier, alpha.z));
+            omega.z += rate;
+        }
+        Kind::Slide => {
+            let rate = v[0] * body.multiplier;
+            accel = with_axis_motion(accel, omega, rate + rate, a[0].mul_add(body.multiplier, accel.z));
+        }
+        Kind::Ball | Kind::Free => {
+            let start = if body.kind == Kind::Free { 3 } else { 0 };
+            let spin = Vec3::from_slice(&v[start..]);
+            if body.kind == Kind::Free {
+                accel = (omega + omega + spin).cross_add(Vec3::from_slice(v), accel + Vec3::from_slice(a));
+            }
+            alpha = omega.cross_add(spin, alpha + Vec3::from_slice(&a[start..]));
+            omega += spin;
+        }
+    }
+    Motion { omega, alpha, accel }
+}
+
+/// `vector + omega × (0, 0, rate)`, with `z` as its last component.
+#[inline(always)]
+fn with_axis_motion<T: Real>(vector: Vec3<T>, omega: Vec3<T>, rate: T, z: T) -> Vec3<T> {
+    Vec3::new(omega.y.mul_add(rate, vector.x), (-omega.x).mul_add(rate, vector.y), z)
+}

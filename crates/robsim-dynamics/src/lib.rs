@@ -1,0 +1,34 @@
+//! Kinematics and dynamics of rigid-body trees. Start reading at [`inverse_dynamics`].
+//!
+//! Every kernel takes a [`Tree`], a [`Workspace`] and its inputs, and is written once over [`robsim_base::Real`].
+//! `docs/dynamics.md` gives the mathematics.
+//!
+//! **Invariant:** a kernel allocates nothing, and equal inputs give equal bits on any lane and any thread. Hence this
+//! crate reads no file, clock or global. Slices must have the tree's lengths: callers check what users give them.
+
+pub mod batch;
+mod coupled;
+mod forward;
+mod friction;
+mod integrate;
+mod inverse;
+mod kinematics;
+mod mass_matrix;
+mod momentum;
+mod placement;
+mod reactions;
+mod spatial;
+mod tree;
+mod workspace;
+
+pub use forward::{forward_dynamics, hybrid_dynamics, weightless_coordinate};
+pub use friction::{JointFriction, add_friction};
+pub use integrate::{Integrator, Stages, step};
+pub use inverse::{Load, State, inverse_dynamics};
+pub use kinematics::{jacobian, link_pose, link_velocity, update_poses, update_velocities};
+pub use mass_matrix::mass_matrix;
+pub use momentum::{Totals, totals};
+pub use reactions::reactions;
+pub use spatial::{Twist, Wrench};
+pub use tree::{Drives, Tree};
+pub use workspace::Workspace;

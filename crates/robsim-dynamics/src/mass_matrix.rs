@@ -1,0 +1,62 @@
+//! The mass matrix by the composite-rigid-body algorithm. Featherstone (2008), section 6.2. O(n d) for depth d.
+
+use robsim_base::Real;
+
+use crate::placement::{place, placed};
+use crate::{Tree, Twist, Workspace};
+
+/// Writes the whole nv × nv matrix to `matrix`, row by row.
+pub fn mass_matrix<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], matrix: &mut [T]) {
+    T::accelerated(
+        #[inline(always)]
+        || {
+            let nv = tree.nv();
+            place(tree, ws, q);
+            matrix.fill(T::zero());
+            for coordinate in 0..nv {
+                matrix[coordinate * (nv + 1)] = tree.armature[coordinate];
+            }
+            for (composite, body) in ws.composite.iter_mut().zip(&tree.bodies) {
+                *composite = body.inertia;
+            }
+            for index in (1..tree.bodies.len()).rev() {
+                let (body, composite) = (&tree.bodies[index], ws.composite[index]);
+                for (offset, axis) in body.kind.axes().enumerate() {
+                    let mut unit = Twist::zero();
+                    unit.add_along(axis, body.multiplier);
+                    add_row(tree, ws, (index, offset), composite.momentum(unit), matrix);
+                }
+                ws.composite[body.parent] =
+                    ws.composite[body.parent] + placed!(ws, index, body, |x| composite.carried_in(x));
+            }
+        },
+    );
+}
+
+/// Adds what every axis from `moved` (a body and one of its axes) to the root feels of `wrench`, on both sides of the
+/// diagonal. Entries add up because a mimic joint shares them with its source.
+#[inline(always)]
+fn add_row<T: Real>(
+    tree: &Tree<T>,
+    ws: &Workspace<T>,
+    moved: (usize, usize),
+    mut wrench: crate::Wrench<T>,
+    matrix: &mut [T],
+) {
+    let (nv, row) = (tree.nv(), tree.bodies[moved.0].v + moved.1);
+    let mut index = moved.0;
+    while index != 0 {
+        let body = &tree.bodies[index];
+        for (offset, axis) in body.kind.axes().enumerate() {
+            let (column, entry) = (body.v + offset, wrench.to_array()[axis] * body.multiplier);
+            if (index, offset) <= moved {
+                matrix[row * nv + column] += entry;
+            }
+            if (index, offset) < moved {
+                matrix[column * nv + row] += entry;
+            }
+        }
+        wrench = placed!(ws, index, body, |x| wrench.carried_in(x));
+        index = body.parent;
+    }
+}

@@ -1,0 +1,35 @@
+//! The force and torque through every joint, fixed ones and the mounting included.
+//!
+//! This is the inward pass of inverse dynamics taken link by link, since merged bodies hide their fixed joints.
+
+use robsim_base::Real;
+
+use crate::inverse::propagate;
+use crate::placement::placed;
+use crate::{State, Tree, Workspace, Wrench};
+
+/// Writes for each link what its parent exerts on it at acceleration `a`, in the frame of its joint.
+pub fn reactions<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, a: &[T], wrenches: &mut [Wrench<T>]) {
+    T::accelerated(
+        #[inline(always)]
+        || {
+            propagate(tree, ws, state, a);
+            for (wrench, link) in wrenches.iter_mut().zip(&tree.links) {
+                *wrench = link.inertia.wrench_for(&ws.motions[link.body]);
+            }
+            for load in state.loads {
+                wrenches[load.link] += -load.on_body(tree, ws);
+            }
+            for index in (0..tree.links.len()).rev() {
+                let (link, wrench) = (&tree.links[index], wrenches[index]);
+                if let Some(parent) = link.parent {
+                    wrenches[parent] += match tree.links[parent].body == link.body {
+                        true => wrench,
+                        false => placed!(ws, link.body, tree.bodies[link.body], |x| wrench.carried_in(x)),
+                    };
+                }
+                wrenches[index] = wrench.carried_out(&link.x_body_joint);
+            }
+        },
+    );
+}

@@ -1,0 +1,78 @@
+//! Mass, centre of mass and inertia.
+
+use nalgebra::Matrix3;
+use robsim_base::{Pose, Sym3, Vec3};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MassProperties {
+    pub mass: f64,
+    pub center: Vec3,
+    /// About the centre of mass. Entries off the diagonal are the tensor's own, as in URDF: xy is −∫ x y dm.
+    pub inertia: Sym3,
+}
+
+impl MassProperties {
+    /// The same body, described in frame a rather than its own.
+    pub fn placed(&self, x_a_own: &Pose) -> Self {
+        Self { mass: self.mass, center: *x_a_own * self.center, inertia: self.inertia.rotated(&x_a_own.rotation) }
+    }
+
+    /// The two as one rigid body.
+    pub fn joined(&self, other: &Self) -> Self {
+        let mass = self.mass + other.mass;
+        let share = if mass == 0.0 { 0.0 } else { other.mass / mass };
+        let Vec3 { x, y, z } = other.center - self.center;
+        let apart =
+            Sym3 { xx: y * y + z * z, yy: x * x + z * z, zz: x * x + y * y, xy: -x * y, xz: -x * z, yz: -y * z };
+        let inertia = self.inertia + other.inertia + apart.scaled(self.mass * share);
+        Self { mass, center: self.center + Vec3::new(x, y, z) * share, inertia }
+    }
+
+    /// Smallest first.
+    pub fn principal_moments(&self) -> [f64; 3] {
+        let Sym3 { xx, yy, zz, xy, xz, yz } = self.inertia;
+        let eigen = Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz).try_symmetric_eigen(f64::EPSILON, 500);
+        let mut moments = eigen.map_or([xx, yy, zz], |eigen| eigen.eigenvalues.into());
+        moments.sort_by(f64::total_cmp);
+        moments
+    }
+
+    /// Why no real body has these figures, if none has. Files round their numbers, hence the slack.
+    pub fn impossibility(&self) -> Option<&'static str> {
+        let [least, middle, most] = self.principal_moments();
+        let slack = 1e-3 * most.abs() + 1e-12;
+        if least < -slack {
+            Some("one of its principal moments of inertia is negative")
+        } else if least + middle < most - slack {
+            Some("one of its principal moments of inertia exceeds the sum of the other two")
+        } else {
+            None
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Shape;
+
+    #[test]
+    fn two_halves_make_the_whole_box() {
+        let half = Shape::Box { size: Vec3::new(0.5, 0.2, 0.3) }.solid(2.0);
+        let at = |x| half.placed(&Pose::at(Vec3::new(x, 0.0, 0.0)));
+        let (joined, whole) = (at(-0.25).joined(&at(0.25)), Shape::Box { size: Vec3::new(1.0, 0.2, 0.3) }.solid(4.0));
+        assert_eq!((joined.mass, joined.center), (whole.mass, whole.center));
+        assert!((joined.inertia.zz - whole.inertia.zz).abs() < 1e-15);
+    }
+
+    #[test]
+    fn a_turned_disc_keeps_its_moments_and_is_possible() {
+        let disc = Shape::Cylinder { radius: 0.01, length: 0.0 }.solid(0.4);
+        let turned = disc.placed(&Pose::from_rpy(Vec3::zero(), Vec3::new(0.3, 1.0, -2.0)));
+        let moments = turned.principal_moments();
+        assert!((moments[0] - 1e-5).abs() < 1e-18 && (moments[2] - 2e-5).abs() < 1e-18);
+        assert_eq!(turned.impossibility(), None);
+        let needle = MassProperties { inertia: Sym3::diagonal(Vec3::new(0.1, 0.1, 0.3)), ..disc };
+        assert!(needle.impossibility().is_some());
+    }
+}
