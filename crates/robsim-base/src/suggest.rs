@@ -15,6 +15,16 @@ pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     scored.filter(|(score, _)| *score >= 0.5).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
 }
 
+/// The known name from which `given` differs by letter case or by one keystroke. For formats that allow foreign names.
+pub fn slip_for<'a>(given: &str, known: &[&'a str]) -> Option<&'a str> {
+    if known.contains(&given) {
+        return None;
+    }
+    let is_close =
+        |name: &&str| name.len().abs_diff(given.len()) <= 1 && strsim::osa_distance(&given.to_lowercase(), name) <= 1;
+    known.iter().copied().find(is_close)
+}
+
 /// A remedy for an unknown name: the nearest known one, or else the choices.
 pub fn suggest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 16;

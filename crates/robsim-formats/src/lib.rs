@@ -1,0 +1,27 @@
+//! Reads the files that users bring: robots, tables of numbers, and TOML with its places kept for messages.
+//!
+//! **Invariant:** this crate knows no dynamics and no scenario. A reader notes every fault that it can find, and
+//! returns a value only if none was an error. Nothing that bears on the physics is dropped without a warning.
+
+mod draft;
+mod plausibility;
+pub mod robot_toml;
+pub mod table;
+pub mod toml_file;
+mod urdf;
+mod xml;
+
+use robsim_base::{Faults, Source};
+use robsim_model::Robot;
+
+/// Reads a robot in any known format. The contents decide which, since names and endings vary.
+pub fn read_robot(source: &Source, faults: &Faults) -> Option<Robot> {
+    if is_xml(source) {
+        return urdf::read(source, faults);
+    }
+    robot_toml::read(&toml_file::parse(source, faults)?, faults)
+}
+
+pub fn is_xml(source: &Source) -> bool {
+    source.text().trim_start().starts_with('<')
+}

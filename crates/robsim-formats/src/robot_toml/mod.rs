@@ -1,0 +1,175 @@
+//! Our own robot file. `docs/robots.md` describes it. Scenarios share its parts.
+
+pub mod drive;
+pub mod parts;
+
+use robsim_base::units::Kind;
+use robsim_base::{Diagnostic, Faults, Mat3, Pose, Vec3};
+use robsim_model::{Joint, JointKind, Limits};
+
+use crate::draft::{Draft, DraftJoint, DraftLink, DraftMimic, Named};
+use crate::toml_file::{Field, Node, Table};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Convention {
+    Standard,
+    Modified,
+}
+
+pub fn read(document: &Node, faults: &Faults) -> Option<robsim_model::Robot> {
+    let file = document.root(faults);
+    if document.has("robots") {
+        return file.refuse(Diagnostic::error("this is a scenario, but a robot is needed here"));
+    }
+    faults.unless_any(|| {
+        let top = file.table(&["format", "name", "title", "dh", "tool", "base", "joints"])?;
+        top.check_format();
+        top.read("title", Field::text);
+        let conventions = [("standard", Convention::Standard), ("modified", Convention::Modified)];
+        let convention = top.get("dh").map(|dh| dh.choice(&conventions).unwrap_or(Convention::Standard));
+        let mut draft = Draft::new(top.read("name", Field::text).unwrap_or("robot"), file.location());
+        draft.tool = top.read("tool", named);
+        draft.links.push(link(top.get("base"), "base".into(), file));
+        for (index, field) in top.items("joints").into_iter().enumerate() {
+            let keys = [
+                "name",
+                "type",
+                "parent",
+                "dh",
+                "position",
+                "rpy",
+                "quaternion",
+                "axis",
+                "limits",
+                "drive",
+                "mimic",
+                "link",
+            ];
+            let Some(table) = field.table(&keys) else { continue };
+            let child = link(table.get("link"), format!("link{}", index + 1), field);
+            let previous = &draft.links[draft.links.len() - 1].name;
+            let parent = table.read("parent", named).unwrap_or_else(|| previous.clone());
+            let name = table.read("name", Field::text).map_or(format!("joint{}", index + 1), str::to_owned);
+            let joint = joint(&table, name, convention);
+            let mimic = table.read("mimic", |field| mimic(field, joint.kind));
+            draft.joints.push(DraftJoint {
+                joint,
+                location: field.location().clone(),
+                parent,
+                child: child.name.clone(),
+                mimic,
+            });
+            draft.links.push(child);
+        }
+        draft.finish(faults)
+    })
+}
+
+fn named(field: &Field) -> Option<Named> {
+    Some(Named::new(field.text()?, field.location()))
+}
+
+fn link(field: Option<Field>, default_name: String, owner: Field) -> DraftLink {
+    let mut link = DraftLink::new(Named::new(default_name, field.unwrap_or(owner).location()));
+    if let Some(table) =
+        field.and_then(|field| field.table(&["name", "mass", "center", "inertia", "check_inertia", "shapes"]))
+    {
+        link.name = table.read("name", named).unwrap_or(link.name);
+        link.mass = parts::mass_properties(&table);
+        link.check_inertia = table.read("check_inertia", Field::flag).unwrap_or(true);
+        (link.visuals, link.collisions) = parts::shapes(&table.items("shapes"));
+    }
+    link
+}
+
+fn joint(table: &Table, name: String, convention: Option<Convention>) -> Joint {
+    use JointKind::*;
+    let kinds = [
+        ("revolute", Revolute),
+        ("continuous", Revolute),
+        ("prismatic", Prismatic),
+        ("fixed", Fixed),
+        ("ball", Ball),
+        ("floating", Free),
+    ];
+    let kind = table.read("type", |field| field.choice(&kinds)).unwrap_or(Revolute);
+    let mut joint = Joint::new(name, kind, parts::pose(table));
+    for other in ["position", "rpy", "quaternion", "axis"] {
+        table.at_most_one(&["dh", other]);
+    }
+    if let Some((before, after)) = table.read("dh", |field| denavit_hartenberg(field, convention)) {
+        (joint.x_parent_joint, joint.x_joint_link) = (before, after);
+    }
+    if let Some(field) = table.get("axis") {
+        let direction =
+            |axis: Vec3| axis.normalized().or_else(|| field.refuse(Diagnostic::error("`axis` has no direction")));
+        joint.axis = field.vector(Kind::Number).and_then(direction).unwrap_or(joint.axis);
+    }
+    for field in
+        ["axis", "limits", "drive", "mimic"].iter().filter_map(|key| table.get(key)).filter(|_| !kind.has_one_axis())
+    {
+        field.note(Diagnostic::error(format!("only a joint with one axis takes `{}`", field.key())));
+    }
+    table.read("drive", |field| drive::read(field, kind, &mut joint.drive));
+    table.read("limits", |field| limits(field, kind, &mut joint.limits));
+    if table.get("type").is_some_and(|field| field.is("continuous")) && joint.limits.position.is_some() {
+        table.whole().note(Diagnostic::error("a continuous joint has no position limits").remedy("make it `revolute`"));
+    }
+    joint
+}
+
+/// The transforms before and after the joint's own motion along or about z.
+fn denavit_hartenberg(field: &Field, convention: Option<Convention>) -> Option<(Pose, Pose)> {
+    let row = field.table(&["theta", "d", "a", "alpha"])?;
+    let value = |key, kind| row.read(key, |field| field.quantity(kind)).unwrap_or(0.0);
+    let turn = Pose::turned(Mat3::about_z(value("theta", Kind::Angle)));
+    let rise = Pose::at(Vec3::unit(2) * value("d", Kind::Length));
+    let reach = Pose {
+        rotation: Mat3::about_x(value("alpha", Kind::Angle)),
+        position: Vec3::unit(0) * value("a", Kind::Length),
+    };
+    match convention {
+        Some(Convention::Standard) => Some((turn, rise * reach)),
+        Some(Convention::Modified) => Some((reach * turn * rise, Pose::identity())),
+        None => field.refuse(
+            Diagnostic::error("the file does not say which kind of DH table this is")
+                .remedy("add dh = \"standard\" or dh = \"modified\" at the top"),
+        ),
+    }
+}
+
+/// Changes the limits that `field` names. `"none"` removes one, or all.
+pub fn limits(field: &Field, kind: JointKind, limits: &mut Limits) -> Option<()> {
+    if field.is("none") {
+        *limits = Limits::default();
+        return Some(());
+    }
+    let (table, units) = (field.table(&["position", "speed", "acceleration", "effort"])?, kind.units());
+    if let Some(field) = table.get("position") {
+        limits.position = if field.is("none") { None } else { field.range(units.position) };
+    }
+    for (key, kind, limit) in [
+        ("speed", units.speed, &mut limits.speed),
+        ("acceleration", units.acceleration, &mut limits.acceleration),
+        ("effort", units.effort, &mut limits.effort),
+    ] {
+        let Some(field) = table.get(key) else { continue };
+        *limit = if field.is("none") { None } else { field.non_negative(kind) };
+        if limit.take_if(|limit| *limit == 0.0).is_some() {
+            field.note(
+                Diagnostic::warning(format!("a limit of zero on `{key}` is taken as not stated"))
+                    .remedy("write \"none\""),
+            );
+        }
+    }
+    Some(())
+}
+
+fn mimic(field: &Field, kind: JointKind) -> Option<DraftMimic> {
+    let table = field.table(&["joint", "multiplier", "offset"])?;
+    Some(DraftMimic {
+        multiplier: table.read("multiplier", |field| field.quantity(Kind::Number)).unwrap_or(1.0),
+        offset: table.read("offset", |field| field.quantity(kind.units().position)).unwrap_or(0.0),
+        source: named(&table.require("joint", "\"knuckle\"")?)?,
+    })
+}

@@ -1,0 +1,93 @@
+//! Poses, masses and shapes, as robot files and scenarios both write them.
+
+use robsim_base::units::Kind;
+use robsim_base::{Diagnostic, Mat3, Pose, Quat, Sym3, Vec3};
+use robsim_model::{Geometry, MassProperties, Shape};
+
+use crate::toml_file::{Field, Table};
+
+pub const SHAPE_KEYS: [&str; 4] = ["box", "cylinder", "capsule", "sphere"];
+
+/// From the keys `position`, and `rpy` or `quaternion`.
+pub fn pose(table: &Table) -> Pose {
+    Pose { rotation: rotation(table).unwrap_or(Mat3::identity()), position: position(table).unwrap_or_default() }
+}
+
+pub fn position(table: &Table) -> Option<Vec3> {
+    table.read("position", |field| field.vector(Kind::Length))
+}
+
+pub fn rotation(table: &Table) -> Option<Mat3> {
+    let (key, field) = table.at_most_one(&["rpy", "quaternion"])?;
+    if key == "rpy" {
+        return field.vector(Kind::Angle).map(Mat3::from_rpy);
+    }
+    let quaternion = Quat::from_slice(&field.array::<4>(|item| item.quantity(Kind::Number))?);
+    let length = quaternion.norm_squared().sqrt();
+    if (length - 1.0).abs() > 0.01 {
+        let fault = Diagnostic::error(format!("a quaternion has length 1, but this one has {length:.3}"));
+        return field.refuse(fault.remedy("the order is x, y, z, w, so no rotation is [0, 0, 0, 1]"));
+    }
+    Some(quaternion.to_matrix())
+}
+
+/// From the keys `mass`, `center` and `inertia`. With no inertia it is a point mass.
+pub fn mass_properties(table: &Table) -> MassProperties {
+    MassProperties {
+        mass: table.read("mass", |field| field.non_negative(Kind::Mass)).unwrap_or(0.0),
+        center: table.read("center", |field| field.vector(Kind::Length)).unwrap_or_default(),
+        inertia: table.read("inertia", inertia).unwrap_or_default(),
+    }
+}
+
+fn inertia(field: &Field) -> Option<Sym3> {
+    if field.is_list() {
+        return field.array(|item| item.non_negative(Kind::Inertia)).map(|moments| Sym3::diagonal(moments.into()));
+    }
+    let table = field.table(&["xx", "yy", "zz", "xy", "xz", "yz"])?;
+    let [xx, yy, zz] = ["xx", "yy", "zz"].map(|key| table.require(key, "0.01")?.non_negative(Kind::Inertia));
+    let [xy, xz, yz] =
+        ["xy", "xz", "yz"].map(|key| table.read(key, |field| field.quantity(Kind::Inertia)).unwrap_or(0.0));
+    Some(Sym3 { xx: xx?, yy: yy?, zz: zz?, xy, xz, yz })
+}
+
+/// From whichever of [`SHAPE_KEYS`] is there.
+pub fn shape(table: &Table) -> Option<Shape> {
+    let (key, field) = table.exactly_one(&SHAPE_KEYS)?;
+    if key == "box" {
+        return field.array(|item| item.positive(Kind::Length)).map(|size| Shape::Box { size: size.into() });
+    }
+    let sizes = field.table(if key == "sphere" { &["radius"] } else { &["radius", "length"] })?;
+    let size = |key| sizes.require(key, "\"5 cm\"")?.positive(Kind::Length);
+    let radius = size("radius");
+    Some(match key {
+        "sphere" => Shape::Sphere { radius: radius? },
+        "capsule" => Shape::Capsule { length: size("length")?, radius: radius? },
+        _ => Shape::Cylinder { length: size("length")?, radius: radius? },
+    })
+}
+
+/// `"#rrggbb"`, or `"#rrggbbaa"` with an opacity.
+pub fn color(field: &Field) -> Option<[f64; 4]> {
+    let digits = field.text()?.strip_prefix('#').filter(|digits| matches!(digits.len(), 6 | 8));
+    match digits.and_then(|digits| u32::from_str_radix(&format!("{digits:f<8}"), 16).ok()) {
+        Some(bits) => Some(bits.to_be_bytes().map(|byte| f64::from(byte) / 255.0)),
+        None => field
+            .refuse(Diagnostic::error("this is not a colour").remedy("write red, green and blue in hex: \"#d08030\"")),
+    }
+}
+
+/// A link's shapes: those that are drawn, and those that collide.
+pub(super) fn shapes(items: &[Field]) -> (Vec<Geometry>, Vec<Geometry>) {
+    let keys = [&SHAPE_KEYS[..], &["position", "rpy", "quaternion", "color", "only"]].concat();
+    let (mut visuals, mut collisions) = (Vec::new(), Vec::new());
+    for table in items.iter().filter_map(|item| item.table(&keys)) {
+        let (x_link_shape, color) = (pose(&table), table.read("color", color));
+        let uses = table.read("only", |field| field.choice(&[("visual", (true, false)), ("collision", (false, true))]));
+        let (is_drawn, collides) = uses.unwrap_or((true, true));
+        let geometry = shape(&table).map(|shape| Geometry { shape, x_link_shape, color });
+        visuals.extend(geometry.clone().filter(|_| is_drawn));
+        collisions.extend(geometry.filter(|_| collides));
+    }
+    (visuals, collisions)
+}

@@ -1,0 +1,78 @@
+//! `--set key=value`: a line of TOML laid over a document.
+
+use robsim_base::{Diagnostic, Faults, Source};
+
+use super::{Entry, Node, Value, parse, quoted};
+
+impl Node {
+    /// Sets one key, spelt as in TOML. A number picks an item of a list, counting from 0: `task.1.time`.
+    ///
+    /// Shells eat quotes, so a value that is not TOML is taken as text.
+    pub fn set(&mut self, assignment: &str, faults: &Faults) {
+        let attempt = |line: &str| parse(&Source::new("--set", line), &Faults::default());
+        let Some((key, value)) = split_assignment(assignment) else {
+            let fault = Diagnostic::error(format!("`{assignment}` is not of the form key=value"));
+            return faults.push(fault.remedy("for example: --set 'task.0.time=3 s'"));
+        };
+        let key = if key.contains(['"', '\'']) { key.to_owned() } else { key.replace('[', ".").replace(']', "") };
+        let line = format!("{key} = {value}");
+        let as_text = || attempt(&format!("{key} = {}", quoted(value))).filter(|_| !value.starts_with(['[', '{']));
+        if let Some(patch) = attempt(&line).or_else(as_text).or_else(|| parse(&Source::new("--set", line), faults)) {
+            faults.take(self.lay(patch, path_length(&key)));
+        }
+    }
+
+    /// Follows the `depth` keys of `patch` down, and replaces what stands there.
+    fn lay(&mut self, patch: Node, depth: usize) -> Result<(), Diagnostic> {
+        let entry = match patch.value {
+            Value::Table(mut entries) if depth > 0 && matches!(self.value, Value::Table(_) | Value::List(_)) => {
+                entries.pop()
+            }
+            _ => {
+                *self = patch;
+                return Ok(());
+            }
+        };
+        match (&mut self.value, entry) {
+            (Value::Table(entries), Some(new)) => {
+                let exact = entries.iter().position(|old| old.key == new.key);
+                match exact.or_else(|| entries.iter().position(|old| old.key.eq_ignore_ascii_case(&new.key))) {
+                    Some(old) => return entries[old].node.lay(new.node, depth - 1),
+                    None => entries.push(new),
+                }
+            }
+            (Value::List(items), Some(Entry { key, location, node })) => match key.parse::<usize>() {
+                Ok(index) if index < items.len() => return items[index].lay(node, depth - 1),
+                Ok(index) if index == items.len() => items.push(node),
+                _ => {
+                    let fault = Diagnostic::error(format!("this list has no item `{key}`")).at(&location);
+                    return Err(fault.remedy(format!("it has {}, counted from 0", items.len())));
+                }
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// The places of `wanted` in `text`, outside quotes.
+fn unquoted(text: &str, wanted: char) -> impl Iterator<Item = usize> {
+    let mut open = None;
+    text.char_indices().filter_map(move |(index, c)| {
+        match open {
+            None if c == '"' || c == '\'' => open = Some(c),
+            Some(quote) if c == quote => open = None,
+            _ => {}
+        }
+        (open.is_none() && c == wanted).then_some(index)
+    })
+}
+
+fn split_assignment(assignment: &str) -> Option<(&str, &str)> {
+    let at = unquoted(assignment, '=').next()?;
+    Some((assignment[..at].trim(), assignment[at + 1..].trim())).filter(|(key, _)| !key.is_empty())
+}
+
+fn path_length(key: &str) -> usize {
+    unquoted(key, '.').count() + 1
+}

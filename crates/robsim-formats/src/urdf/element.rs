@@ -1,0 +1,139 @@
+//! An XML element, with its attributes read as numbers and its faults placed in the file.
+
+use std::cell::RefCell;
+
+use robsim_base::{Diagnostic, Faults, Location, Pose, Source, Vec3, units};
+use roxmltree::Node;
+
+use crate::draft::Named;
+
+/// What all elements of a file share.
+pub(super) struct Context<'a> {
+    pub source: &'a Source,
+    pub faults: &'a Faults,
+    /// Where a decimal comma was first seen.
+    pub decimal_comma: RefCell<Option<Location>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Element<'a> {
+    pub node: Node<'a, 'a>,
+    pub context: &'a Context<'a>,
+}
+
+impl<'a> Element<'a> {
+    pub fn tag(&self) -> &'a str {
+        self.node.tag_name().name()
+    }
+
+    /// The element's name in its opening tag.
+    pub fn location(&self) -> Location {
+        let start = self.node.range().start;
+        self.context.source.locate(start..start + 1 + self.tag().len())
+    }
+
+    pub fn note(&self, fault: Diagnostic) {
+        self.context.faults.push(fault.at(&self.location()));
+    }
+
+    pub fn elements(&self) -> impl Iterator<Item = Element<'a>> + use<'a> {
+        let context = self.context;
+        self.node.children().filter(Node::is_element).map(move |node| Element { node, context })
+    }
+
+    pub fn children(&self, tag: &'static str) -> impl Iterator<Item = Element<'a>> + use<'a> {
+        self.elements().filter(move |child| child.tag() == tag)
+    }
+
+    /// The first such child. Others are dropped, as every reader of URDF drops them, but not silently.
+    pub fn child(&self, tag: &'static str) -> Option<Element<'a>> {
+        let mut all = self.children(tag);
+        let first = all.next();
+        if let Some(second) = all.next() {
+            second.note(Diagnostic::warning(format!("<{}> has a second <{tag}>, which is not used", self.tag())));
+        }
+        first
+    }
+
+    pub fn require_child(&self, tag: &'static str) -> Option<Element<'a>> {
+        self.child(tag).or_else(|| self.lacks(format!("<{tag}>")))
+    }
+
+    fn lacks<T>(&self, what: String) -> Option<T> {
+        self.note(Diagnostic::error(format!("<{}> has no {what}", self.tag())));
+        None
+    }
+
+    /// Warns of a child or an attribute that looks like a slip for a known one, and would else be ignored.
+    pub fn check_spelling(&self, known: &[&str]) {
+        let attributes = self
+            .node
+            .attributes()
+            .map(|attribute| (attribute.name(), self.context.source.locate(attribute.range_qname())));
+        for (name, location) in self.elements().map(|child| (child.tag(), child.location())).chain(attributes) {
+            if let Some(meant) = robsim_base::slip_for(name, known) {
+                let fault = Diagnostic::warning(format!("`{name}` means nothing in <{}>, and is not used", self.tag()));
+                self.context.faults.push(fault.at(&location).remedy(format!("did you mean `{meant}`?")));
+            }
+        }
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<Named> {
+        let attribute = self.node.attribute_node(name)?;
+        Some(Named::new(attribute.value(), &self.context.source.locate(attribute.range_value())))
+    }
+
+    pub fn require(&self, name: &str) -> Option<Named> {
+        self.attribute(name).or_else(|| self.lacks(format!("`{name}`")))
+    }
+
+    pub fn numbers<const N: usize>(&self, name: &str) -> Option<[f64; N]> {
+        let Named { text, location } = self.attribute(name)?;
+        self.context.faults.take(self.parse(name, &text, &location).map_err(|fault| fault.at(&location)))
+    }
+
+    fn parse<const N: usize>(&self, name: &str, text: &str, location: &Location) -> Result<[f64; N], Diagnostic> {
+        if text.contains("${") || text.contains("$(") {
+            return Err(Diagnostic::error(format!("`{name}` holds a xacro expression"))
+                .remedy("expand the file with `xacro` first"));
+        }
+        let words: Vec<&str> =
+            text.split_whitespace().map(|word| word.trim_end_matches(',')).filter(|word| !word.is_empty()).collect();
+        if words.len() != N {
+            let cause = format!("`{name}` needs {}, but has {}", robsim_base::display::count(N, "number"), words.len());
+            return Err(Diagnostic::error(cause).remedy("separate numbers by spaces, and write no units"));
+        }
+        let mut numbers = [0.0; N];
+        for (number, word) in numbers.iter_mut().zip(words) {
+            let parsed = word.replace(',', ".").parse().map_err(|_| {
+                Diagnostic::error(format!("`{word}` is not a number"))
+                    .remedy("URDF takes bare numbers in metres, kilograms and radians")
+            })?;
+            // Limits are often written as the largest number there is, or as `inf`, to mean none.
+            *number = if self.tag() == "limit" && !f64::is_nan(parsed) { parsed } else { units::sound(parsed)? };
+            if word.contains(',') {
+                self.context.decimal_comma.borrow_mut().get_or_insert_with(|| location.clone());
+            }
+        }
+        Ok(numbers)
+    }
+
+    pub fn number(&self, name: &str) -> Option<f64> {
+        self.numbers(name).map(|[number]| number)
+    }
+
+    pub fn require_number(&self, name: &str) -> Option<f64> {
+        self.require(name).and_then(|_| self.number(name))
+    }
+
+    /// The pose that the child `<origin>` gives.
+    pub fn origin(&self) -> Pose {
+        let Some(origin) = self.child("origin") else { return Pose::identity() };
+        origin.check_spelling(&["xyz", "rpy"]);
+        let [position, rpy] = ["xyz", "rpy"].map(|name| origin.numbers(name).map_or(Vec3::zero(), Vec3::from));
+        match origin.numbers::<4>("quat_xyzw").map(|parts| robsim_base::Quat::from_slice(&parts)) {
+            Some(quaternion) if quaternion.norm_squared() > 0.0 => Pose { rotation: quaternion.to_matrix(), position },
+            _ => Pose::from_rpy(position, rpy),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! URDF. Only the links and joints directly under `<robot>` make the robot; other tools' blocks are passed over.
+
+mod element;
+mod joint;
+mod link;
+
+use std::cell::RefCell;
+
+use robsim_base::{Diagnostic, Faults, Source};
+use robsim_model::Robot;
+
+use crate::draft::Draft;
+use crate::xml;
+use element::{Context, Element};
+
+pub(crate) fn read(source: &Source, faults: &Faults) -> Option<Robot> {
+    let tidied = faults.take(xml::tidy(source))?;
+    let document = faults.take(xml::parse(source, &tidied))?;
+    let context = Context { source, faults, decimal_comma: RefCell::new(None) };
+    let robot = Element { node: document.root_element(), context: &context };
+    if robot.tag() != "robot" {
+        robot.note(Diagnostic::error(format!("a URDF file starts with <robot>, but this one with <{}>", robot.tag())));
+        return None;
+    }
+    let is_xacro = |node: &roxmltree::Node| source.text()[node.range().start..].starts_with("<xacro:");
+    if let Some(node) = robot.node.children().find(is_xacro) {
+        Element { node, ..robot }
+            .note(Diagnostic::error("this file uses xacro").remedy("expand it with `xacro` first"));
+        return None;
+    }
+    faults.unless_any(|| {
+        robot.check_spelling(&["link", "joint"]);
+        let mut draft = Draft::new(robot.node.attribute("name").unwrap_or("robot"), &robot.location());
+        let mut shapes = link::Shapes::new(robot);
+        let links: Vec<_> = robot.children("link").map(|element| link::read(element, &mut shapes)).collect();
+        let joints: Vec<_> = robot.children("joint").map(joint::read).collect();
+        shapes.report_unread(faults);
+        if let Some(location) = context.decimal_comma.take() {
+            let fault =
+                Diagnostic::warning("numbers in this file have decimal commas, which are read as decimal points");
+            faults.push(
+                fault.at(&location).remedy("other programs will misread them: export with an English number format"),
+            );
+        }
+        draft.links = links.into_iter().collect::<Option<_>>()?;
+        draft.joints = joints.into_iter().collect::<Option<_>>()?;
+        joint::report_zero_limits(&mut draft.joints, faults);
+        draft.finish(faults)
+    })
+}

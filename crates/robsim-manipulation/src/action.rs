@@ -1,0 +1,95 @@
+//! What a step of a task can ask for. A joint is named by the link that it carries.
+
+use std::ops::Range;
+
+use robsim_base::{Mat3, Vec3};
+use robsim_motion::{Ends, Profile, RateProfile};
+
+/// One robot among the links of a world.
+#[derive(Clone, Debug)]
+pub struct Arm {
+    pub name: String,
+    /// The first is its base.
+    pub links: Range<usize>,
+    pub tool: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    pub time: f64,
+    pub profile: Profile,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Values say where to end.
+    To,
+    /// Values say how far to go.
+    By,
+}
+
+/// The frame that a tool's goal or rates are given in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axes {
+    World,
+    Base,
+    Tool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ToolGoal {
+    pub goal: Goal,
+    /// What is left out stays as it is.
+    pub position: Option<Vec3>,
+    pub rotation: Option<Mat3>,
+}
+
+/// Positions of some joints at some times.
+#[derive(Clone, Debug)]
+pub struct Samples {
+    pub times: Vec<f64>,
+    pub joints: Vec<usize>,
+    pub columns: Vec<Vec<f64>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    MoveJoints {
+        goal: Goal,
+        values: Vec<(usize, f64)>,
+        pace: Pace,
+    },
+    /// With `steer_orientation` not stated, an arm of six joints or more steers it, and so does any that is given one.
+    MoveTool {
+        goal: ToolGoal,
+        axes: Axes,
+        steer_orientation: Option<bool>,
+        pace: Pace,
+    },
+    JointRates {
+        rates: Vec<(usize, RateProfile)>,
+        time: f64,
+    },
+    ToolRates {
+        rates: [RateProfile; 6],
+        axes: Axes,
+        steer_orientation: Option<bool>,
+        time: f64,
+    },
+    Follow {
+        samples: Samples,
+        ends: Ends,
+    },
+    Wait {
+        time: f64,
+    },
+    /// Takes hold of an object, by its number, and then waits.
+    Grasp {
+        object: usize,
+        time: f64,
+    },
+    Release {
+        object: usize,
+        time: f64,
+    },
+}

@@ -1,0 +1,172 @@
+//! Turns a task's steps into motions, each starting where the last one ended.
+
+use robsim_base::{Diagnostic, Vec3};
+use robsim_dynamics::{Drives, Tree};
+use robsim_model::{Link, coordinate_starts};
+use robsim_motion::{Path, Profile, Trajectory};
+use robsim_sim::Time;
+
+use crate::{Action, Arm, Goal};
+
+/// A command that no finite effort can follow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Jump {
+    Position,
+    Rate { joint: usize, from: f64, to: f64 },
+}
+
+/// One step, planned. It starts and ends on a tick.
+#[derive(Clone, Debug)]
+pub struct Segment {
+    pub start: Time,
+    pub end: Time,
+    /// The joints that move, and how. All others hold still.
+    pub motion: Option<(Vec<usize>, Trajectory)>,
+    /// An object that changes hands at the start, and the number of the arm that then has it.
+    pub handover: Option<(usize, Option<usize>)>,
+    pub jump: Option<Jump>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub segments: Vec<Segment>,
+    /// The state at time zero. A first step that starts in motion has set it.
+    pub start_q: Vec<f64>,
+    pub start_v: Vec<f64>,
+    /// What stopping at the end takes, if the last step leaves a joint moving.
+    pub final_jump: Option<Jump>,
+}
+
+impl Plan {
+    pub fn end(&self) -> Time {
+        self.segments.last().map_or(Time::ZERO, |segment| segment.end)
+    }
+}
+
+pub struct Planner<'a> {
+    pub(crate) links: &'a [Link],
+    pub(crate) tree: Tree,
+    starts: Vec<(usize, usize)>,
+    step: Time,
+    /// As commanded at the end of the plan so far.
+    pub(crate) q: Vec<f64>,
+    v: Vec<f64>,
+    /// For each link, whether the scenario gave its joint's first position and velocity.
+    stated: &'a [(bool, bool)],
+    plan: Plan,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(links: &'a [Link], (q, v): (Vec<f64>, Vec<f64>), stated: &'a [(bool, bool)], step: Time) -> Self {
+        let plan = Plan { segments: Vec::new(), start_q: q.clone(), start_v: v.clone(), final_jump: None };
+        let (tree, starts) = (Tree::new(links, Vec3::zero(), Drives::Ignored), coordinate_starts(links));
+        Self { links, tree, starts, step, q, v, stated, plan, warnings: Vec::new() }
+    }
+
+    /// Plans `action` for `arm`, number `arm_index`, and returns what the user should be warned of.
+    pub fn push(&mut self, (arm_index, arm): (usize, &Arm), action: &Action) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let (mut handover, mut pause) = (None, 0.0);
+        let motion = match action {
+            Action::MoveJoints { goal, values, pace } => {
+                let from: Vec<f64> = values.iter().map(|&(joint, _)| self.position(joint)).collect();
+                let to = values
+                    .iter()
+                    .zip(&from)
+                    .map(|(&(_, value), from)| if *goal == Goal::By { from + value } else { value });
+                let path = Path::line(&from, &to.collect::<Vec<_>>());
+                Some((
+                    values.iter().map(|&(joint, _)| joint).collect(),
+                    Trajectory { path, profile: pace.profile, duration: pace.time },
+                ))
+            }
+            Action::JointRates { rates, time } => {
+                let mut path = Path::default();
+                for knot in [0.0, *time] {
+                    path.push(knot, rates.iter().map(|&(joint, rate)| rate.from_start(self.position(joint), knot)));
+                }
+                Some((rates.iter().map(|&(joint, _)| joint).collect(), Trajectory::timed(path)))
+            }
+            Action::MoveTool { goal, axes, steer_orientation, pace } => {
+                Some(self.move_tool(arm, goal, *axes, *steer_orientation, *pace)?)
+            }
+            Action::ToolRates { rates, axes, steer_orientation, time } => {
+                Some(self.tool_rates(arm, rates, *axes, *steer_orientation, *time)?)
+            }
+            Action::Follow { samples, ends } => Some((samples.joints.clone(), self.follow(samples, *ends)?)),
+            Action::Wait { time } | Action::Grasp { time, .. } | Action::Release { time, .. } => {
+                pause = *time;
+                handover = match *action {
+                    Action::Grasp { object, .. } => Some((object, Some(arm_index))),
+                    Action::Release { object, .. } => Some((object, None)),
+                    _ => None,
+                };
+                None
+            }
+        };
+        self.append(motion, handover, pause);
+        Ok(std::mem::take(&mut self.warnings))
+    }
+
+    fn append(
+        &mut self,
+        motion: Option<(Vec<usize>, Trajectory)>,
+        handover: Option<(usize, Option<usize>)>,
+        pause: f64,
+    ) {
+        let start = self.now();
+        let seconds = motion.as_ref().map_or(pause, |(_, trajectory)| trajectory.duration);
+        let length = Time::from_seconds(seconds).max(Time(u64::from(motion.is_some()))).rounded_up_to(self.step);
+        let (mut first_v, mut last_v) = (vec![0.0; self.v.len()], vec![0.0; self.v.len()]);
+        let mut jump = None;
+        if let Some((joints, trajectory)) = &motion {
+            let end = length.seconds().max(trajectory.duration);
+            for ((&joint, first), last) in joints.iter().zip(trajectory.sample(0.0)).zip(trajectory.sample(end)) {
+                let (q, v) = self.starts[joint];
+                if start == Time::ZERO && !self.stated[joint].1 {
+                    (self.plan.start_v[v], self.v[v]) = (first.velocity, first.velocity);
+                }
+                if trajectory.profile == Profile::Step && last.position != self.q[q] {
+                    jump = Some(Jump::Position);
+                }
+                (first_v[v], last_v[v], self.q[q]) = (first.velocity, last.velocity, last.position);
+            }
+        }
+        if length > Time::ZERO {
+            jump = jump.or(self.rate_jump(&first_v));
+            self.v = last_v;
+        }
+        self.plan.segments.push(Segment { start, end: start + length, motion, handover, jump });
+    }
+
+    /// The first actuated joint whose rate would jump on the way to `next`.
+    fn rate_jump(&self, next: &[f64]) -> Option<Jump> {
+        /// An actuator makes up so small a difference with an acceleration of about 0.001 rad/s².
+        const NEGLIGIBLE: f64 = 1e-6;
+        let actuated =
+            self.links.iter().enumerate().filter(|(_, link)| link.joint.is_axis() && link.joint.drive.actuated);
+        actuated.map(|(joint, _)| (joint, self.starts[joint].1)).find_map(|(joint, v)| {
+            ((next[v] - self.v[v]).abs() > NEGLIGIBLE).then_some(Jump::Rate { joint, from: self.v[v], to: next[v] })
+        })
+    }
+
+    pub fn finish(mut self) -> Plan {
+        self.plan.final_jump = self.rate_jump(&vec![0.0; self.v.len()]);
+        self.plan
+    }
+
+    pub fn now(&self) -> Time {
+        self.plan.end()
+    }
+
+    pub(crate) fn position(&self, joint: usize) -> f64 {
+        self.q[self.starts[joint].0]
+    }
+
+    /// Starts `joint` at `position`, if the task has not begun and the scenario does not say where it starts.
+    pub(crate) fn start_at(&mut self, joint: usize, position: f64) {
+        if self.now() == Time::ZERO && !self.stated[joint].0 {
+            (self.q[self.starts[joint].0], self.plan.start_q[self.starts[joint].0]) = (position, position);
+        }
+    }
+}

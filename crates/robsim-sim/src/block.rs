@@ -1,0 +1,53 @@
+//! Whatever samples and decides.
+
+use crate::{Signal, Time};
+
+/// When a block's [`Block::update`] runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    /// In every tick, and again when an input is written from outside. Running twice must do no harm.
+    Continuous,
+    /// In the first tick at or after each multiple of this period, from time zero.
+    Periodic(Time),
+    /// Once, in the first tick at or after this time.
+    At(Time),
+}
+
+/// The signals at which a block meets the others.
+#[derive(Clone, Debug, Default)]
+pub struct Ports {
+    pub inputs: Vec<Signal>,
+    /// Written by [`Block::update`], from this tick's inputs.
+    pub outputs: Vec<Signal>,
+    /// Written by [`Block::publish`], from the block's state alone. A loop through these is no algebraic loop.
+    pub state_outputs: Vec<Signal>,
+}
+
+/// Why a run cannot go on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The robot did not manage its task.
+    TaskFailed(String),
+    /// The numbers stopped meaning anything.
+    BrokeDown(String),
+}
+
+/// A tick is [`Block::advance`] for all blocks, then [`Block::publish`] for all, then [`Block::update`] for those that
+/// are due, each after the blocks that it reads from.
+pub trait Block<T = f64>: Send + Sync {
+    fn name(&self) -> &str;
+    fn ports(&self) -> Ports;
+    fn schedule(&self) -> Schedule;
+
+    /// Carries the block's state through the step that ends now, under the inputs of its last update.
+    fn advance(&mut self, _now: Time) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    fn publish(&mut self, _row: &mut [T]) {}
+
+    fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop>;
+
+    /// A copy with the same state, for a snapshot.
+    fn duplicate(&self) -> Box<dyn Block<T>>;
+}

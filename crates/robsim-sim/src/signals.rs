@@ -1,0 +1,249 @@
+//! The table of signals. Their values lie side by side in one row of numbers.
+
+use std::ops::Range;
+
+use robsim_base::units::Kind;
+use robsim_base::{Diagnostic, suggest};
+use serde::{Deserialize, Serialize};
+
+/// Where a signal's values lie in the row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Signal {
+    pub start: usize,
+    pub width: usize,
+}
+
+impl Signal {
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start..self.start + self.width
+    }
+
+    #[inline]
+    pub fn write<T: Copy>(self, row: &mut [T], values: &[T]) {
+        row[self.range()].copy_from_slice(values);
+    }
+}
+
+/// What a signal's numbers are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    Scalar(Kind),
+    Vector(Kind),
+    Quaternion,
+    /// Linear, then angular, each with the letter that its components start with and the name of its size.
+    Six([(Kind, char, &'static str); 2]),
+}
+
+impl Shape {
+    pub const WRENCH: Self = Self::Six([(Kind::Force, 'f', "force"), (Kind::Torque, 't', "torque")]);
+    pub const TWIST: Self = Self::Six([(Kind::Speed, 'v', "linear"), (Kind::AngularSpeed, 'w', "angular")]);
+    pub const MOMENTUM: Self = Self::Six([(Kind::Momentum, 'p', "linear"), (Kind::AngularMomentum, 'l', "angular")]);
+
+    /// Its components, and the names of the sizes of its three-vectors.
+    fn describe(self) -> (Vec<Component>, Vec<String>) {
+        let xyz = |prefix: String, kind| {
+            ["x", "y", "z"].map(|axis| Component { name: format!("{prefix}{axis}"), kind }).to_vec()
+        };
+        match self {
+            Self::Scalar(kind) => (vec![Component { name: String::new(), kind }], Vec::new()),
+            Self::Vector(kind) => (xyz(String::new(), kind), vec!["norm".into()]),
+            Self::Quaternion => (
+                ["x", "y", "z", "w"].map(|name| Component { name: name.into(), kind: Kind::Number }).into(),
+                Vec::new(),
+            ),
+            Self::Six(halves) => (
+                halves.iter().flat_map(|&(kind, letter, _)| xyz(letter.into(), kind)).collect(),
+                halves.map(|half| half.2.into()).into(),
+            ),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Component {
+    /// Empty for the only number of a scalar.
+    pub name: String,
+    #[serde(rename = "unit", with = "as_unit")]
+    pub kind: Kind,
+}
+
+mod as_unit {
+    use robsim_base::units::Kind;
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub fn serialize<S: Serializer>(kind: &Kind, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(kind.unit())
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Kind, D::Error> {
+        let unit = String::deserialize(input)?;
+        Kind::from_unit(&unit).ok_or_else(|| de::Error::custom(format!("unknown unit `{unit}`")))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SignalInfo {
+    pub path: String,
+    /// The place of its first number in the row.
+    pub start: usize,
+    pub components: Vec<Component>,
+    /// The name of the size of each three components in turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sizes: Vec<String>,
+}
+
+impl SignalInfo {
+    pub fn signal(&self) -> Signal {
+        Signal { start: self.start, width: self.components.len() }
+    }
+
+    /// One channel for each component.
+    pub fn channels(&self) -> impl Iterator<Item = Channel> {
+        self.components.iter().enumerate().map(|(index, component)| self.channel(&component.name, index, 1))
+    }
+
+    fn channels_and_sizes(&self) -> impl Iterator<Item = Channel> {
+        self.channels().chain(self.sizes.iter().enumerate().map(|(index, name)| self.channel(name, 3 * index, 3)))
+    }
+
+    fn channel(&self, name: &str, index: usize, width: usize) -> Channel {
+        let path = if name.is_empty() { self.path.clone() } else { format!("{}/{name}", self.path) };
+        Channel { path, kind: self.components[index].kind, start: self.start + index, width }
+    }
+}
+
+/// One number over time: a component of a signal, or the size of three.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Channel {
+    pub path: String,
+    pub kind: Kind,
+    start: usize,
+    width: usize,
+}
+
+impl Channel {
+    #[inline]
+    pub fn value(&self, row: &[f64]) -> f64 {
+        match &row[self.start..][..self.width] {
+            [value] => *value,
+            vector => vector.iter().map(|value| value * value).sum::<f64>().sqrt(),
+        }
+    }
+}
+
+/// Every signal that users see. They fill the start of the row; what blocks pass each other privately follows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SignalTable {
+    signals: Vec<SignalInfo>,
+}
+
+impl SignalTable {
+    pub fn add(&mut self, path: String, shape: Shape) -> Signal {
+        let (components, sizes) = shape.describe();
+        let info = SignalInfo { path, start: self.width(), components, sizes };
+        let signal = info.signal();
+        self.signals.push(info);
+        signal
+    }
+
+    /// How many numbers the signals take.
+    pub fn width(&self) -> usize {
+        self.signals.last().map_or(0, |info| info.signal().range().end)
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, SignalInfo> {
+        self.signals.iter()
+    }
+
+    /// Whether the signals lie end to end, as a table from a file need not.
+    pub fn is_sound(&self) -> bool {
+        let mut next = 0;
+        self.iter().all(|info| {
+            let fits =
+                info.start == next && !info.components.is_empty() && 3 * info.sizes.len() <= info.components.len();
+            next += info.components.len();
+            fits
+        })
+    }
+
+    /// The path of the signal that has number `index` of the row.
+    pub fn path_at(&self, index: usize) -> &str {
+        self.iter().find(|info| info.signal().range().contains(&index)).map_or("a private signal", |info| &info.path)
+    }
+
+    pub fn find(&self, path: &str) -> Result<&SignalInfo, Diagnostic> {
+        self.iter().find(|info| info.path == path).ok_or_else(|| self.unknown(path))
+    }
+
+    /// A scalar signal, or a part of another: `arm/tool/position/z`, `arm/base/reaction/force`.
+    pub fn channel(&self, path: &str) -> Result<Channel, Diagnostic> {
+        let owners = || {
+            self.iter().filter(|info| {
+                path.strip_prefix(&info.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            })
+        };
+        if let Some(channel) = owners().flat_map(SignalInfo::channels_and_sizes).find(|channel| channel.path == path) {
+            return Ok(channel);
+        }
+        let Some(owner) = owners().find(|info| info.components.len() > 1) else { return Err(self.unknown(path)) };
+        let parts = owner.components.iter().map(|component| &component.name).chain(&owner.sizes);
+        Err(Diagnostic::error(format!("`{path}` is not a single number")).remedy(format!(
+            "add one of these to `{}/`: {}",
+            owner.path,
+            robsim_base::display::names(parts)
+        )))
+    }
+
+    /// The channels that `pattern` names: a path, the start of paths, or either with `*` for any text.
+    pub fn select(&self, pattern: &str) -> Result<Vec<Channel>, Diagnostic> {
+        if let Ok(channel) = self.channel(pattern) {
+            return Ok(vec![channel]);
+        }
+        let (pattern, mut found) = (pattern.trim_end_matches('/'), Vec::new());
+        let below = format!("{pattern}/*");
+        for info in self.iter() {
+            match matches(pattern, &info.path) || matches(&below, &info.path) {
+                true => found.extend(info.channels()),
+                false => found.extend(info.channels_and_sizes().filter(|channel| matches(pattern, &channel.path))),
+            }
+        }
+        if found.is_empty() { Err(self.unknown(pattern)) } else { Ok(found) }
+    }
+
+    fn unknown(&self, path: &str) -> Diagnostic {
+        Diagnostic::error(format!("there is no signal `{path}`"))
+            .remedy(suggest(path, self.iter().map(|info| info.path.as_str())))
+    }
+}
+
+fn matches(pattern: &str, path: &str) -> bool {
+    let Some((head, rest)) = pattern.split_once('*') else { return pattern == path };
+    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = path.strip_prefix(head).and_then(|path| path.strip_suffix(tail));
+    between
+        .and_then(|between| middle.split('*').try_fold(between, |left, part| Some(left.split_once(part)?.1)))
+        .is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_pick_signals_components_and_sizes() {
+        let mut table = SignalTable::default();
+        table.add("arm/joints/a/effort".into(), Shape::Scalar(Kind::Torque));
+        table.add("arm/joints/a/reaction".into(), Shape::WRENCH);
+        table.add("arm/joints/b/effort".into(), Shape::Scalar(Kind::Force));
+        let count = |pattern| table.select(pattern).map_or(0, |channels| channels.len());
+        assert_eq!(
+            ["arm", "*/effort", "arm/*/a/*", "*/force", "arm/joints/a/reaction", "ar"].map(count),
+            [8, 2, 7, 1, 6, 0]
+        );
+        let size = table.channel("arm/joints/a/reaction/torque").unwrap();
+        assert_eq!((size.kind, size.value(&[9.0, 9.0, 9.0, 9.0, 2.0, 3.0, 6.0, 9.0])), (Kind::Torque, 7.0));
+        assert!(table.channel("arm/joints/a/reaction").unwrap_err().to_string().contains("`fx`"));
+    }
+}
