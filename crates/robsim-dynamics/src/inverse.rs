@@ -21,6 +21,12 @@ pub struct Load<T = f64> {
 }
 
 impl<T: Real> Load<T> {
+    /// The same load on every lane.
+    pub fn of(&Load { link, point, wrench, in_world_axes }: &Load) -> Self {
+        let wrench = Wrench { force: Vec3::of(wrench.force), torque: Vec3::of(wrench.torque) };
+        Self { link, point: Vec3::of(point), wrench, in_world_axes }
+    }
+
     /// In the frame of the body that it acts on. [`propagate`] must have run.
     #[inline(always)]
     pub(crate) fn on_body(&self, tree: &Tree<T>, ws: &Workspace<T>) -> Wrench<T> {

@@ -1,0 +1,156 @@
+//! Every stretch of time in which a joint is beyond one of its limits.
+
+use robsim_base::Diagnostic;
+use robsim_base::display::seconds;
+use robsim_scenario::Manifest;
+use robsim_scenario::manifest::{JointInfo, RobotInfo};
+use robsim_sim::{Channel, SignalTable};
+
+use super::rounding;
+use crate::summary::{Analysis, Breach, Limit};
+
+/// Of each limit of each joint. A joint that chatters would else fill the memory.
+const LISTED: usize = 1000;
+
+pub(super) struct Breaches<'a> {
+    manifest: &'a Manifest,
+    watches: Vec<Watch<'a>>,
+}
+
+struct Watch<'a> {
+    robot: &'a RobotInfo,
+    joint: &'a JointInfo,
+    limit: Limit,
+    channel: Channel,
+    bounds: [f64; 2],
+    /// The bounds, with room for rounding.
+    allowed: [f64; 2],
+    /// In a run an actuator cannot pass its limit: the breach is to be held at it.
+    saturates: bool,
+    open: Option<Breach>,
+    closed: Vec<Breach>,
+    count: usize,
+}
+
+impl<'a> Breaches<'a> {
+    pub fn new(manifest: &'a Manifest, signals: &SignalTable, analysis: Analysis) -> Result<Self, Diagnostic> {
+        let mut watches = Vec::new();
+        for (robot, joint) in
+            manifest.robots.iter().flat_map(|robot| robot.joints.iter().map(move |joint| (robot, joint)))
+        {
+            let either_way = |size: Option<f64>| size.map(|size| [-size, size]);
+            for (limit, signal, bounds) in [
+                (Limit::Position, "position", joint.position_limits),
+                (Limit::Speed, "velocity", either_way(joint.speed_limit)),
+                (Limit::Acceleration, "acceleration", either_way(joint.acceleration_limit)),
+                (Limit::Effort, "effort", either_way(joint.effort_limit)),
+            ] {
+                let Some(bounds @ [lower, upper]) = bounds else { continue };
+                let saturates = limit == Limit::Effort && analysis == Analysis::Run;
+                let outwards = if saturates { -1.0 } else { 1.0 };
+                let allowed = [lower - outwards * rounding(lower), upper + outwards * rounding(upper)];
+                let channel = signals.channel(&robot.signal(joint, signal))?;
+                watches.push(Watch {
+                    robot,
+                    joint,
+                    limit,
+                    channel,
+                    bounds,
+                    allowed,
+                    saturates,
+                    open: None,
+                    closed: Vec::new(),
+                    count: 0,
+                });
+            }
+        }
+        Ok(Self { manifest, watches })
+    }
+
+    pub fn observe(&mut self, time: f64, row: &[f64]) {
+        for watch in &mut self.watches {
+            let value = watch.channel.value(row);
+            let passed = [value < watch.allowed[0], value > watch.allowed[1]]
+                .iter()
+                .position(|&is| is)
+                .map(|end| watch.bounds[end]);
+            if watch.open.as_ref().is_some_and(|open| Some(open.bound) != passed) {
+                watch.close(self.manifest, false);
+            }
+            if let Some(bound) = passed {
+                watch.extend(time, value, bound);
+            }
+        }
+    }
+
+    /// The breaches in the order of time, and one sentence for each limit that has any.
+    pub fn finish(mut self) -> (Vec<Breach>, Vec<String>) {
+        self.watches.iter_mut().for_each(|watch| watch.close(self.manifest, true));
+        self.watches.retain(|watch| watch.count > 0);
+        self.watches.sort_by(|a, b| a.closed[0].start.total_cmp(&b.closed[0].start));
+        let failures = self.watches.iter().map(Watch::failure).collect();
+        let mut breaches: Vec<Breach> = self.watches.into_iter().flat_map(|watch| watch.closed).collect();
+        breaches.sort_by(|a, b| a.start.total_cmp(&b.start));
+        (breaches, failures)
+    }
+}
+
+impl Watch<'_> {
+    fn extend(&mut self, time: f64, value: f64, bound: f64) {
+        let open = self.open.get_or_insert_with(|| Breach {
+            robot: self.robot.name.clone(),
+            joint: self.joint.name.clone(),
+            limit: self.limit,
+            unit: self.channel.kind.unit().into(),
+            bound,
+            start: time,
+            end: time,
+            worst: value,
+            worst_time: time,
+        });
+        open.end = time;
+        if (value - bound).abs() > (open.worst - bound).abs() + rounding(bound) {
+            (open.worst, open.worst_time) = (value, time);
+        }
+    }
+
+    /// A command that jumps is bound to saturate its actuator. That is a breach only if it lasts to the step's end.
+    fn close(&mut self, manifest: &Manifest, run_has_ended: bool) {
+        let Some(breach) = self.open.take() else { return };
+        let follows_jump = |step: &robsim_scenario::manifest::StepInfo| {
+            step.jumps && step.start <= breach.start && breach.end < step.end
+        };
+        if self.saturates && !run_has_ended && manifest.steps.iter().any(follows_jump) {
+            return;
+        }
+        self.count += 1;
+        if self.count <= LISTED {
+            self.closed.push(breach);
+        }
+    }
+
+    fn failure(&self) -> String {
+        let excess = |breach: &&Breach| (breach.worst - breach.bound).abs();
+        let worst = self.closed.iter().rev().max_by(|a, b| excess(a).total_cmp(&excess(b))).unwrap_or(&self.closed[0]);
+        let (kind, first) = (self.channel.kind, seconds(self.closed[0].start));
+        let who = format!("joint `{}` of `{}`", self.joint.name, self.robot.name);
+        let often = match self.count {
+            1 => String::new(),
+            count @ ..=LISTED => format!(" ({count} times)"),
+            count => format!(" ({count} times, of which {LISTED} are listed)"),
+        };
+        match self.saturates {
+            true => format!(
+                "{who} is held back by its effort limit of {} from {first}{often}; `robsim size` gives what it needs",
+                kind.show(worst.bound.abs())
+            ),
+            false => format!(
+                "{who} passes its {} limit of {} from {first}{often}, and reaches {} at {}",
+                self.limit.name(),
+                kind.show(worst.bound),
+                kind.show(worst.worst),
+                seconds(worst.worst_time)
+            ),
+        }
+    }
+}

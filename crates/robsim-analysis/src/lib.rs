@@ -1,0 +1,13 @@
+//! Answers from a scenario: what each joint must deliver and bear, which limits it breaks, and which checks hold.
+//!
+//! **Invariant:** a run is judged from its manifest and its signals alone, row by row, so a recording gives the same
+//! verdict as the run that made it, and memory does not grow with its length. This crate writes no file.
+
+mod assess;
+pub mod summary;
+pub mod tables;
+mod worst_case;
+
+pub use assess::Assessor;
+pub use summary::Summary;
+pub use worst_case::worst_case;

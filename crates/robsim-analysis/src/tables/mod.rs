@@ -1,0 +1,97 @@
+//! A summary as tables for people. The terminal and the report show the same ones.
+
+mod contents;
+mod text;
+
+use robsim_base::display::figure;
+use robsim_base::units::Kind;
+use serde::Serialize;
+
+pub use contents::tables;
+pub use text::as_text;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Table {
+    pub title: String,
+    /// How to read it. Names in it stand in backticks.
+    pub note: String,
+    pub columns: Vec<Column>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Column {
+    pub label: String,
+    /// Empty if it has none, or if its cells differ in unit and each shows its own.
+    pub unit: String,
+    pub is_numeric: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    pub cells: Vec<String>,
+    /// Whether something in it is beyond a limit.
+    pub is_flagged: bool,
+}
+
+/// A cell before its column's unit is settled.
+#[derive(Clone, Debug)]
+pub enum Cell {
+    Text(String),
+    /// In SI units. `None` shows as a dash.
+    Quantity(Option<f64>, Kind),
+    /// A fraction.
+    Percent(Option<f64>),
+}
+
+impl Cell {
+    fn unit(&self) -> Option<&'static str> {
+        match self {
+            Self::Quantity(Some(_), kind) => Some(kind.customary().0),
+            Self::Percent(Some(_)) => Some("%"),
+            _ => None,
+        }
+    }
+
+    fn number(&self) -> String {
+        /// Below this a load or a motion is the rounding of a zero.
+        const NOISE: f64 = 1e-10;
+        match *self {
+            Self::Text(ref text) => text.clone(),
+            Self::Quantity(Some(time), Kind::Time) if Self::is_whole_milliseconds(time) => format!("{time:.3}"),
+            Self::Quantity(Some(time), Kind::Time) => format!("{time:.6}"),
+            Self::Quantity(Some(value), kind) => {
+                figure(if value.abs() < NOISE { 0.0 } else { value * kind.customary().1 })
+            }
+            Self::Percent(Some(fraction)) => format!("{:.0}", 100.0 * fraction),
+            _ => "–".into(),
+        }
+    }
+
+    fn is_whole_milliseconds(time: f64) -> bool {
+        (time * 1e3 - (time * 1e3).round()).abs() < 1e-4
+    }
+}
+
+impl Table {
+    /// Each row comes with whether it is flagged. Columns with nothing in them are left out.
+    pub fn new(title: String, note: &str, labels: &[&str], rows: Vec<(Vec<Cell>, bool)>) -> Self {
+        let mut table = Self { title, note: note.into(), columns: Vec::new(), rows: Vec::new() };
+        table.rows = rows.iter().map(|&(_, is_flagged)| Row { cells: Vec::new(), is_flagged }).collect();
+        for (index, label) in labels.iter().enumerate() {
+            let cells = || rows.iter().map(|(cells, _)| &cells[index]);
+            let is_numeric = cells().any(|cell| !matches!(cell, Cell::Text(_)));
+            let first = cells().find_map(Cell::unit);
+            if first.is_none() && cells().all(|cell| !matches!(cell, Cell::Text(text) if !text.is_empty())) {
+                continue;
+            }
+            let shared = first.filter(|unit| cells().filter_map(Cell::unit).all(|own| own == *unit));
+            for (row, cell) in table.rows.iter_mut().zip(cells()) {
+                let own_unit = cell.unit().filter(|_| shared.is_none()).unwrap_or_default();
+                row.cells.push(format!("{} {own_unit}", cell.number()).trim_end().into());
+            }
+            table.columns.push(Column { label: (*label).into(), unit: shared.unwrap_or_default().into(), is_numeric });
+        }
+        table
+    }
+}

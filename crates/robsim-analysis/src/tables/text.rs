@@ -1,0 +1,68 @@
+//! Tables and summaries for a terminal.
+
+use std::fmt;
+
+use robsim_base::display::printable;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Table, tables};
+use crate::Summary;
+
+const LINE: usize = 100;
+
+/// The whole summary. The verdict comes last, where a terminal leaves the eye.
+pub fn as_text(summary: &Summary) -> String {
+    let mut parts = vec![summary.title.clone()];
+    parts.extend(tables(summary).iter().map(ToString::to_string));
+    let list = |items: &[String]| items.iter().map(|item| format!("\n{}", wrapped(item, "  - "))).collect::<String>();
+    if !summary.assumptions.is_empty() {
+        parts.push(format!("Assumptions{}", list(&summary.assumptions)));
+    }
+    parts.push(format!("{}{}", summary.verdict(), list(&summary.failures)));
+    printable(&parts.join("\n\n"))
+}
+
+/// `text` in lines that fit, the first after `lead` and the others under it.
+fn wrapped(text: &str, lead: &str) -> String {
+    let mut lines = vec![lead.to_owned()];
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.len() == lead.len() => *line += word,
+            Some(line) if line.width() + 1 + word.width() <= LINE => *line += &format!(" {word}"),
+            _ => lines.push(format!("{}{word}", " ".repeat(lead.len()))),
+        }
+    }
+    lines.join("\n")
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A label's last word goes on a line of its own, which keeps wide tables within a terminal.
+        let halves: Vec<(&str, &str)> =
+            self.columns.iter().map(|column| column.label.rsplit_once(' ').unwrap_or(("", &column.label))).collect();
+        let mut lines: Vec<(Vec<&str>, bool)> = vec![
+            (halves.iter().map(|halves| halves.0).collect(), false),
+            (halves.iter().map(|halves| halves.1).collect(), false),
+            (self.columns.iter().map(|column| column.unit.as_str()).collect(), false),
+        ];
+        lines.retain(|(cells, _)| cells.iter().any(|cell| !cell.is_empty()));
+        lines.extend(self.rows.iter().map(|row| (row.cells.iter().map(String::as_str).collect(), row.is_flagged)));
+        let widths: Vec<usize> = (0..self.columns.len())
+            .map(|index| lines.iter().map(|(cells, _)| cells[index].width()).max().unwrap_or(0))
+            .collect();
+        write!(out, "{}", self.title)?;
+        for (cells, is_flagged) in lines {
+            let padded = cells.iter().zip(&self.columns).zip(&widths).map(|((cell, column), width)| {
+                let padding = " ".repeat(width - cell.width());
+                if column.is_numeric { format!("{padding}{cell}") } else { format!("{cell}{padding}") }
+            });
+            write!(
+                out,
+                "\n{} {}",
+                if is_flagged { "!" } else { " " },
+                padded.collect::<Vec<_>>().join("  ").trim_end()
+            )?;
+        }
+        if self.note.is_empty() { Ok(()) } else { write!(out, "\n{}", wrapped(&self.note, "  ")) }
+    }
+}

@@ -1,0 +1,28 @@
+//! The robots and scenarios that come with robsim.
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bundled {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! bundle {
+    ($($name:literal),*) => { &[$(Bundled { name: $name, text: include_str!(concat!("../bundled/", $name, ".toml")) }),*] };
+}
+
+pub const ROBOTS: &[Bundled] = bundle!("puma560");
+pub const SCENARIOS: &[Bundled] = bundle!("pick-and-place");
+
+impl Bundled {
+    pub fn title(&self) -> &'static str {
+        self.text.lines().find_map(|line| line.strip_prefix("title = ")).unwrap_or_default().trim_matches('"')
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Bundled> {
+    SCENARIOS.iter().chain(ROBOTS)
+}
+
+pub fn find(name: &str) -> Option<&'static Bundled> {
+    all().find(|bundled| bundled.name.eq_ignore_ascii_case(name))
+}

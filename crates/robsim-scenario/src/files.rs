@@ -1,0 +1,39 @@
+//! Finds what a name stands for: a file, or else something bundled.
+
+use std::path::{Path, PathBuf};
+
+use robsim_base::{Diagnostic, Faults, Source, nearest};
+use robsim_model::Robot;
+
+use crate::bundled;
+
+/// The text that `name` stands for, and the folder to which paths within it are relative.
+pub(crate) fn open(folder: &Path, name: &Path) -> Result<(Source, PathBuf), Diagnostic> {
+    let text = name.to_string_lossy();
+    let mut path = folder.join(name);
+    if !path.exists() {
+        // A scenario saved on Windows.
+        path = folder.join(text.replace('\\', "/"));
+    }
+    if let Some(bundled) = bundled::find(&text).filter(|_| !path.is_file()) {
+        return Ok((Source::new(bundled.name, bundled.text), PathBuf::new()));
+    }
+    let parent = path.parent().unwrap_or(Path::new("")).to_owned();
+    let source = Source::read(&path).map_err(|fault| {
+        let listing = std::fs::read_dir(parent.join(".")).into_iter().flatten().flatten().take(10_000);
+        let siblings: Vec<String> = listing.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+        let known = siblings.iter().map(String::as_str).chain(bundled::all().map(|bundled| bundled.name));
+        match nearest(&path.file_name().unwrap_or_default().to_string_lossy(), known) {
+            _ if path.exists() => fault,
+            Some(meant) => fault.remedy(format!("did you mean `{meant}`?")),
+            None => fault.remedy("check the path; `robsim list` shows what is bundled"),
+        }
+    })?;
+    Ok((source, parent))
+}
+
+/// Reads a robot file, or a bundled robot.
+pub fn load_robot(name: &Path, faults: &Faults) -> Option<Robot> {
+    let (source, _) = faults.take(open(Path::new(""), name))?;
+    robsim_formats::read_robot(&source, faults)
+}

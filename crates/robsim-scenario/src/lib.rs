@@ -1,0 +1,56 @@
+//! A scenario file becomes a simulation. Start reading at [`Scenario::load`]. The bundled files live here too.
+//!
+//! **Invariant:** all that can be wrong with a file is found while it loads. This crate judges nothing and writes no
+//! file: it gives out signals, and a [`Manifest`] that says what they mean.
+
+mod blocks;
+pub mod bundled;
+mod files;
+pub mod manifest;
+mod read;
+mod simulation;
+mod wiring;
+mod world;
+
+use std::sync::Arc;
+
+use robsim_base::Diagnostic;
+use robsim_dynamics::Integrator;
+use robsim_manipulation::Plan;
+use robsim_sim::{SignalTable, Time};
+
+pub use files::load_robot;
+pub use manifest::Manifest;
+pub use read::Adjustments;
+pub use robsim_physics::EffortLimits;
+pub use simulation::Simulation;
+pub use world::{Force, Member, World};
+
+/// A scenario that has been read, checked and planned. A robot file is one with that robot and no task.
+#[derive(Debug)]
+pub struct Scenario {
+    pub world: Arc<World>,
+    pub manifest: Manifest,
+    pub seed: u64,
+    pub step: Time,
+    /// Zero with no task and no `duration`.
+    pub duration: Time,
+    /// Time between rows of the recording.
+    pub recording_period: Time,
+    /// Commands that jump, and so cannot be sized.
+    pub jumps: Vec<Diagnostic>,
+    integrator: Integrator,
+    plan: Arc<Plan>,
+    wiring: Arc<wiring::Wiring>,
+}
+
+impl Scenario {
+    pub fn signals(&self) -> &SignalTable {
+        &self.wiring.table
+    }
+
+    /// The world's `q` at time zero.
+    pub fn start(&self) -> &[f64] {
+        &self.plan.start_q
+    }
+}

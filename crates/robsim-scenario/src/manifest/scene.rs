@@ -1,0 +1,140 @@
+//! What a viewer draws, and which signals move it.
+
+use robsim_base::{Mat3, Pose, Vec3};
+use robsim_model::{Geometry, JointKind, Link, Shape};
+use serde::{Deserialize, Serialize};
+
+use crate::{Member, World};
+
+/// A position and a quaternion.
+type Placed = [f64; 7];
+
+/// A frame. Its pose in its parent's is `pose`, and then its `motion`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Node {
+    /// `ROBOT/LINK`, or an object's name.
+    pub name: String,
+    /// An earlier node, or `None` for the world.
+    pub parent: Option<usize>,
+    pub pose: Placed,
+    pub motion: Option<Motion>,
+    pub shapes: Vec<Drawn>,
+}
+
+/// Each names the signals that it follows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Motion {
+    Turn { axis: [f64; 3], angle: String },
+    Slide { axis: [f64; 3], distance: String },
+    Free { position: Option<String>, quaternion: String },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Drawn {
+    pub solid: Solid,
+    pub pose: Placed,
+    /// Red, green, blue and opacity, from 0 to 1, where the file gives them.
+    pub color: Option<[f64; 4]>,
+}
+
+/// Centred on its origin. Round solids lie along z.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Solid {
+    Box { size: [f64; 3] },
+    Cylinder { radius: f64, length: f64 },
+    Capsule { radius: f64, length: f64 },
+    Sphere { radius: f64 },
+}
+
+/// One node for each link, in its joint's frame, and then one for each object.
+pub(crate) fn scene(world: &World) -> Vec<Node> {
+    let mut nodes = Vec::new();
+    for robot in &world.robots {
+        let sketches = sketch(world, robot);
+        for (index, sketch) in robot.arm.links.clone().zip(sketches) {
+            let link = &world.links[index];
+            let own = [&link.visuals, &link.collisions, &sketch].into_iter().find(|shapes| !shapes.is_empty());
+            let x_parent_joint = link.parent.map_or(Pose::identity(), |parent| world.links[parent].joint.x_joint_link)
+                * link.joint.x_parent_joint;
+            nodes.push(Node {
+                name: format!("{}/{}", robot.arm.name, link.name),
+                parent: link.parent,
+                pose: placed(&x_parent_joint),
+                motion: motion(robot, link, index == robot.arm.links.start),
+                shapes: own.into_iter().flatten().map(|geometry| drawn(geometry, &link.joint.x_joint_link)).collect(),
+            });
+        }
+    }
+    nodes.extend(world.objects.iter().map(|object| Node {
+        name: object.name.clone(),
+        parent: None,
+        pose: placed(&if object.is_fixed { object.start } else { Pose::identity() }),
+        motion: (!object.is_fixed).then(|| free(&object.name, true)),
+        shapes: vec![drawn(&object.geometry, &Pose::identity())],
+    }));
+    nodes
+}
+
+fn motion(robot: &Member, Link { joint, .. }: &Link, is_base: bool) -> Option<Motion> {
+    let path = format!("{}/{}", robot.arm.name, if is_base { "base".into() } else { format!("joints/{}", joint.name) });
+    match joint.kind {
+        JointKind::Fixed => None,
+        JointKind::Revolute => Some(Motion::Turn { axis: joint.axis.to_array(), angle: format!("{path}/position") }),
+        JointKind::Prismatic => {
+            Some(Motion::Slide { axis: joint.axis.to_array(), distance: format!("{path}/position") })
+        }
+        JointKind::Ball | JointKind::Free => Some(free(&path, joint.kind == JointKind::Free)),
+    }
+}
+
+fn free(path: &str, translates: bool) -> Motion {
+    Motion::Free { position: translates.then(|| format!("{path}/position")), quaternion: format!("{path}/quaternion") }
+}
+
+/// For each link of `robot`, what stands in for shapes that it lacks: a hub at its joint, and rods to the next ones.
+fn sketch(world: &World, robot: &Member) -> Vec<Vec<Geometry>> {
+    let (first, links) = (robot.arm.links.start, &world.links[robot.arm.links.clone()]);
+    let span = |link: &Link| link.joint.x_parent_joint.position.norm().max(link.joint.x_joint_link.position.norm());
+    let radius = (0.06 * links.iter().skip(1).map(span).fold(0.0, f64::max)).max(0.002);
+    let rod = |from: Vec3, to: Vec3| {
+        let (rotation, length) = (Mat3::with_z_along((to - from).normalized()?), (to - from).norm());
+        Some(Geometry {
+            shape: Shape::Capsule { radius, length },
+            x_link_shape: Pose { rotation, position: (from + to) * 0.5 },
+            color: None,
+        })
+    };
+    let mut shapes = vec![Vec::new(); links.len()];
+    for (index, link) in links.iter().enumerate().skip(1) {
+        let x_link_joint = link.joint.x_joint_link.inverse();
+        if link.joint.kind != JointKind::Fixed {
+            let x_link_shape = x_link_joint * Pose::turned(Mat3::with_z_along(link.joint.axis));
+            let shape = Shape::Cylinder { radius: 1.5 * radius, length: 3.0 * radius };
+            shapes[index].push(Geometry { shape, x_link_shape, color: Some([0.29, 0.33, 0.37, 1.0]) });
+        }
+        shapes[index].extend(rod(x_link_joint.position, Vec3::zero()));
+        if let Some(parent) = link.parent {
+            shapes[parent - first].extend(rod(Vec3::zero(), link.joint.x_parent_joint.position));
+        }
+    }
+    shapes
+}
+
+fn drawn(geometry: &Geometry, x_node_link: &Pose) -> Drawn {
+    let solid = match geometry.shape {
+        Shape::Box { size } => Solid::Box { size: size.to_array() },
+        Shape::Cylinder { radius, length } => Solid::Cylinder { radius, length },
+        Shape::Capsule { radius, length } => Solid::Capsule { radius, length },
+        Shape::Sphere { radius } => Solid::Sphere { radius },
+    };
+    Drawn { solid, pose: placed(&(*x_node_link * geometry.x_link_shape)), color: geometry.color }
+}
+
+fn placed(pose: &Pose) -> Placed {
+    let mut numbers = [0.0; 7];
+    pose.position.write_to(&mut numbers);
+    pose.quaternion().write_to(&mut numbers[3..]);
+    numbers
+}

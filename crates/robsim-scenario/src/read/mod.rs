@@ -1,0 +1,229 @@
+//! Reads a scenario file. `docs/scenarios.md` describes it.
+
+mod checks;
+mod robots;
+mod steps;
+mod surroundings;
+mod task;
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use robsim_base::display::seconds;
+use robsim_base::units::Kind;
+use robsim_base::{Diagnostic, Faults, Location, Source, limits};
+use robsim_dynamics::Integrator;
+use robsim_formats::toml_file::{self, Field, Node, Table};
+use robsim_model::Robot;
+use robsim_sim::Time;
+
+use crate::manifest::{Manifest, ReactionAxes, RobotInfo, scene};
+use crate::wiring::Wiring;
+use crate::{Scenario, World, files};
+
+/// Changes that the caller lays over the file.
+#[derive(Clone, Debug, Default)]
+pub struct Adjustments {
+    /// Each `key=value`.
+    pub overrides: Vec<String>,
+    /// These three apply to the only robot that has joints, whatever its name.
+    pub payload: Option<String>,
+    pub tool: Option<String>,
+    /// A limit for all joints whose kind its unit fits.
+    pub accelerations: Vec<String>,
+}
+
+impl Adjustments {
+    fn describe(&self) -> Vec<String> {
+        let named = [
+            ("payload", self.payload.as_slice()),
+            ("tool", self.tool.as_slice()),
+            ("acceleration", &self.accelerations),
+        ];
+        let named =
+            named.into_iter().flat_map(|(name, values)| values.iter().map(move |value| format!("{name} {value}")));
+        self.overrides.iter().cloned().chain(named).collect()
+    }
+}
+
+const KEYS: [&str; 14] = [
+    "format",
+    "title",
+    "duration",
+    "step",
+    "integrator",
+    "seed",
+    "reaction_axes",
+    "recording",
+    "world",
+    "robots",
+    "objects",
+    "forces",
+    "task",
+    "checks",
+];
+
+impl Scenario {
+    /// `name` is a scenario or robot file, or something bundled. With no error in `faults`, there is a result.
+    pub fn load(name: &Path, adjustments: &Adjustments, faults: &Faults) -> Option<Self> {
+        let (source, folder) = faults.take(files::open(Path::new(""), name))?;
+        let (mut document, bare_robot) = document(&source, faults)?;
+        adjustments.overrides.iter().for_each(|assignment| document.set(assignment, faults));
+        let top = document.root(faults).table(&KEYS)?;
+        let is_bare = bare_robot.is_some();
+        let mut scenario = read(
+            &top,
+            robots::Origin { folder: &folder, bare_robot: bare_robot.map(|robot| (robot, source.name())), adjustments },
+        )?;
+        let manifest = &mut scenario.manifest;
+        manifest.name = name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        manifest.title = top.read("title", Field::text).unwrap_or(&manifest.name).to_owned();
+        manifest.source = if is_bare { String::new() } else { source.text().to_owned() };
+        manifest.overrides = adjustments.describe();
+        manifest.warnings = faults.list().iter().map(ToString::to_string).collect();
+        (!faults.has_errors()).then_some(scenario)
+    }
+}
+
+/// The scenario that `source` holds or, if it holds a robot, one with just that robot.
+fn document(source: &Source, faults: &Faults) -> Option<(Node, Option<Robot>)> {
+    if !robsim_formats::is_xml(source) {
+        let document = toml_file::parse(source, faults)?;
+        if document.has("robots") || !(document.has("joints") || document.has("base")) {
+            return Some((document, None));
+        }
+    }
+    let robot = robsim_formats::read_robot(source, faults)?;
+    let name = if is_valid_name(&robot.name) { &robot.name } else { "robot" };
+    let text = format!("format = 1\n[robots.{}]\n", toml_file::quoted(name));
+    Some((toml_file::parse(&Source::new(source.name(), text), faults)?, Some(robot)))
+}
+
+fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
+    let (faults, folder) = (top.whole().faults(), origin.folder);
+    top.check_format();
+    let step = top.read("step", time_step).unwrap_or(Time(1_000_000));
+    let integrator = top.read("integrator", |field| field.choice(&Integrator::NAMES)).unwrap_or(Integrator::Rk4);
+    let axes = [("link", ReactionAxes::Link), ("world", ReactionAxes::World)];
+    let reaction_axes = top.read("reaction_axes", |field| field.choice(&axes)).unwrap_or(ReactionAxes::Link);
+    let recording = top.read("recording", |field| field.table(&["period"]));
+    let recording_period =
+        recording.and_then(|table| table.read("period", time)).unwrap_or(step).max(step).rounded_up_to(step);
+    let seed = top.read("seed", Field::whole_number).unwrap_or(0);
+    let stated_duration = top.read("duration", time).map(|duration| duration.rounded_up_to(step));
+
+    let mut names = Names::default();
+    let gravity = surroundings::gravity(top);
+    let crew = robots::read(top, origin, &mut names);
+    let objects = surroundings::objects(top, &mut names);
+    let crew = crew?;
+    let forces = surroundings::forces(top, &crew, &mut names);
+    let world = World { links: crew.links.clone(), robots: crew.members.clone(), objects, forces, gravity };
+    robots::check_passive_joints(&world, top);
+    let task = task::read(top, &world, &crew, folder, step);
+    let wiring = Wiring::new(&world, reaction_axes == ReactionAxes::World);
+
+    let duration = stated_duration.or(task.as_ref().map(|task| task.plan.end()));
+    let checks =
+        top.items("checks").iter().filter_map(|field| checks::read(field, &wiring.table, duration, step)).collect();
+    let (mut task, duration) = (task?, duration?);
+    check_duration(top, duration, task.plan.end(), step);
+    task.settle_end(&world, duration);
+    let manifest = Manifest {
+        format: 1,
+        name: String::new(),
+        title: String::new(),
+        source: String::new(),
+        overrides: Vec::new(),
+        step: step.seconds(),
+        duration: duration.seconds(),
+        integrator: Integrator::NAMES.iter().find(|named| named.1 == integrator).map_or("", |named| named.0).into(),
+        gravity: gravity.to_array(),
+        reaction_axes,
+        robots: world.robots.iter().map(|robot| RobotInfo::new(&world, robot)).collect(),
+        forces: world.forces.iter().map(|force| force.name.clone()).collect(),
+        steps: task.steps,
+        checks,
+        scene: scene(&world),
+        warnings: Vec::new(),
+    };
+    let (world, plan, wiring) = (Arc::new(world), Arc::new(task.plan), Arc::new(wiring));
+    let scenario = Scenario {
+        world,
+        manifest,
+        seed,
+        step,
+        duration,
+        recording_period,
+        jumps: task.jumps,
+        integrator,
+        plan,
+        wiring,
+    };
+    (!faults.has_errors()).then_some(scenario)
+}
+
+fn time_step(field: &Field) -> Option<Time> {
+    let step = field.positive(Kind::Time)?;
+    if !(limits::SHORTEST_STEP..=limits::LONGEST_STEP).contains(&step) {
+        let cause =
+            format!("`step` must be from {} to {}", seconds(limits::SHORTEST_STEP), seconds(limits::LONGEST_STEP));
+        return field.refuse(Diagnostic::error(cause).remedy("the default, \"1 ms\", suits most arms"));
+    }
+    Some(Time::from_seconds(step))
+}
+
+/// A time or a length of time.
+fn time(field: &Field) -> Option<Time> {
+    let time = field.non_negative(Kind::Time)?;
+    if time > limits::DURATION {
+        return field.refuse(Diagnostic::error(format!(
+            "`{}` is beyond the limit of {}",
+            field.key(),
+            seconds(limits::DURATION)
+        )));
+    }
+    Some(Time::from_seconds(time))
+}
+
+fn check_duration(top: &Table, duration: Time, task_end: Time, step: Time) {
+    let field = top.get("duration").or(top.get("task")).unwrap_or(top.whole());
+    if duration.0 / step.0 > limits::STEPS || duration.seconds() > limits::DURATION {
+        let cause = format!("a run is limited to {:e} steps and {}", limits::STEPS, seconds(limits::DURATION));
+        field.note(Diagnostic::error(cause).remedy("shorten the run, or lengthen `step`"));
+    } else if duration < task_end {
+        let cause = format!(
+            "the run ends at {}, but its task goes on to {}",
+            seconds(duration.seconds()),
+            seconds(task_end.seconds())
+        );
+        field.note(Diagnostic::warning(cause).remedy("leave `duration` out to run the whole task"));
+    }
+}
+
+/// The names of robots, objects and forces. Each starts the paths of its owner's signals.
+#[derive(Default)]
+struct Names(HashSet<String>);
+
+fn is_valid_name(name: &str) -> bool {
+    !name.trim().is_empty() && !name.contains('/') && name != "world"
+}
+
+impl Names {
+    /// The entries of the table `key`, with their names claimed.
+    fn claim_all<'a>(&mut self, top: &Table<'a>, key: &str) -> Vec<(Field<'a>, &'a Location)> {
+        let entries = top.read(key, Field::entries).unwrap_or_default();
+        for (field, location) in &entries {
+            let name = field.key();
+            if !is_valid_name(name) {
+                let fault = Diagnostic::error(format!("`{name}` cannot be a name"))
+                    .remedy("a name has no `/`, and is not `world`");
+                field.faults().push(fault.at(location));
+            } else if !self.0.insert(name.to_owned()) {
+                field.faults().push(Diagnostic::error(format!("two things are named `{name}`")).at(location));
+            }
+        }
+        entries
+    }
+}

@@ -1,0 +1,284 @@
+//! `[robots.NAME]`: loads each robot, mounts it, and joins all into one list of links.
+
+use std::path::Path;
+
+use robsim_base::units::Kind;
+use robsim_base::{Diagnostic, Location, Pose, Vec3, suggest};
+use robsim_dynamics::{Drives, Tree, weightless_coordinate};
+use robsim_formats::robot_toml::{self, parts};
+use robsim_formats::toml_file::{Field, Table};
+use robsim_manipulation::Arm;
+use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts};
+
+use super::{Adjustments, Names};
+use crate::{Member, World, files};
+
+/// Where robots come from.
+pub(super) struct Origin<'a> {
+    pub folder: &'a Path,
+    /// The robot, and its file's name, if a robot file stands in for the scenario.
+    pub bare_robot: Option<(Robot, &'a str)>,
+    pub adjustments: &'a Adjustments,
+}
+
+/// All robots together.
+#[derive(Default)]
+pub(super) struct Crew {
+    pub links: Vec<Link>,
+    pub members: Vec<Member>,
+    /// Each member's own model, in which names are looked up.
+    pub models: Vec<Robot>,
+    pub q: Vec<f64>,
+    pub v: Vec<f64>,
+    /// For each link, whether the scenario gives its joint's first position and velocity.
+    pub stated: Vec<(bool, bool)>,
+}
+
+struct Entry<'a> {
+    table: Table<'a>,
+    robot: Robot,
+    model: String,
+    payload: MassProperties,
+    base: Option<Table<'a>>,
+}
+
+const KEYS: [&str; 8] = ["model", "base", "tool", "start", "start_velocity", "payload", "joints", "drives"];
+
+pub(super) fn read(top: &Table, mut origin: Origin, names: &mut Names) -> Option<Crew> {
+    let fields = names.claim_all(top, "robots");
+    if fields.is_empty() {
+        let fault =
+            Diagnostic::error("this scenario has no robot").remedy("add one: [robots.arm] with model = \"puma560\"");
+        return top.whole().refuse(fault);
+    }
+    let entries: Vec<Option<Entry>> = fields.iter().map(|(field, _)| entry(field, &mut origin)).collect();
+    let mut entries: Vec<Entry> = entries.into_iter().collect::<Option<_>>()?;
+    top.whole().faults().take(adjust(&mut entries, origin.adjustments));
+
+    let mut crew = Crew::default();
+    let all_names: Vec<String> = entries.iter().map(|entry| entry.robot.name.clone()).collect();
+    while !entries.is_empty() {
+        let waits =
+            |entry: &Entry| entry.carrier().is_some_and(|name| entries.iter().any(|other| other.robot.name == name));
+        let Some(next) = entries.iter().position(|entry| !waits(entry)) else {
+            let fault = Diagnostic::error("these robots are mounted on each other in a circle");
+            return entries[0]
+                .base
+                .as_ref()?
+                .get("on")?
+                .refuse(fault.remedy("one of them needs a fixed or a free base"));
+        };
+        crew.enlist(entries.remove(next), &all_names);
+    }
+    Some(crew)
+}
+
+fn entry<'a>(field: &Field<'a>, origin: &mut Origin) -> Option<Entry<'a>> {
+    let table = field.table(&KEYS)?;
+    let payload = table.read("payload", payload).unwrap_or_default();
+    let base_keys = ["on", "free", "position", "rpy", "quaternion", "velocity", "angular_velocity"];
+    let base = table.get("base").filter(Field::is_table).and_then(|field| field.table(&base_keys));
+    let is_free = match &base {
+        Some(base) => base.read("free", Field::flag),
+        None => table.read("base", |field| field.choice(&[("fixed", false), ("free", true)])),
+    };
+    let (mut robot, model) = match origin.bare_robot.take_if(|_| table.get("model").is_none()) {
+        Some((robot, file)) => (robot, file.to_owned()),
+        None => {
+            let model = table.require("model", "\"arm.urdf\"")?;
+            let (source, _) = model.take(files::open(origin.folder, Path::new(model.text()?)))?;
+            (robsim_formats::read_robot(&source, field.faults())?, model.text()?.to_owned())
+        }
+    };
+    robot.name = field.key().to_owned();
+    robot.links[0].joint.kind = if is_free == Some(true) { JointKind::Free } else { JointKind::Fixed };
+    robot.tool = table.read("tool", |field| field.take(robot.find_link(field.text()?))).or(robot.tool);
+    for (link, field) in per_joint(table.get("joints"), &robot) {
+        let joint = &mut robot.links[link].joint;
+        field
+            .table(&["limits"])
+            .and_then(|own| own.read("limits", |field| robot_toml::limits(field, joint.kind, &mut joint.limits)));
+    }
+    for (link, field) in per_joint(table.get("drives"), &robot) {
+        let joint = &mut robot.links[link].joint;
+        robot_toml::drive::read(&field, joint.kind, &mut joint.drive);
+    }
+    Some(Entry { table, robot, model, payload, base })
+}
+
+fn payload(field: &Field) -> Option<MassProperties> {
+    if !field.is_table() {
+        return Some(MassProperties { mass: field.non_negative(Kind::Mass)?, ..MassProperties::default() });
+    }
+    let table = field.table(&["mass", "center", "inertia"])?;
+    table.require("mass", "\"3 kg\"");
+    Some(parts::mass_properties(&table))
+}
+
+/// The entries of a table whose keys name joints of `robot`, each with the robot's link that the joint carries.
+pub(super) fn per_joint<'a>(field: Option<Field<'a>>, robot: &Robot) -> Vec<(usize, Field<'a>)> {
+    let find = |(field, location): (Field<'a>, &Location)| {
+        Some((field.faults().take(robot.find_axis(field.key()).map_err(|fault| fault.at(location)))?, field))
+    };
+    field.and_then(|field| field.entries()).unwrap_or_default().into_iter().filter_map(find).collect()
+}
+
+fn adjust(entries: &mut [Entry], adjustments: &Adjustments) -> Result<(), Diagnostic> {
+    let Adjustments { payload, tool, accelerations, .. } = adjustments;
+    if payload.is_none() && tool.is_none() && accelerations.is_empty() {
+        return Ok(());
+    }
+    let mut arms = entries.iter_mut().filter(|entry| entry.robot.joints().any(|(_, joint)| joint.is_axis()));
+    let (Some(entry), None) = (arms.next(), arms.next()) else {
+        return Err(Diagnostic::error(
+            "a payload, tool or acceleration given this way needs exactly one robot with joints",
+        )
+        .remedy("name the robot, as in: --set 'robots.arm.payload.mass=3 kg'"));
+    };
+    let about = |what: &str, fault: Diagnostic| Diagnostic { cause: format!("the {what}: {}", fault.cause), ..fault };
+    if let Some(text) = payload {
+        entry.payload.mass = Kind::Mass.parse(text).map_err(|fault| about("payload", fault))?;
+        if entry.payload.mass < 0.0 {
+            return Err(Diagnostic::error("the payload cannot be negative"));
+        }
+    }
+    entry.robot.tool = tool.as_ref().map(|name| entry.robot.find_link(name)).transpose()?.or(entry.robot.tool);
+    for text in accelerations {
+        let [angular, linear] = [Kind::AngularAcceleration, Kind::Acceleration].map(|kind| kind.parse(text));
+        if !(linear.clone().or(angular.clone()).map_err(|fault| about("acceleration", fault))? > 0.0) {
+            return Err(Diagnostic::error("the acceleration must be above zero"));
+        }
+        for Link { joint, .. } in &mut entry.robot.links {
+            let fitting = if joint.kind == JointKind::Prismatic { &linear } else { &angular };
+            joint.limits.acceleration = fitting.as_ref().ok().copied().or(joint.limits.acceleration);
+        }
+    }
+    Ok(())
+}
+
+impl Entry<'_> {
+    /// The name of the robot that this one stands on.
+    fn carrier(&self) -> Option<&str> {
+        let on = self.base.as_ref()?.get("on").filter(Field::is_text)?.text()?;
+        Some(on.split_once('/').map_or(on, |(robot, _)| robot))
+    }
+}
+
+impl Crew {
+    /// The link that `ROBOT/LINK` names. A robot's name alone stands for the link that `default` picks.
+    pub fn find_link(&self, field: &Field, all_names: &[String], default: fn(&Arm) -> usize) -> Option<usize> {
+        let text = field.text()?;
+        let (name, link) = text.split_once('/').map_or((text, None), |(name, link)| (name, Some(link)));
+        let Some(member) = self.members.iter().position(|member| member.arm.name == name) else {
+            let fault = Diagnostic::error(format!("there is no robot `{name}`"));
+            return field.refuse(
+                fault.remedy(format!("write ROBOT/LINK; {}", suggest(name, all_names.iter().map(String::as_str)))),
+            );
+        };
+        let arm = &self.members[member].arm;
+        link.map_or(Some(default(arm)), |link| Some(arm.links.start + field.take(self.models[member].find_link(link))?))
+    }
+
+    fn enlist(&mut self, Entry { table, robot, model, payload, base }: Entry, all_names: &[String]) {
+        let (first, tool) = (self.links.len(), self.links.len() + robot.tool_or_guess());
+        let is_free = robot.links[0].joint.kind == JointKind::Free;
+        let x_parent_base = base.as_ref().map_or(Pose::identity(), parts::pose);
+        let carrier = base.as_ref().and_then(|base| {
+            let on = base.get("on")?;
+            if is_free {
+                return on.refuse(Diagnostic::error("a base is either free or on another robot"));
+            }
+            self.find_link(&on, all_names, |arm| arm.links.start)
+        });
+        for link in &robot.links {
+            let mut link = Link { parent: link.parent.map(|parent| first + parent).or(carrier), ..link.clone() };
+            link.joint.mimic.iter_mut().for_each(|mimic| mimic.source += first);
+            self.links.push(link);
+        }
+        if !is_free {
+            self.links[first].joint.x_parent_joint = x_parent_base;
+        }
+        if payload != MassProperties::default() {
+            self.links.push(Link { mass: payload, ..Link::frame("payload", Some(tool), Pose::identity()) });
+        }
+        self.stated.resize(self.links.len(), (false, false));
+        self.start(&table, &robot, first);
+        self.start_base(base.as_ref(), first, is_free.then_some(x_parent_base));
+        self.members.push(Member {
+            arm: Arm { name: robot.name.clone(), links: first..self.links.len(), tool },
+            model,
+            payload: payload.mass,
+        });
+        self.models.push(robot);
+    }
+
+    fn start(&mut self, table: &Table, robot: &Robot, first: usize) {
+        let own = Tree::new(&robot.links, Vec3::zero(), Drives::Ignored);
+        let (mut q, mut v, starts) = (own.neutral(), vec![0.0; own.nv()], coordinate_starts(&robot.links));
+        for (link, field) in per_joint(table.get("start"), robot) {
+            q[starts[link].0] = field.quantity(robot.links[link].joint.kind.units().position).unwrap_or(0.0);
+            warn_beyond_limits(&field, &robot.links[link], q[starts[link].0]);
+            self.stated[first + link].0 = true;
+        }
+        for (link, field) in per_joint(table.get("start_velocity"), robot) {
+            v[starts[link].1] = field.quantity(robot.links[link].joint.kind.units().speed).unwrap_or(0.0);
+            self.stated[first + link].1 = true;
+        }
+        self.q.extend(q);
+        self.v.extend(v);
+    }
+
+    /// `free_pose` is where the base starts, if it is free.
+    fn start_base(&mut self, base: Option<&Table>, link: usize, free_pose: Option<Pose>) {
+        let (q, v) = coordinate_starts(&self.links)[link];
+        for (key, kind, offset) in [("velocity", Kind::Speed, 0), ("angular_velocity", Kind::AngularSpeed, 3)] {
+            let Some(field) = base.and_then(|base| base.get(key)) else { continue };
+            match free_pose {
+                Some(pose) => pose
+                    .rotation
+                    .transpose_mul(field.vector(kind).unwrap_or_default())
+                    .write_to(&mut self.v[v + offset..]),
+                None => {
+                    field.note(Diagnostic::error(format!("only a free base has a `{key}`")).remedy("add: free = true"))
+                }
+            }
+        }
+        if let Some(pose) = free_pose {
+            pose.position.write_to(&mut self.q[q..]);
+            pose.quaternion().write_to(&mut self.q[q + 3..]);
+        }
+    }
+}
+
+pub(super) fn warn_beyond_limits(field: &Field, Link { joint, .. }: &Link, position: f64) {
+    const ROUNDING: f64 = 1e-9;
+    let Some([lower, upper]) =
+        joint.limits.position.filter(|&[lower, upper]| !(lower - ROUNDING..=upper + ROUNDING).contains(&position))
+    else {
+        return;
+    };
+    let [position, lower, upper] = [position, lower, upper].map(|value| joint.kind.units().position.show(value));
+    let fault = Diagnostic::warning(format!(
+        "{position} is outside the range of `{}`, which is {lower} to {upper}",
+        joint.name
+    ));
+    let is_bare_angle = !field.is_text() && joint.kind == JointKind::Revolute;
+    field.note(if is_bare_angle {
+        fault.remedy("a bare number is in radians; for degrees write \"30 deg\"")
+    } else {
+        fault
+    });
+}
+
+/// What no actuator holds needs inertia, or its acceleration is undefined.
+pub(super) fn check_passive_joints(world: &World, top: &Table) {
+    let coordinates = world.links.iter().map(|link| &link.joint).filter(|joint| joint.is_coordinate());
+    let driven: Vec<bool> =
+        coordinates.flat_map(|joint| vec![joint.is_axis() && joint.drive.actuated; joint.kind.sizes().1]).collect();
+    if let Some(coordinate) = weightless_coordinate(&Tree::new(&world.links, world.gravity, Drives::Counted), &driven) {
+        let cause =
+            format!("{} has no actuator and moves no mass or inertia", world.describe_joint(world.link_of(coordinate)));
+        let fault = Diagnostic::error(cause).remedy("give the links that it carries their mass and inertia");
+        top.get("robots").unwrap_or(top.whole()).note(fault);
+    }
+}

@@ -1,0 +1,328 @@
+//! One step of a task.
+
+use std::path::Path;
+
+use robsim_base::display::names;
+use robsim_base::units::Kind;
+use robsim_base::{Diagnostic, suggest};
+use robsim_formats::robot_toml::parts;
+use robsim_formats::toml_file::{Field, Table};
+use robsim_manipulation::{Action, Axes, Goal, Pace, Samples, ToolGoal};
+use robsim_model::Link;
+use robsim_motion::{Ends, Profile, RateProfile};
+
+use super::robots::{Crew, per_joint, warn_beyond_limits};
+use super::time;
+use crate::{World, files};
+
+/// Each verb, with the keys that it takes beside `do` and `name`.
+const VERBS: [(&str, &[&str]); 8] = [
+    ("move_joints", &["robot", "to", "by", "time", "profile", "ramp"]),
+    ("move_tool", &["robot", "to", "by", "axes", "orientation", "time", "profile", "ramp"]),
+    ("joint_rates", &["robot", "rates", "time"]),
+    ("tool_rates", &["robot", "rates", "axes", "orientation", "time"]),
+    ("follow", &["robot", "file", "ends"]),
+    ("grasp", &["robot", "object", "time"]),
+    ("release", &["robot", "object", "time"]),
+    ("wait", &["time"]),
+];
+
+pub(super) struct Step<'a> {
+    pub name: String,
+    pub verb: &'static str,
+    pub robot: Option<usize>,
+    pub action: Action,
+    /// The value that a fault in planning is shown at.
+    pub subject: Field<'a>,
+}
+
+pub(super) struct StepReader<'a> {
+    pub world: &'a World,
+    pub crew: &'a Crew,
+    pub folder: &'a Path,
+    /// The robot that has each object, after the steps so far.
+    pub holders: Vec<Option<usize>>,
+}
+
+impl StepReader<'_> {
+    pub fn read<'a>(&mut self, field: &Field<'a>) -> Option<Step<'a>> {
+        let Some((verb, _)) = field.entries()?.into_iter().find(|(entry, _)| entry.key().eq_ignore_ascii_case("do"))
+        else {
+            let fault = Diagnostic::error("this step does not say what to `do`");
+            return field.refuse(fault.remedy(format!("add do = one of {}", names(VERBS.map(|(verb, _)| verb)))));
+        };
+        let (verb, keys) = verb.choice(&VERBS.map(|verb| (verb.0, verb)))?;
+        let table = field.table(&[&["do", "name"], keys].concat())?;
+        let robot = if verb == "wait" { None } else { Some(self.robot(&table)?) };
+        let (action, about) = match (verb, robot) {
+            ("move_joints", Some(robot)) => (self.move_joints(&table, robot)?, None),
+            ("move_tool", _) => (move_tool(&table)?, None),
+            ("joint_rates", Some(robot)) => (self.joint_rates(&table, robot)?, None),
+            ("tool_rates", _) => (tool_rates(&table)?, None),
+            ("follow", Some(robot)) => (self.follow(&table, robot)?, table.read("file", Field::text)),
+            (_, Some(robot)) => {
+                self.handle(&table, robot, verb == "grasp").map(|(action, object)| (action, Some(object)))?
+            }
+            (_, None) => (Action::Wait { time: time(&table.require("time", "\"1 s\"")?)?.seconds() }, None),
+        };
+        let phrase =
+            format!("{}{} {}", verb[..1].to_uppercase(), verb[1..].replace('_', " "), about.unwrap_or_default());
+        let name = table.read("name", Field::text).unwrap_or(phrase.trim_end()).to_owned();
+        let subject = ["profile", "to", "by", "rates", "file"].iter().filter_map(|key| table.get(key));
+        let subject = subject.into_iter().find(|field| field.key() != "profile" || field.is("step")).unwrap_or(*field);
+        Some(Step { name, verb, robot, action, subject })
+    }
+
+    fn robot(&self, table: &Table) -> Option<usize> {
+        let all = || self.world.robots.iter().map(|robot| robot.arm.name.as_str());
+        if let Some(field) = table.get("robot") {
+            let name = field.text()?;
+            let fault = || Diagnostic::error(format!("there is no robot `{name}`")).remedy(suggest(name, all()));
+            return field.take(all().position(|known| known == name).ok_or_else(fault));
+        }
+        let mut jointed =
+            (0..self.world.robots.len()).filter(|&robot| self.world.joints(&self.world.robots[robot]).next().is_some());
+        match (jointed.next(), jointed.next()) {
+            (only, None) => Some(only.unwrap_or(0)),
+            _ => table.whole().refuse(
+                Diagnostic::error("several robots have joints, so this step must name one")
+                    .remedy(format!("add robot = one of {}", names(all()))),
+            ),
+        }
+    }
+
+    /// The entries of a table of joints to be commanded, each with the world's link that the joint carries.
+    fn commanded<'a>(&self, field: Field<'a>, robot: usize) -> Vec<(usize, &Link, Field<'a>)> {
+        if field.is_table() && field.entries().is_some_and(|entries| entries.is_empty()) {
+            field.note(Diagnostic::error(format!("`{}` names no joint", field.key())));
+        }
+        let first = self.world.robots[robot].arm.links.start;
+        let entries = per_joint(Some(field), &self.crew.models[robot]).into_iter();
+        entries
+            .filter_map(|(link, field)| field.take(self.actuated(first + link)).map(|own| (first + link, own, field)))
+            .collect()
+    }
+
+    fn actuated(&self, link: usize) -> Result<&Link, Diagnostic> {
+        let own = &self.world.links[link];
+        let fault =
+            || Diagnostic::error(format!("joint `{}` has no actuator, so it cannot be commanded", own.joint.name));
+        own.joint.drive.actuated.then_some(own).ok_or_else(fault)
+    }
+
+    fn move_joints(&self, table: &Table, robot: usize) -> Option<Action> {
+        let pace = pace(table, true);
+        let (goal, field) = goal(table)?;
+        let value = |(index, link, field): (usize, &Link, Field)| {
+            let value = field.quantity(link.joint.kind.units().position)?;
+            if goal == Goal::To {
+                warn_beyond_limits(&field, link, value);
+            }
+            Some((index, value))
+        };
+        Some(Action::MoveJoints {
+            goal,
+            values: self.commanded(field, robot).into_iter().filter_map(value).collect(),
+            pace: pace?,
+        })
+    }
+
+    fn joint_rates(&self, table: &Table, robot: usize) -> Option<Action> {
+        let time = length(table);
+        let rate = |(index, link, field): (usize, &Link, Field)| {
+            let units = link.joint.kind.units();
+            Some((index, rate_profile(&field, [units.speed, units.acceleration, units.jerk])?))
+        };
+        let rates = self.commanded(table.require("rates", "{ waist = [0, \"20 deg/s^2\"] }")?, robot);
+        Some(Action::JointRates { rates: rates.into_iter().filter_map(rate).collect(), time: time? })
+    }
+
+    fn follow(&self, table: &Table, robot: usize) -> Option<Action> {
+        let ends = table.read("ends", |field| field.choice(&[("at_rest", Ends::AtRest), ("moving", Ends::Moving)]));
+        let file = table.require("file", "\"motion.csv\"")?;
+        let (source, _) = file.take(files::open(self.folder, Path::new(file.text()?)))?;
+        let (data, faults) = (file.faults().take(robsim_formats::table::read(&source))?, file.faults());
+        let member = &self.world.robots[robot];
+        let axes: Vec<(usize, &str)> = self
+            .world
+            .joints(member)
+            .filter(|(_, link)| link.joint.is_axis())
+            .map(|(index, link)| (index, link.joint.name.as_str()))
+            .collect();
+        let mut samples = Samples { times: data.times, joints: Vec::new(), columns: Vec::new() };
+        let mut unused = Vec::new();
+        for column in &data.columns {
+            // `robsim export` heads its columns with whole signal paths.
+            let exported = column
+                .name
+                .strip_suffix("/position")
+                .and_then(|path| path.strip_prefix(&format!("{}/joints/", member.arm.name)));
+            let name = exported.unwrap_or(&column.name);
+            let exact = axes.iter().find(|(_, known)| *known == name);
+            let Some(&(link, _)) =
+                exact.or_else(|| axes.iter().find(|(_, known)| known.to_lowercase() == name.to_lowercase()))
+            else {
+                unused.push(column);
+                continue;
+            };
+            if samples.joints.contains(&link) {
+                return faults
+                    .refuse(Diagnostic::error(format!("two columns are for joint `{name}`")).at(&column.location));
+            }
+            let kind = faults
+                .take(self.actuated(link).map_err(|fault| fault.at(&column.location)))?
+                .joint
+                .kind
+                .units()
+                .position;
+            samples.joints.push(link);
+            samples.columns.push(faults.take(column.quantities(kind))?);
+        }
+        let remedy =
+            |name| format!("a column is named for its joint; {}", suggest(name, axes.iter().map(|(_, known)| *known)));
+        match unused.first() {
+            _ if samples.joints.is_empty() => file.refuse(
+                Diagnostic::error(format!("no column of this file names a joint of `{}`", member.arm.name))
+                    .remedy(remedy(unused.first().map_or("", |column| &column.name))),
+            )?,
+            Some(first) => faults.push(
+                Diagnostic::warning(format!(
+                    "columns that name no joint are not used: {}",
+                    names(unused.iter().take(6).map(|column| &column.name))
+                ))
+                .at(&first.location)
+                .remedy(remedy(&first.name)),
+            ),
+            None => {}
+        }
+        Some(Action::Follow { samples, ends: ends.unwrap_or(Ends::AtRest) })
+    }
+
+    /// A grasp or a release, and the object's name.
+    fn handle(&mut self, table: &Table, robot: usize, grasps: bool) -> Option<(Action, &str)> {
+        let (objects, arm) = (&self.world.objects, &self.world.robots[robot].arm.name);
+        let time = table.read("time", time).unwrap_or_default().seconds();
+        let held: Vec<usize> = (0..objects.len()).filter(|&object| self.holders[object] == Some(robot)).collect();
+        let object = match (table.get("object"), grasps, &held[..]) {
+            (None, false, []) => {
+                return table.whole().refuse(Diagnostic::error(format!("`{arm}` holds nothing to release")));
+            }
+            (None, false, [only]) => *only,
+            _ => {
+                let field = table.require("object", "\"part\"")?;
+                let (name, all) = (field.text()?, || objects.iter().map(|object| object.name.as_str()));
+                let object = field.take(match all().position(|known| known == name) {
+                    None => Err(Diagnostic::error(format!("there is no object `{name}`")).remedy(suggest(name, all()))),
+                    Some(object) if objects[object].is_fixed => Err(Diagnostic::error(format!("`{name}` is fixed"))),
+                    Some(object) => Ok(object),
+                })?;
+                match (grasps, self.holders[object]) {
+                    (true, Some(_)) => field
+                        .refuse(Diagnostic::error(format!("`{name}` is held already")).remedy("release it first"))?,
+                    (false, holder) if holder != Some(robot) => {
+                        field.refuse(Diagnostic::error(format!("`{arm}` does not hold `{name}`")))?
+                    }
+                    _ => object,
+                }
+            }
+        };
+        self.holders[object] = grasps.then_some(robot);
+        Some((
+            if grasps { Action::Grasp { object, time } } else { Action::Release { object, time } },
+            &objects[object].name,
+        ))
+    }
+}
+
+fn goal<'a>(table: &Table<'a>) -> Option<(Goal, Field<'a>)> {
+    table.exactly_one(&["to", "by"]).map(|(key, field)| (if key == "to" { Goal::To } else { Goal::By }, field))
+}
+
+/// How long a motion takes.
+fn length(table: &Table) -> Option<f64> {
+    let field = table.require("time", "\"2 s\"")?;
+    match time(&field)?.seconds() {
+        0.0 => field.refuse(Diagnostic::error("a motion's `time` must be above zero")),
+        seconds => Some(seconds),
+    }
+}
+
+fn pace(table: &Table, may_step: bool) -> Option<Pace> {
+    let profiles =
+        [("quintic", Profile::Quintic), ("trapezoid", Profile::Trapezoid { ramp: 0.0 }), ("step", Profile::Step)];
+    let profile = table
+        .get("profile")
+        .map_or(Some(Profile::Quintic), |field| field.choice(&profiles[..2 + usize::from(may_step)]));
+    let time = length(table)?;
+    let profile = match (profile?, table.get("ramp")) {
+        (Profile::Trapezoid { .. }, None) => Profile::Trapezoid { ramp: time / 3.0 },
+        (Profile::Trapezoid { .. }, Some(field)) => match field.positive(Kind::Time)? {
+            ramp if ramp <= time / 2.0 => Profile::Trapezoid { ramp },
+            _ => field.refuse(Diagnostic::error("`ramp` is spent at each end, so it can be at most half of `time`"))?,
+        },
+        (_, Some(field)) => {
+            field.refuse(Diagnostic::error("only a trapezoid has a `ramp`").remedy("add: profile = \"trapezoid\""))?
+        }
+        (profile, None) => profile,
+    };
+    Some(Pace { time, profile })
+}
+
+fn axes(table: &Table) -> Axes {
+    table
+        .read("axes", |field| field.choice(&[("world", Axes::World), ("base", Axes::Base), ("tool", Axes::Tool)]))
+        .unwrap_or(Axes::World)
+}
+
+/// `is_given` says whether the step asks for any orientation or turning.
+fn steers_orientation(table: &Table, is_given: bool) -> Option<bool> {
+    let field = table.get("orientation")?;
+    match field.choice(&[("steered", true), ("free", false)])? {
+        false if is_given => {
+            field.refuse(Diagnostic::error("the orientation is free, but this step also says how to turn"))
+        }
+        steers => Some(steers),
+    }
+}
+
+fn move_tool(table: &Table) -> Option<Action> {
+    let (pace, axes) = (pace(table, false), axes(table));
+    let (goal, field) = goal(table)?;
+    let pose = field.table(&["position", "rpy", "quaternion"])?;
+    if field.entries()?.is_empty() {
+        field.note(Diagnostic::error(format!("`{}` needs a `position`, an `rpy` or a `quaternion`", field.key())));
+    }
+    let goal = ToolGoal { goal, position: parts::position(&pose), rotation: parts::rotation(&pose) };
+    Some(Action::MoveTool {
+        goal,
+        axes,
+        steer_orientation: steers_orientation(table, goal.rotation.is_some()),
+        pace: pace?,
+    })
+}
+
+fn tool_rates(table: &Table) -> Option<Action> {
+    const KEYS: [&str; 6] = ["x", "y", "z", "rx", "ry", "rz"];
+    let kinds = [
+        [Kind::Speed, Kind::Acceleration, Kind::Jerk],
+        [Kind::AngularSpeed, Kind::AngularAcceleration, Kind::AngularJerk],
+    ];
+    let (time, axes) = (length(table), axes(table));
+    let given = table.require("rates", "{ z = [0, \"0.2 m/s^2\"] }")?.table(&KEYS)?;
+    let rates: [RateProfile; 6] = std::array::from_fn(|axis| {
+        given.read(KEYS[axis], |field| rate_profile(field, kinds[axis / 3])).unwrap_or_default()
+    });
+    let steer_orientation = steers_orientation(table, rates[3..] != [RateProfile::default(); 3]);
+    Some(Action::ToolRates { rates, axes, steer_orientation, time: time? })
+}
+
+/// A constant rate, or the coefficients of 1, t and t².
+fn rate_profile(field: &Field, kinds: [Kind; 3]) -> Option<RateProfile> {
+    let items = if field.is_list() { field.list()? } else { vec![*field] };
+    if items.is_empty() || items.len() > 3 {
+        return field.refuse(Diagnostic::error("a rate profile has one to three coefficients: of 1, t and t²"));
+    }
+    Some(RateProfile(std::array::from_fn(|power| {
+        items.get(power).and_then(|item| item.quantity(kinds[power])).unwrap_or(0.0)
+    })))
+}

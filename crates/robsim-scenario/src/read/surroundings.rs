@@ -1,0 +1,78 @@
+//! `[world]`, `[objects.NAME]` and `[forces.NAME]`: what is around the robots.
+
+use robsim_base::units::Kind;
+use robsim_base::{Diagnostic, Pose, Vec3};
+use robsim_dynamics::{Load, Wrench};
+use robsim_formats::robot_toml::parts;
+use robsim_formats::toml_file::{Field, Table};
+use robsim_model::{Geometry, MassProperties, Shape};
+use robsim_sim::Time;
+
+use super::robots::Crew;
+use super::{Names, time};
+use crate::world::{Force, Object};
+
+pub(super) fn gravity(top: &Table) -> Vec3 {
+    const PLACES: [(&str, f64); 4] = [("earth", 9.81), ("moon", 1.62), ("mars", 3.71), ("zero", 0.0)];
+    let downwards = |size: f64| Vec3::new(0.0, 0.0, 0.0 - size);
+    let read = |field: &Field| match field.is_list() {
+        true => field.vector(Kind::Acceleration),
+        false if field.is_text() && field.text()?.starts_with(char::is_alphabetic) => {
+            field.choice(&PLACES).map(downwards)
+        }
+        false => field.non_negative(Kind::Acceleration).map(downwards),
+    };
+    top.read("world", |field| field.table(&["gravity"])?.read("gravity", read)).unwrap_or(downwards(PLACES[0].1))
+}
+
+/// A faulty object is kept as a stand-in, so that the steps and checks that name it raise no second fault.
+pub(super) fn objects(top: &Table, names: &mut Names) -> Vec<Object> {
+    let read = |(field, _): (Field, _)| {
+        let table =
+            field.table(&["shape", "mass", "center", "inertia", "position", "rpy", "quaternion", "color", "fixed"])?;
+        let shape = table.require("shape", "{ box = [\"10 cm\", \"10 cm\", \"10 cm\"] }");
+        let shape = shape
+            .and_then(|field| parts::shape(&field.table(&parts::SHAPE_KEYS)?))
+            .unwrap_or(Shape::Sphere { radius: 1.0 });
+        let is_fixed = table.read("fixed", Field::flag).unwrap_or(false);
+        if !is_fixed {
+            table.require("mass", "\"1 kg\"");
+        }
+        let stated = parts::mass_properties(&table);
+        let inertia = if table.get("inertia").is_some() { stated.inertia } else { shape.solid(stated.mass).inertia };
+        let geometry = Geometry { shape, x_link_shape: Pose::identity(), color: table.read("color", parts::color) };
+        Some(Object {
+            name: field.key().to_owned(),
+            geometry,
+            mass: MassProperties { inertia, ..stated },
+            start: parts::pose(&table),
+            is_fixed,
+        })
+    };
+    names.claim_all(top, "objects").into_iter().filter_map(read).collect()
+}
+
+pub(super) fn forces(top: &Table, crew: &Crew, names: &mut Names) -> Vec<Force> {
+    let robots: Vec<String> = crew.members.iter().map(|member| member.arm.name.clone()).collect();
+    let read = |(field, _): (Field, _)| {
+        let table = field.table(&["on", "force", "torque", "point", "axes", "from", "until"])?;
+        let vector = |key, kind| table.read(key, |field| field.vector(kind)).unwrap_or_default();
+        let load = Load {
+            link: table
+                .require("on", "\"arm/flange\"")
+                .and_then(|on| crew.find_link(&on, &robots, |arm| arm.tool))
+                .unwrap_or(0),
+            point: vector("point", Kind::Length),
+            wrench: Wrench { force: vector("force", Kind::Force), torque: vector("torque", Kind::Torque) },
+            in_world_axes: table
+                .read("axes", |field| field.choice(&[("world", true), ("link", false)]))
+                .unwrap_or(true),
+        };
+        let (from, until) = (table.read("from", time).unwrap_or(Time::ZERO), table.read("until", time));
+        if until.is_some_and(|until| until <= from) {
+            table.get("until")?.note(Diagnostic::error("`until` must be after `from`"));
+        }
+        Some(Force { name: field.key().to_owned(), load, from, until })
+    };
+    names.claim_all(top, "forces").into_iter().filter_map(read).collect()
+}

@@ -1,0 +1,107 @@
+//! `[[task]]`: reads the steps in turn, and plans each from where the last one ended.
+
+use std::path::Path;
+
+use robsim_base::display::seconds;
+use robsim_base::{Diagnostic, Location};
+use robsim_formats::toml_file::{Field, Table};
+use robsim_manipulation::{Action, Jump, Plan, Planner};
+use robsim_sim::Time;
+
+use super::robots::Crew;
+use super::steps::StepReader;
+use crate::World;
+use crate::manifest::StepInfo;
+
+pub(super) struct Task {
+    pub plan: Plan,
+    pub steps: Vec<StepInfo>,
+    /// Why the task cannot be sized, if it cannot.
+    pub jumps: Vec<Diagnostic>,
+    last_step: Option<Location>,
+}
+
+pub(super) fn read(top: &Table, world: &World, crew: &Crew, folder: &Path, step: Time) -> Option<Task> {
+    let fields = top.items("task");
+    let mut reader = StepReader { world, crew, folder, holders: vec![None; world.objects.len()] };
+    let mut planner = Some(Planner::new(&world.links, (crew.q.clone(), crew.v.clone()), &crew.stated, step));
+    let mut steps = Vec::new();
+    for field in &fields {
+        // After a fault nobody knows where the arm is, so later steps are still read but no longer planned.
+        let step = field.faults().unless_any(|| reader.read(field));
+        let planned = step.zip(planner.as_mut()).and_then(|(step, planner)| {
+            let arm = step.robot.unwrap_or(0);
+            let warnings = step.subject.take(planner.push((arm, &world.robots[arm].arm), &step.action))?;
+            warnings.into_iter().for_each(|warning| step.subject.note(warning));
+            Some(step)
+        });
+        planner = planner.filter(|_| planned.is_some());
+        steps.extend(planned);
+    }
+    let plan = planner?.finish();
+    warn_of_idle_objects(top, world, steps.iter().map(|step| &step.action));
+    let mut task = Task {
+        steps: Vec::new(),
+        jumps: Vec::new(),
+        last_step: fields.last().map(|field| field.location().clone()),
+        plan,
+    };
+    for (step, segment) in steps.into_iter().zip(&task.plan.segments) {
+        task.jumps.extend(segment.jump.map(|jump| refusal(world, jump, segment.start).at(step.subject.location())));
+        task.steps.push(StepInfo {
+            name: step.name,
+            action: step.verb.into(),
+            robot: step.robot.map(|robot| world.robots[robot].arm.name.clone()),
+            start: segment.start.seconds(),
+            end: segment.end.seconds(),
+            jumps: segment.jump.is_some(),
+        });
+    }
+    Some(task)
+}
+
+impl Task {
+    /// A run that outlasts a task which ends in motion has one more jump.
+    pub fn settle_end(&mut self, world: &World, duration: Time) {
+        if let Some(jump) = self.plan.final_jump.filter(|_| duration > self.plan.end()) {
+            self.jumps.push(Diagnostic { location: self.last_step.clone(), ..refusal(world, jump, self.plan.end()) });
+        }
+    }
+}
+
+fn refusal(world: &World, jump: Jump, time: Time) -> Diagnostic {
+    match jump {
+        Jump::Position => {
+            Diagnostic::error("a step in position takes unbounded effort, so it can be run but not sized")
+                .remedy("use `robsim run`, or the profile `quintic` or `trapezoid`")
+        }
+        Jump::Rate { joint, from, to } => {
+            let (unit, scale) = world.links[joint].joint.kind.units().speed.customary();
+            let [from, to] = [from, to].map(|rate| (rate * scale * 1e7).round() / 1e7 + 0.0);
+            let (joint, time) = (world.describe_joint(joint), seconds(time.seconds()));
+            Diagnostic::error(format!(
+                "at {time} the rate of {joint} jumps from {from} to {to} {unit}, which takes unbounded effort"
+            ))
+            .remedy("start each step at the rate with which the last one ended, or use `robsim run`")
+        }
+    }
+}
+
+fn warn_of_idle_objects<'a>(top: &Table, world: &World, actions: impl Iterator<Item = &'a Action>) {
+    let grasped: Vec<&str> = actions
+        .filter_map(|action| {
+            if let Action::Grasp { object, .. } = action { Some(world.objects[*object].name.as_str()) } else { None }
+        })
+        .collect();
+    for (field, location) in
+        top.get("objects").filter(Field::is_table).and_then(|field| field.entries()).unwrap_or_default()
+    {
+        if !grasped.contains(&field.key())
+            && world.objects.iter().any(|object| object.name == field.key() && !object.is_fixed)
+        {
+            let cause =
+                format!("no step grasps `{}`, so it stays where it is: objects neither fall nor collide", field.key());
+            field.faults().push(Diagnostic::warning(cause).at(location).remedy("for scenery, add: fixed = true"));
+        }
+    }
+}
