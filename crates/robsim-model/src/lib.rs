@@ -11,5 +11,5 @@ mod shape;
 pub use drive::{Drive, Friction, PerDirection};
 pub use joint::{Joint, JointKind, Limits, Mimic, Units};
 pub use mass::MassProperties;
-pub use robot::{Link, Robot, coordinate_starts};
+pub use robot::{Link, Robot, coordinate_starts, link_of_coordinate};
 pub use shape::{Bounds, Geometry, Shape};

@@ -106,3 +106,9 @@ pub fn coordinate_starts(links: &[Link]) -> Vec<(usize, usize)> {
     }
     starts
 }
+
+/// The link whose joint has entry `coordinate` of `v`.
+pub fn link_of_coordinate(links: &[Link], coordinate: usize) -> usize {
+    let starts = coordinate_starts(links);
+    (0..links.len()).rfind(|&link| links[link].joint.is_coordinate() && starts[link].1 <= coordinate).unwrap_or(0)
+}

@@ -61,12 +61,4 @@ impl World {
             joint => format!("joint `{joint}` of `{robot}`"),
         }
     }
-
-    /// The link whose joint has entry `coordinate` of `v`.
-    pub(crate) fn link_of(&self, coordinate: usize) -> usize {
-        let starts = robsim_model::coordinate_starts(&self.links);
-        (0..self.links.len())
-            .rfind(|&link| self.links[link].joint.is_coordinate() && starts[link].1 <= coordinate)
-            .unwrap_or(0)
-    }
 }

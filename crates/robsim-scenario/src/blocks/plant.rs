@@ -6,7 +6,7 @@ use robsim_base::{Pose, Quat, Vec3};
 use robsim_dynamics::{
     State, Twist, Wrench, link_pose, link_velocity, reactions, totals, update_poses, update_velocities,
 };
-use robsim_model::JointKind;
+use robsim_model::{JointKind, link_of_coordinate};
 use robsim_physics::{Command, EffortLimits, Plant, PlantState, PlantWorkspace};
 use robsim_sim::{Block, Ports, Schedule, Stop, Time};
 
@@ -104,7 +104,7 @@ impl PlantBlock {
     /// Stops the run if any of `values`, one for each entry of `v`, has run away. The outermost is the likeliest cause.
     fn check(&self, values: &[f64]) -> Result<(), Stop> {
         let Some(coordinate) = values.iter().rposition(|value| !(value.abs() < RUNAWAY)) else { return Ok(()) };
-        let culprit = self.scenario.world.describe_joint(self.scenario.world.link_of(coordinate));
+        let culprit = self.scenario.world.describe_joint(link_of_coordinate(&self.scenario.world.links, coordinate));
         Err(Stop::BrokeDown(format!(
             "the motion of {culprit} grew without bound; check the masses and forces, or shorten `step`"
         )))

@@ -8,7 +8,7 @@ use robsim_dynamics::{Drives, Tree, weightless_coordinate};
 use robsim_formats::robot_toml::{self, parts};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::Arm;
-use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts};
+use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts, link_of_coordinate};
 
 use super::{Adjustments, Names};
 use crate::{Member, World, files};
@@ -276,8 +276,10 @@ pub(super) fn check_passive_joints(world: &World, top: &Table) {
     let driven: Vec<bool> =
         coordinates.flat_map(|joint| vec![joint.is_axis() && joint.drive.actuated; joint.kind.sizes().1]).collect();
     if let Some(coordinate) = weightless_coordinate(&Tree::new(&world.links, world.gravity, Drives::Counted), &driven) {
-        let cause =
-            format!("{} has no actuator and moves no mass or inertia", world.describe_joint(world.link_of(coordinate)));
+        let cause = format!(
+            "{} has no actuator and moves no mass or inertia",
+            world.describe_joint(link_of_coordinate(&world.links, coordinate))
+        );
         let fault = Diagnostic::error(cause).remedy("give the links that it carries their mass and inertia");
         top.get("robots").unwrap_or(top.whole()).note(fault);
     }

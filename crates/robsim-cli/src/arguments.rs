@@ -1,0 +1,127 @@
+//! The command line, and its help.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Design robots and rehearse their work.
+#[derive(Parser)]
+#[command(name = "robsim", bin_name = "robsim", version, after_help = AFTER_HELP)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the result as JSON, in SI units
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The most cores to use [default: all]
+    #[arg(long, global = true, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+}
+
+const AFTER_HELP: &str = "\
+Try:
+  robsim run pick-and-place
+  robsim size puma560 --payload \"2 kg\"
+
+Exit status: 0 done, 1 a check or task failed, 2 bad input, 3 the run broke down.";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Simulate a scenario, and write report.html, run.mcap and summary.json
+    Run {
+        #[command(flatten)]
+        input: Input,
+        /// The folder for the files [default: robsim-out/NAME]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Find what each joint and base must deliver and bear: over the task, or for a robot alone at its worst
+    Size {
+        #[command(flatten)]
+        input: Input,
+        /// Also write the report, the summary and any recording to this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Find every fault in a scenario or robot file without running it
+    Check {
+        #[command(flatten)]
+        input: Input,
+    },
+    /// Show the bundled robots and scenarios, or print one to start your own from
+    List {
+        /// The one to print
+        name: Option<String>,
+    },
+    /// Write the report of a recording, even one that was cut short
+    Report {
+        /// MCAP files, or the folders of runs
+        #[arg(required = true, value_name = "RECORDING")]
+        recordings: Vec<PathBuf>,
+        /// A folder, or a file ending in .html [default: beside the recording]
+        #[arg(long, value_name = "PATH")]
+        out: Option<PathBuf>,
+    },
+    /// Write a recording's signals as CSV, in SI units
+    Export {
+        /// An MCAP file, or the folder of a run
+        recording: PathBuf,
+        /// Paths or their beginnings, with * for any text: 'arm/joints/*/effort' [default: all]
+        #[arg(value_name = "SIGNAL")]
+        signals: Vec<String>,
+        /// A folder, or a file ending in .csv [default: standard output]
+        #[arg(long, value_name = "PATH")]
+        out: Option<PathBuf>,
+    },
+    /// Draw signals of one recording, or of several together, as SVG or PNG
+    Plot {
+        /// An MCAP file, or the folder of a run
+        recording: PathBuf,
+        /// More recordings, then signals as for `export` [default: each joint's position, velocity and effort]
+        #[arg(value_name = "RECORDING|SIGNAL")]
+        rest: Vec<String>,
+        /// A folder, or a file ending in .svg or .png [default: plot.svg beside the recording]
+        #[arg(long, value_name = "PATH")]
+        out: Option<PathBuf>,
+        /// The format, where --out does not end in one
+        #[arg(long, value_enum)]
+        format: Option<Format>,
+        /// A heading for the picture
+        #[arg(long)]
+        title: Option<String>,
+        /// The first time to show
+        #[arg(long, value_name = "TIME")]
+        from: Option<String>,
+        /// The last time to show
+        #[arg(long, value_name = "TIME")]
+        until: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// A scenario or robot file, or the name of a bundled one
+    pub file: PathBuf,
+    /// Set any scenario key, spelt as in TOML: --set 'task.0.time=3 s'
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// A mass at the tool, such as "3 kg"
+    #[arg(long, value_name = "MASS", allow_hyphen_values = true)]
+    pub payload: Option<String>,
+    /// The link that is the tool [default: as the file says, or the end of the arm]
+    #[arg(long, value_name = "LINK")]
+    pub tool: Option<String>,
+    /// The joints' acceleration limit, such as "300 deg/s^2"; give it again in m/s^2 for sliding joints
+    #[arg(long, value_name = "LIMIT", allow_hyphen_values = true)]
+    pub acceleration: Vec<String>,
+    /// The axes that reactions are given in [default: link]
+    #[arg(long, value_parser = ["link", "world"])]
+    pub axes: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Svg,
+    Png,
+}

@@ -1,0 +1,187 @@
+//! Each command, as calls to the `robsim` crate.
+
+use std::path::{Path, PathBuf};
+
+use robsim::{ImageFormat, LoadOptions, Message, Plot, Recording, Result, Run, RunOptions, Scenario, Summary};
+use serde_json::json;
+
+use crate::Status;
+use crate::arguments::{Arguments, Command, Format, Input};
+use crate::terminal::{self, Progress, print, remark};
+
+pub fn execute(arguments: &Arguments) -> Result<Status> {
+    match &arguments.command {
+        Command::Run { input, out } => {
+            let scenario = load(input)?;
+            let out = out.clone().unwrap_or_else(|| Path::new("robsim-out").join(scenario.name()));
+            analyse(arguments, "Running", Some(out), |options| scenario.run(options))
+        }
+        Command::Size { input, out } => {
+            let scenario = load(input)?;
+            analyse(arguments, "Sizing", out.clone(), |options| scenario.size(options))
+        }
+        Command::Check { input } => Ok(check(input, arguments.json)),
+        Command::List { name } => Ok(list(name.as_deref(), arguments.json)),
+        Command::Report { recordings, out } => report(recordings, out.as_deref(), arguments.json),
+        Command::Export { recording, signals, out } => {
+            let recording = open(recording)?;
+            match out.as_deref().map(|out| named_or_in(out, &["csv"], "signals.csv")) {
+                Some(file) => recording.save_csv(signals, &file).map(|()| wrote(&[file])),
+                None => recording.write_csv(signals, &mut std::io::stdout().lock()),
+            }
+            .map(|()| Status::Done)
+        }
+        Command::Plot { recording, rest, out, format, title, from, until } => {
+            let is_recording = |word: &&String| word.ends_with(".mcap") || Path::new(word).join("run.mcap").is_file();
+            let (more, signals): (Vec<&String>, Vec<&String>) = rest.iter().partition(is_recording);
+            let recordings = [recording.as_path()]
+                .into_iter()
+                .chain(more.into_iter().map(Path::new))
+                .map(open)
+                .collect::<Result<Vec<_>>>()?;
+            let name = if *format == Some(Format::Png) { "plot.png" } else { "plot.svg" };
+            let file = named_or_in(out.as_deref().unwrap_or(folder_of(&recordings[0])), &["svg", "png"], name);
+            let format = if has_ending(&file, "png") { ImageFormat::Png } else { ImageFormat::Svg };
+            let plot = Plot::new(&signals.into_iter().cloned().collect::<Vec<_>>()).title(title.as_deref());
+            plot.window(from.as_deref(), until.as_deref()).save(&recordings, format, &file)?;
+            wrote(&[file]);
+            Ok(Status::Done)
+        }
+    }
+}
+
+fn read(input: &Input) -> Result<Scenario> {
+    let axes = input.axes.iter().map(|axes| format!("reaction_axes={axes}"));
+    let options = input.set.iter().cloned().chain(axes).fold(LoadOptions::new(), LoadOptions::set);
+    let options = input.payload.iter().fold(options, LoadOptions::payload);
+    let options = input.tool.iter().fold(options, LoadOptions::tool);
+    Scenario::load_with(&input.file, &input.acceleration.iter().fold(options, LoadOptions::acceleration))
+}
+
+fn load(input: &Input) -> Result<Scenario> {
+    read(input).inspect(|scenario| terminal::show(scenario.warnings()))
+}
+
+fn open(path: &Path) -> Result<Recording> {
+    Recording::open(path).inspect(|recording| terminal::show(recording.warnings()))
+}
+
+fn analyse(
+    arguments: &Arguments,
+    verb: &'static str,
+    out: Option<PathBuf>,
+    work: impl FnOnce(RunOptions) -> Result<Run>,
+) -> Result<Status> {
+    let run = {
+        let progress = Progress::new(verb);
+        let show = |fraction| {
+            progress.show(fraction);
+            true
+        };
+        let options = out.into_iter().fold(RunOptions::new().progress(&show), RunOptions::out);
+        work(arguments.threads.into_iter().map(usize::from).fold(options, RunOptions::threads))?
+    };
+    let summary = run.summary();
+    print_summary(summary, arguments.json);
+    if summary.broke_down() {
+        summary.failures().iter().take(1).for_each(|cause| remark(format_args!("error: {}", cause.escape_debug())));
+    }
+    wrote(run.files());
+    Ok(match summary.passed() {
+        true => Status::Done,
+        false if summary.broke_down() => Status::BrokeDown,
+        false => Status::Failed,
+    })
+}
+
+fn print_summary(summary: &Summary, as_json: bool) {
+    if as_json { print(summary.to_json()) } else { print(summary) }
+}
+
+fn wrote(files: &[PathBuf]) {
+    if !files.is_empty() {
+        remark(format_args!(
+            "Wrote {}",
+            files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(", ")
+        ));
+    }
+}
+
+fn check(input: &Input, as_json: bool) -> Status {
+    let result = read(input);
+    let messages = result.as_ref().map_or_else(|error| error.messages(), |scenario| scenario.warnings());
+    let [errors, warnings] =
+        [true, false].map(|wanted| messages.iter().filter(|message| message.is_error() == wanted).collect::<Vec<_>>());
+    terminal::show(messages);
+    if as_json {
+        let entry = |message: &&Message| json!({"file": message.file(), "line": message.line(), "cause": message.cause(), "remedy": message.remedy()});
+        let [errors, warnings] = [errors, warnings].map(|messages| messages.iter().map(entry).collect::<Vec<_>>());
+        print(format_args!(
+            "{:#}",
+            json!({"format": 1, "passed": result.is_ok(), "errors": errors, "warnings": warnings})
+        ));
+    } else {
+        result.iter().for_each(|scenario| print(format_args!("{}\n", scenario.describe())));
+        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        print(format_args!("{}, {}.", count(errors.len(), "error"), count(warnings.len(), "warning")));
+    }
+    if result.is_ok() { Status::Done } else { Status::BadInput }
+}
+
+fn list(name: Option<&str>, as_json: bool) -> Status {
+    let all = robsim::bundled();
+    let kind = |is_robot| if is_robot { "robot" } else { "scenario" };
+    match name.map(|name| (name, all.iter().find(|bundled| bundled.name().eq_ignore_ascii_case(name)))) {
+        Some((_, Some(bundled))) => print(bundled.text().trim_end()),
+        Some((name, None)) => {
+            remark(format_args!(
+                "error: nothing bundled is named `{}`; `robsim list` shows what is",
+                name.escape_debug()
+            ));
+            return Status::BadInput;
+        }
+        None if as_json => {
+            let entries = all.iter().map(
+                |bundled| json!({"name": bundled.name(), "kind": kind(bundled.is_robot()), "title": bundled.title()}),
+            );
+            print(format_args!("{:#}", json!({"format": 1, "bundled": entries.collect::<Vec<_>>()})));
+        }
+        None => {
+            let width = all.iter().map(|bundled| bundled.name().len()).max().unwrap_or(0);
+            all.iter().for_each(|bundled| {
+                print(format_args!("{:width$}  {:8}  {}", bundled.name(), kind(bundled.is_robot()), bundled.title()))
+            });
+        }
+    }
+    Status::Done
+}
+
+fn report(paths: &[PathBuf], out: Option<&Path>, as_json: bool) -> Result<Status> {
+    if paths.len() > 1 && out.is_some() {
+        remark("error: --out takes the report of one recording; without it each report goes beside its own");
+        return Ok(Status::BadInput);
+    }
+    for path in paths {
+        let recording = open(path)?;
+        let file = match out {
+            Some(out) if has_ending(out, "html") => out.to_owned(),
+            _ => recording.report_path(out.unwrap_or(folder_of(&recording))),
+        };
+        print_summary(&recording.write_report(&file)?, as_json);
+        wrote(&[file]);
+    }
+    Ok(Status::Done)
+}
+
+fn folder_of(recording: &Recording) -> &Path {
+    recording.path().parent().unwrap_or(Path::new(""))
+}
+
+fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+/// `out` itself if it has one of the `endings`, and else the file `name` in the folder `out`.
+fn named_or_in(out: &Path, endings: &[&str], name: &str) -> PathBuf {
+    if endings.iter().any(|ending| has_ending(out, ending)) { out.to_owned() } else { out.join(name) }
+}

@@ -1,0 +1,40 @@
+//! The `robsim` command. It is a library so that the Python package can carry it too.
+//!
+//! **Invariant:** no logic of its own. Results go to standard output, and all else to standard error.
+
+mod arguments;
+mod commands;
+mod terminal;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+use robsim::ErrorKind;
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+    BrokeDown = 3,
+}
+
+/// Runs the command that `arguments` give after the program's name, and returns its exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let status = match arguments::Arguments::try_parse_from(arguments) {
+        Ok(arguments) => commands::execute(&arguments).unwrap_or_else(|error| {
+            terminal::show(error.messages());
+            match error.kind() {
+                ErrorKind::TaskFailed => Status::Failed,
+                ErrorKind::BrokeDown => Status::BrokeDown,
+                _ => Status::BadInput,
+            }
+        }),
+        Err(usage) => {
+            _ = usage.print();
+            if usage.use_stderr() { Status::BadInput } else { Status::Done }
+        }
+    };
+    status as u8
+}

@@ -1,0 +1,62 @@
+//! Output, messages and progress. A closed pipe is the reader's choice, and no error.
+
+use std::fmt::Display;
+use std::io::{IsTerminal, Write, stderr, stdout};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use robsim::Message;
+
+pub fn print(result: impl Display) {
+    _ = writeln!(stdout().lock(), "{result}");
+}
+
+pub fn remark(text: impl Display) {
+    _ = writeln!(stderr().lock(), "{text}");
+}
+
+pub fn show(messages: &[Message]) {
+    let color = stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    messages.iter().for_each(|message| remark(format_args!("{}\n", message.render(color))));
+}
+
+/// Shows nothing for short work. After that: a bar on a terminal, and elsewhere a line now and then.
+pub struct Progress {
+    verb: &'static str,
+    start: Instant,
+    bar: ProgressBar,
+    next_line_ms: AtomicU64,
+}
+
+impl Progress {
+    const QUIET: Duration = Duration::from_millis(500);
+    const STEPS: u64 = 1000;
+
+    pub fn new(verb: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{msg} [{bar:40}] {percent:>3} %, {eta} left")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::new(Self::STEPS).with_style(style.progress_chars("=> ")).with_message(verb);
+        Self { verb, start: Instant::now(), bar, next_line_ms: AtomicU64::new(1000) }
+    }
+
+    pub fn show(&self, fraction: f64) {
+        let elapsed = self.start.elapsed();
+        let now_ms = elapsed.as_millis() as u64;
+        // The lines come ever more rarely, up to a minute apart, so that a log stays short.
+        let postpone = |due: u64| (now_ms >= due).then(|| now_ms + now_ms.min(60_000));
+        if !self.bar.is_hidden() {
+            if elapsed > Self::QUIET {
+                self.bar.set_position((fraction * Self::STEPS as f64) as u64);
+            }
+        } else if self.next_line_ms.fetch_update(Ordering::Relaxed, Ordering::Relaxed, postpone).is_ok() {
+            remark(format_args!("{}: {:.0} % after {} s", self.verb, 100.0 * fraction, elapsed.as_secs()));
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

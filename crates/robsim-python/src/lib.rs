@@ -1,0 +1,39 @@
+//! `robsim._native`. The stubs and the user's documentation of each call are in `python/robsim/_native.pyi`.
+//!
+//! **Invariant:** no logic of its own. Every call that takes time releases the GIL.
+
+mod arrays;
+mod errors;
+mod robot;
+mod scenario;
+
+use pyo3::prelude::*;
+
+#[pymodule(gil_used = false)]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::errors::{InputError, InputWarning, SimulationError};
+    #[pymodule_export]
+    use crate::robot::Robot;
+    #[pymodule_export]
+    use crate::scenario::{Run, Simulation, Snapshot, run, size};
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    /// The SIMD instruction set that batches use on this processor.
+    #[pyfunction]
+    fn instruction_set() -> &'static str {
+        robsim::instruction_set()
+    }
+
+    #[pyfunction]
+    fn command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| robsim_cli::run(arguments))
+    }
+}

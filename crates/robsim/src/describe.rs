@@ -1,0 +1,96 @@
+//! What a sound file holds, for its author to look over.
+
+use robsim_analysis::tables::{Cell, Table};
+use robsim_base::display::{count, printable, seconds};
+use robsim_base::units::Kind;
+use robsim_model::{JointKind, Link};
+use robsim_scenario::manifest::{Mounting, RobotInfo};
+use robsim_scenario::{Member, Scenario, World};
+
+pub(crate) fn scenario(scenario: &Scenario) -> String {
+    let manifest = &scenario.manifest;
+    let robots = scenario.world.robots.iter().zip(&manifest.robots);
+    let mut tables: Vec<Table> = robots.map(|(robot, info)| tree(&scenario.world, robot, info)).collect();
+    let steps = manifest.steps.iter().map(|step| {
+        let texts = [&step.name, &step.action, step.robot.as_ref().unwrap_or(&String::new())]
+            .map(|text| Cell::Text(text.clone()));
+        (
+            texts
+                .into_iter()
+                .chain([step.start, step.end].map(|time| Cell::Quantity(Some(time), Kind::Time)))
+                .collect(),
+            false,
+        )
+    });
+    let title = format!(
+        "The task: {}, in a run of {} with {}",
+        count(manifest.steps.len(), "step"),
+        seconds(manifest.duration),
+        count(manifest.checks.len(), "check")
+    );
+    tables.extend(
+        (!manifest.steps.is_empty())
+            .then(|| Table::new(title, "", &["Step", "Does", "Robot", "From", "Until"], steps.collect())),
+    );
+    printable(&tables.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n"))
+}
+
+fn tree(world: &World, robot: &Member, info: &RobotInfo) -> Table {
+    /// Beyond this, indenting would push the table off the screen.
+    const DEEPEST: usize = 12;
+    let (first, links) = (robot.arm.links.start, &world.links[robot.arm.links.clone()]);
+    let parent_of = |link: &Link| link.parent.and_then(|parent| parent.checked_sub(first));
+    let mut children = vec![0; links.len()];
+    links.iter().filter_map(parent_of).for_each(|parent| children[parent] += 1);
+    // A chain stays in line, and only a fork indents.
+    let mut depths: Vec<usize> = Vec::new();
+    let rows = links.iter().map(|link| {
+        let (above, forks) = parent_of(link).map_or((0, false), |parent| (depths[parent], children[parent] > 1));
+        depths.push(above + usize::from(forks));
+        let lead = format!("{}{}", "  ".repeat(above.min(DEEPEST)), if forks { "- " } else { "" });
+        let (joint, units) = (&link.joint, link.joint.kind.units());
+        let texts = [format!("{lead}{}", link.name), joint.name.clone(), joint_type(world, link)].map(Cell::Text);
+        let ends = [0, 1].map(|end| Cell::Quantity(joint.limits.position.map(|range| range[end]), units.position));
+        let limits =
+            [Cell::Quantity(joint.limits.speed, units.speed), Cell::Quantity(joint.limits.effort, units.effort)];
+        (
+            texts
+                .into_iter()
+                .chain([Cell::Quantity(Some(link.mass.mass), Kind::Mass)])
+                .chain(ends)
+                .chain(limits)
+                .collect(),
+            false,
+        )
+    });
+    let base = match info.mounting {
+        Mounting::Fixed => "a fixed base",
+        Mounting::Free => "a free base",
+        Mounting::Carried => "its base on another robot",
+    };
+    let joints = count(links.iter().skip(1).filter(|link| link.joint.is_coordinate()).count(), "joint");
+    let title =
+        format!("{}: {joints}, {}, {base}, and the tool `{}`", info.name, Kind::Mass.show(info.mass), info.tool);
+    Table::new(
+        title,
+        "",
+        &["Link", "Joint", "Type", "Mass", "Lower limit", "Upper limit", "Speed limit", "Effort limit"],
+        rows.collect(),
+    )
+}
+
+fn joint_type(world: &World, Link { joint, .. }: &Link) -> String {
+    let kind = match joint.kind {
+        JointKind::Fixed => "fixed",
+        JointKind::Revolute if joint.limits.position.is_none() => "continuous",
+        JointKind::Revolute => "revolute",
+        JointKind::Prismatic => "prismatic",
+        JointKind::Ball => "ball",
+        JointKind::Free => "floating",
+    };
+    match joint.mimic {
+        Some(mimic) => format!("mimics {}", world.links[mimic.source].joint.name),
+        None if joint.is_axis() && !joint.drive.actuated => format!("{kind}, passive"),
+        None => kind.into(),
+    }
+}

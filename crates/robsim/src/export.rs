@@ -1,0 +1,43 @@
+//! Signals as CSV.
+
+use std::io::{self, Write};
+
+use robsim_base::Diagnostic;
+use robsim_sim::recording::Recording;
+use robsim_sim::{Channel, SignalTable};
+
+pub(crate) fn select(table: &SignalTable, patterns: &[String]) -> Result<Vec<Channel>, Diagnostic> {
+    if patterns.is_empty() {
+        return table.select("*");
+    }
+    Ok(patterns.iter().map(|pattern| table.select(pattern)).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+pub(crate) fn write_csv(recording: &Recording, channels: &[Channel], out: &mut dyn Write) -> io::Result<()> {
+    let as_io = |error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    };
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(["time [s]".to_owned()].into_iter().chain(channels.iter().map(heading))).map_err(as_io)?;
+    let (mut status, mut numbers) = (Ok(()), Vec::new());
+    let replayed = recording.replay(|time, row| {
+        if status.is_ok() {
+            numbers.clear();
+            numbers.extend([time.seconds()].into_iter().chain(channels.iter().map(|channel| channel.value(row))));
+            status = writer.serialize(&numbers);
+        }
+    });
+    status.map_err(as_io)?;
+    replayed.map_err(|fault| io::Error::other(fault.cause))?;
+    writer.flush()
+}
+
+/// A spreadsheet would take a name that starts like a formula for one, unless an apostrophe comes first.
+fn heading(channel: &Channel) -> String {
+    let guard = if channel.path.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    match channel.kind.unit() {
+        "" => format!("{guard}{}", channel.path),
+        unit => format!("{guard}{} [{unit}]", channel.path),
+    }
+}

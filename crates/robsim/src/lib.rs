@@ -1,0 +1,45 @@
+//! Design robots and rehearse their work.
+//!
+//! ```
+//! use robsim::{Base, Options, Robot, RunOptions, Scenario};
+//!
+//! let arm = Robot::load("puma560", Base::Fixed)?;
+//! let rest = [0.0; 6];
+//! let holding = arm.inverse_dynamics(&rest, &rest, &rest, Options::new())?;
+//! assert!((holding[1] - 37.4837).abs() < 1e-4);
+//!
+//! let run = Scenario::load("pick-and-place")?.run(RunOptions::new().keep_signals(true))?;
+//! assert!(run.summary().passed());
+//! assert_eq!(run.signals().get("arm/joints/elbow/effort")?.len(), run.signals().time().len());
+//! # Ok::<(), robsim::Error>(())
+//! ```
+//!
+//! Units are SI, and angles are radians. This is the only robsim crate with a stable interface.
+//!
+//! **Invariant:** all input is checked here or below, so no call panics, and no inner crate's type shows.
+
+mod describe;
+mod error;
+mod export;
+mod files;
+mod recording;
+mod robot;
+mod run;
+mod scenario;
+mod signals;
+mod simulation;
+mod summary;
+
+pub use error::{Error, ErrorKind, Message, Result};
+pub use recording::{ImageFormat, Plot, Recording};
+pub use robot::{Base, Integrator, Options, Robot};
+pub use run::{Run, RunOptions};
+pub use scenario::{Bundled, LoadOptions, Scenario, bundled};
+pub use signals::Signals;
+pub use simulation::Simulation;
+pub use summary::Summary;
+
+/// The SIMD instruction set that batches use on this processor, such as `AVX2`.
+pub fn instruction_set() -> &'static str {
+    robsim_base::instruction_set()
+}

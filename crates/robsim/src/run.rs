@@ -1,0 +1,147 @@
+//! The two analyses: running a task, and sizing for it.
+
+use std::path::PathBuf;
+
+use robsim_analysis::summary::Analysis;
+use robsim_analysis::{Assessor, worst_case};
+use robsim_base::{Diagnostic, parallel};
+use robsim_scenario::{EffortLimits, Simulation};
+use robsim_sim::Time;
+
+use crate::error::bad;
+use crate::files::Folder;
+use crate::{Error, ErrorKind, Result, Scenario, Signals, Summary};
+
+#[derive(Clone, Default)]
+pub struct RunOptions<'a> {
+    out: Option<PathBuf>,
+    threads: Option<usize>,
+    keep_signals: bool,
+    progress: Option<&'a (dyn Fn(f64) -> bool + Sync)>,
+}
+
+impl<'a> RunOptions<'a> {
+    /// Writes nothing, and keeps only the summary.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Writes `report.html`, `summary.json` and `run.mcap` there.
+    pub fn out(self, folder: impl Into<PathBuf>) -> Self {
+        Self { out: Some(folder.into()), ..self }
+    }
+
+    /// The most threads to use. No result depends on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Whether [`Run::signals`] is filled.
+    pub fn keep_signals(self, keep_signals: bool) -> Self {
+        Self { keep_signals, ..self }
+    }
+
+    /// Is called often, from any thread, with the fraction done. It cancels the work by returning false.
+    pub fn progress(self, progress: &'a (dyn Fn(f64) -> bool + Sync)) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    fn goes_on(&self, fraction: f64) -> bool {
+        self.progress.is_none_or(|progress| progress(fraction))
+    }
+}
+
+/// A run that failed or broke down is still a result: its summary says so, and its files are written.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub(crate) summary: Summary,
+    pub(crate) signals: Signals,
+    pub(crate) files: Vec<PathBuf>,
+}
+
+impl Run {
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    pub fn signals(&self) -> &Signals {
+        &self.signals
+    }
+
+    /// What was written, the report first.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+}
+
+impl Scenario {
+    /// Simulates the task with what the actuators can give.
+    pub fn run(&self, options: RunOptions) -> Result<Run> {
+        if self.inner.duration == Time::ZERO {
+            let fault = Diagnostic::error(format!(
+                "`{}` has no task and no `duration`, so there is nothing to run",
+                self.name()
+            ));
+            return Err(bad(fault.remedy("add a [[task]]; for a robot alone, `robsim size` finds the worst loads")));
+        }
+        self.simulate(Analysis::Run, &options)
+    }
+
+    /// Finds what the task takes, with every joint moving exactly as commanded. With no task and no duration, it finds
+    /// the worst loads of any state within the limits.
+    pub fn size(&self, options: RunOptions) -> Result<Run> {
+        if !self.inner.jumps.is_empty() {
+            return Err(Error::input(self.inner.jumps.clone()));
+        }
+        if self.inner.duration > Time::ZERO {
+            return self.simulate(Analysis::Size, &options);
+        }
+        let folder = options.out.as_deref().map(Folder::claim).transpose()?;
+        let threads = options.threads.unwrap_or_else(parallel::cores);
+        let summary = worst_case(&self.inner, threads, &|fraction| options.goes_on(fraction))
+            .map_err(bad)?
+            .ok_or_else(cancelled)?;
+        let files = folder.map(|folder| folder.finish(&summary, &self.inner.manifest, None)).transpose()?;
+        Ok(Run { summary: Summary(summary), signals: Signals::default(), files: files.unwrap_or_default() })
+    }
+
+    fn simulate(&self, analysis: Analysis, options: &RunOptions) -> Result<Run> {
+        const TICKS_PER_REPORT: u64 = 256;
+        let scenario = &self.inner;
+        let (table, manifest, end) = (scenario.signals(), &scenario.manifest, scenario.duration);
+        let rows = (end.0 / scenario.recording_period.0) as usize + 2;
+        let mut signals = options.keep_signals.then(|| Signals::new(table, rows)).transpose()?;
+        let limits = if analysis == Analysis::Run { EffortLimits::Apply } else { EffortLimits::Ignore };
+        let mut simulation = Simulation::new(scenario, limits).map_err(bad)?;
+        let mut assessor = Assessor::new(manifest, table, analysis).map_err(bad)?;
+        let folder = options.out.as_deref().map(Folder::claim).transpose()?;
+        let mut recorder = folder.as_ref().map(|folder| folder.record(analysis, manifest, table)).transpose()?;
+        let (mut status, mut next_row) = (simulation.status(), Time::ZERO);
+        for tick in 0.. {
+            let (now, row) = (simulation.now(), simulation.row());
+            if status.is_err() {
+                break;
+            }
+            assessor.observe(now, row);
+            if now == next_row || now == end {
+                next_row = now + scenario.recording_period;
+                signals.iter_mut().for_each(|signals| signals.push(now, row));
+                recorder.iter_mut().try_for_each(|recorder| recorder.record(now, row))?;
+            }
+            if now == end {
+                break;
+            }
+            if tick % TICKS_PER_REPORT == 0 && !options.goes_on(now.seconds() / end.seconds()) {
+                return Err(cancelled());
+            }
+            status = simulation.tick();
+        }
+        let summary = assessor.finish(status.err());
+        let files = folder.map(|folder| folder.finish(&summary, manifest, recorder)).transpose()?;
+        Ok(Run { summary: Summary(summary), signals: signals.unwrap_or_default(), files: files.unwrap_or_default() })
+    }
+}
+
+fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, "the work was cancelled")
+}

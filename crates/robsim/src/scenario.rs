@@ -1,0 +1,109 @@
+//! Loading scenarios.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use robsim_scenario::Adjustments;
+
+use crate::{Message, Result, error};
+
+/// Changes to lay over a file as it loads.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions(Adjustments);
+
+impl LoadOptions {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets any key, spelt as in TOML: `robots.arm.payload.mass="3 kg"`, `task.0.time=2`.
+    pub fn set(mut self, assignment: impl Into<String>) -> Self {
+        self.0.overrides.push(assignment.into());
+        self
+    }
+
+    /// The mass, such as `3 kg`, at the tool of the only robot with joints.
+    pub fn payload(mut self, mass: impl Into<String>) -> Self {
+        self.0.payload = Some(mass.into());
+        self
+    }
+
+    /// The link that is that robot's tool.
+    pub fn tool(mut self, link: impl Into<String>) -> Self {
+        self.0.tool = Some(link.into());
+        self
+    }
+
+    /// An acceleration limit, such as `300 deg/s^2`, for all of that robot's joints that its unit fits.
+    pub fn acceleration(mut self, limit: impl Into<String>) -> Self {
+        self.0.accelerations.push(limit.into());
+        self
+    }
+}
+
+/// Robots and their job, read, checked and planned. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub(crate) inner: Arc<robsim_scenario::Scenario>,
+    warnings: Arc<[Message]>,
+}
+
+impl Scenario {
+    /// `file` is a scenario or robot file, or the name of something bundled. A robot is a scenario with no task.
+    pub fn load(file: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(file, &LoadOptions::new())
+    }
+
+    pub fn load_with(file: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+        let (inner, warnings) =
+            error::read(|faults| robsim_scenario::Scenario::load(file.as_ref(), &options.0, faults))?;
+        Ok(Self { inner: Arc::new(inner), warnings: warnings.into() })
+    }
+
+    pub fn warnings(&self) -> &[Message] {
+        &self.warnings
+    }
+
+    /// The file's name without its ending.
+    pub fn name(&self) -> &str {
+        &self.inner.manifest.name
+    }
+
+    /// Its robots, joints and steps, as tables for people.
+    pub fn describe(&self) -> String {
+        crate::describe::scenario(&self.inner)
+    }
+}
+
+/// A robot or scenario that comes with robsim.
+#[derive(Clone, Copy, Debug)]
+pub struct Bundled {
+    file: &'static robsim_scenario::bundled::Bundled,
+    is_robot: bool,
+}
+
+impl Bundled {
+    pub fn name(&self) -> &'static str {
+        self.file.name
+    }
+
+    pub fn title(&self) -> &'static str {
+        self.file.title()
+    }
+
+    pub fn is_robot(&self) -> bool {
+        self.is_robot
+    }
+
+    /// The file itself.
+    pub fn text(&self) -> &'static str {
+        self.file.text
+    }
+}
+
+/// Everything that is bundled, scenarios first.
+pub fn bundled() -> Vec<Bundled> {
+    use robsim_scenario::bundled::{ROBOTS, SCENARIOS};
+    let all = [(SCENARIOS, false), (ROBOTS, true)].into_iter();
+    all.flat_map(|(files, is_robot)| files.iter().map(move |file| Bundled { file, is_robot })).collect()
+}

@@ -1,0 +1,139 @@
+from os import PathLike
+from typing import Any, Literal, TypeAlias, final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+__all__ = [
+    "InputError",
+    "InputWarning",
+    "Robot",
+    "Run",
+    "Simulation",
+    "SimulationError",
+    "Snapshot",
+    "__version__",
+    "command_line",
+    "instruction_set",
+    "run",
+    "size",
+]
+
+_Path: TypeAlias = str | PathLike[str]
+_Array: TypeAlias = NDArray[np.float64]
+
+__version__: str
+
+class InputError(ValueError): ...
+class InputWarning(UserWarning): ...
+
+class SimulationError(RuntimeError):
+    run: Run
+    """From `run` and `size`: what there was until then."""
+
+@final
+class Robot:
+    @staticmethod
+    def load(file: _Path, base: Literal["fixed", "free"] = "fixed", *, gravity: ArrayLike | None = None) -> Robot: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def joint_names(self) -> list[str]: ...
+    @property
+    def link_names(self) -> list[str]: ...
+    @property
+    def nq(self) -> int: ...
+    @property
+    def nv(self) -> int: ...
+    @property
+    def mass(self) -> float: ...
+    @property
+    def neutral(self) -> _Array: ...
+    def pose(self, q: ArrayLike, link: str, *, threads: int | None = None) -> _Array: ...
+    def jacobian(self, q: ArrayLike, link: str, *, threads: int | None = None) -> _Array: ...
+    def inverse_dynamics(
+        self, q: ArrayLike, v: ArrayLike, a: ArrayLike, *, drives: bool = False, threads: int | None = None
+    ) -> _Array: ...
+    def forward_dynamics(
+        self, q: ArrayLike, v: ArrayLike, tau: ArrayLike, *, drives: bool = False, threads: int | None = None
+    ) -> _Array: ...
+    def mass_matrix(self, q: ArrayLike, *, drives: bool = False, threads: int | None = None) -> _Array: ...
+    def reactions(
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        a: ArrayLike,
+        *,
+        fixed: bool = False,
+        drives: bool = False,
+        threads: int | None = None,
+    ) -> dict[str, _Array]: ...
+    def base_reaction(self, q: ArrayLike, v: ArrayLike, a: ArrayLike, *, threads: int | None = None) -> _Array: ...
+    def momentum(self, q: ArrayLike, v: ArrayLike, *, threads: int | None = None) -> _Array: ...
+    def energy(self, q: ArrayLike, v: ArrayLike, *, drives: bool = False, threads: int | None = None) -> _Array: ...
+    def rollout(
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        tau: ArrayLike,
+        step: float = 1e-3,
+        steps: int = 1000,
+        integrator: Literal["euler", "rk4"] = "euler",
+        *,
+        drives: bool = False,
+        threads: int | None = None,
+    ) -> tuple[_Array, _Array]: ...
+
+@final
+class Run:
+    @staticmethod
+    def load(recording: _Path) -> Run: ...
+    @property
+    def summary(self) -> dict[str, Any]: ...
+    @property
+    def time(self) -> _Array: ...
+    @property
+    def signals(self) -> list[str]: ...
+    def __getitem__(self, path: str, /) -> _Array: ...
+    def __contains__(self, path: str, /) -> bool: ...
+
+@final
+class Snapshot: ...
+
+@final
+class Simulation:
+    @staticmethod
+    def load(file: _Path, *, set: dict[str, Any] | None = None) -> Simulation: ...
+    def step(self, steps: int = 1) -> None: ...
+    @property
+    def time(self) -> float: ...
+    @property
+    def duration(self) -> float: ...
+    @property
+    def signals(self) -> list[str]: ...
+    def snapshot(self) -> Snapshot: ...
+    def restore(self, snapshot: Snapshot) -> None: ...
+    def __getitem__(self, path: str, /) -> Any:
+        """A float for a signal of one number, and else an array."""
+
+    def __setitem__(self, path: str, value: ArrayLike, /) -> None: ...
+    def __delitem__(self, path: str, /) -> None:
+        """Not supported."""
+
+    def __contains__(self, path: str, /) -> bool: ...
+
+def run(
+    file: _Path, *, out: _Path | None = None, set: dict[str, Any] | None = None, threads: int | None = None
+) -> Run: ...
+def size(
+    file: _Path,
+    *,
+    payload: float | str | None = None,
+    tool: str | None = None,
+    acceleration: float | str | None = None,
+    out: _Path | None = None,
+    set: dict[str, Any] | None = None,
+    threads: int | None = None,
+) -> Run: ...
+def instruction_set() -> str: ...
+def command_line(arguments: list[str]) -> int: ...
