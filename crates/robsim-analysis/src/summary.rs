@@ -211,8 +211,12 @@ impl Summary {
     pub fn verdict(&self) -> String {
         let stated = |joint: &JointSummary| joint.effort_limit.is_some();
         let has_limits = self.robots.values().flat_map(|robot| robot.joints.values()).any(stated);
+        let strains = |joint: &JointSummary| stated(joint) && joint.peak_effort > joint.effort_limit;
         let limits = match (self.analysis, has_limits) {
-            (Analysis::WorstCase, true) => "every joint can hold the arm still in every pose",
+            (Analysis::WorstCase, _) if self.robots.values().flat_map(|robot| robot.joints.values()).any(strains) => {
+                "every joint can hold still in every pose, but the worst motions pass an effort limit"
+            }
+            (Analysis::WorstCase, true) => "every joint has the effort for every motion within the limits",
             (Analysis::WorstCase, false) => "no effort limit is stated, so none was checked",
             (_, true) => "no joint passes a limit",
             (_, false) => "no stated limit is passed, though no joint has an effort limit",

@@ -9,7 +9,8 @@ pub fn figure(value: f64) -> String {
     if !(1e-4..1e7).contains(&size) {
         return format!("{value:.3e}");
     }
-    let decimals = (3 - size.log10().floor() as i32).max(0) as usize;
+    // What rounds up to the next power of ten has that one's decimals.
+    let decimals = (3 - (size * 1.000_05).log10().floor() as i32).max(0) as usize;
     format!("{value:.decimals$}")
 }
 

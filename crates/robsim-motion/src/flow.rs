@@ -37,6 +37,8 @@ pub(crate) fn trace(
             break;
         }
     }
+    // Coulomb friction would count a joint's rounding as motion, and at its full size.
+    path.still_the_idle(1e3 * TOLERANCE);
     path
 }
 

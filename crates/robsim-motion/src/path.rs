@@ -58,6 +58,17 @@ impl Path {
         self.points.len() / self.knots.len()
     }
 
+    /// Makes each joint that strays less than `noise` from its start stand exactly still.
+    pub(crate) fn still_the_idle(&mut self, noise: f64) {
+        let joints = self.joint_count();
+        for joint in 0..joints {
+            let start = self.points[joint].position;
+            if self.points[joint..].iter().step_by(joints).all(|point| (point.position - start).abs() < noise) {
+                self.points[joint..].iter_mut().step_by(joints).for_each(|point| *point = Setpoint::at_rest(start));
+            }
+        }
+    }
+
     /// The largest second derivative of `joint` at the knots in `range`.
     pub fn peak_acceleration(&self, joint: usize, range: std::ops::Range<usize>) -> f64 {
         range.map(|knot| self.points[knot * self.joint_count() + joint].acceleration.abs()).fold(0.0, f64::max)

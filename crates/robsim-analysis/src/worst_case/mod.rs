@@ -13,7 +13,7 @@ use robsim_scenario::manifest::{JointInfo, Mounting, RobotInfo, Role, Travel};
 
 use crate::summary::{Analysis, BaseSummary, JointSummary, Outcome, RobotSummary, Summary, WorstCase};
 use kernel::{Loads, PER_JOINT, Span, Watched};
-use search::{Best, STATES};
+use search::Best;
 
 /// With no acceleration limit, a joint is taken to reach its top speed in this time.
 const SPIN_UP: f64 = 0.5;
@@ -189,7 +189,7 @@ fn assumptions(scenario: &Scenario, is_settled: bool) -> Vec<String> {
         "but with so many joints the worst could not be refined in full, so the true peaks may be higher"
     };
     let mut all = vec![format!(
-        "All joints may be anywhere in their ranges, at any speed and acceleration up to their limits, at once. {STATES} states were tried, {refined}. Collisions are not ruled out."
+        "All joints may be anywhere in their ranges, at any speed and acceleration up to their limits, at once. A million states were tried, {refined}. Collisions are not ruled out."
     )];
     all.extend(lacking(&|joint| joint.acceleration_limit.is_none()).map(|joints| {
         format!("No acceleration limit is stated for {joints}: top speed is taken to be reached in {SPIN_UP} s. `--acceleration` sets one.")

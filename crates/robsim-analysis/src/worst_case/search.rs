@@ -11,7 +11,7 @@ use robsim_dynamics::batch::{self, RowKernel, Rows};
 
 use super::kernel::Loads;
 
-pub(super) const STATES: usize = 1_000_000;
+const STATES: usize = 1_000_000;
 /// Joints visited while refining, in all: some ten seconds.
 const BUDGET: usize = 300_000_000;
 const MOST_STARTS: usize = 8;

@@ -1,0 +1,53 @@
+"""Runs robsim and its peers side by side, and prints the tables of docs/performance.md."""
+
+import argparse
+import os
+import platform
+import re
+from functools import partial
+from pathlib import Path
+
+import mujoco
+import pinocchio as pin
+from peers import BATCH, ROBOTS, contests, urdf_of
+from scaling import scaling_table
+from timing import duration, side_by_side, table
+
+import robsim
+
+DOC = Path(__file__).parent.parent / "docs" / "performance.md"
+
+
+def machine() -> str:
+    about = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", about.read_text()) if about.exists() else None
+    processor = named.group(1) if named else platform.processor()
+    peers = f"Pinocchio {pin.__version__}, MuJoCo {mujoco.__version__}"
+    return f"{processor}, {os.cpu_count()} cores, {robsim.instruction_set()}; Python {platform.python_version()}, {peers}."
+
+
+def peer_table() -> str:
+    rows = []
+    for name in ROBOTS:
+        for contest in contests(urdf_of(name)):
+            one, two, theirs = side_by_side(partial(contest.ours, 1), partial(contest.ours, 2), contest.theirs)
+            times = [duration(seconds / contest.units) for seconds in (one, theirs)]
+            threads = f"{one / two:.2f}×" if contest.units >= BATCH else ""
+            rows.append([contest.work, name, contest.peer, *times, f"**{theirs / one:.1f}×**", threads])
+    return table(["Work", "Robot", "Peer", "robsim", "The peer", "Ratio", "Two threads"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")
+    write = parser.parse_args().write
+    for name, measure in {"machine": machine, "peers": peer_table, "scaling": scaling_table}.items():
+        text = measure()
+        print(text, end="\n\n", flush=True)
+        if write:
+            before, _, after = DOC.read_text(encoding="utf-8").split(f"<!-- {name} -->")
+            DOC.write_text(f"{before}<!-- {name} -->\n{text}\n<!-- {name} -->{after}", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""Times rivals in turn, so that a change in the machine's pace falls on all of them."""
+
+import statistics
+import time
+from collections.abc import Callable
+
+ROUNDS = 15
+SECONDS_PER_TURN = 0.04
+
+
+def side_by_side(*rivals: Callable[[], object]) -> list[float]:
+    """The median time of one call of each."""
+    calls = [max(1, round(SECONDS_PER_TURN / _turn(rival, 2))) for rival in rivals]
+    rounds = [[_turn(rival, count) for rival, count in zip(rivals, calls, strict=True)] for _ in range(ROUNDS)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def _turn(rival: Callable[[], object], calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        rival()
+    return (time.perf_counter() - start) / calls
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
+        if seconds >= size:
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds * 1e9:.3g} ns"
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join("| " + " | ".join(cells) + " |" for cells in [header, ["---"] * len(header), *rows])
