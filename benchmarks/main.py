@@ -9,11 +9,10 @@ from pathlib import Path
 
 import mujoco
 import pinocchio as pin
+import robsim
 from peers import BATCH, ROBOTS, contests, urdf_of
 from scaling import scaling_table
 from timing import duration, side_by_side, table
-
-import robsim
 
 DOC = Path(__file__).parent.parent / "docs" / "performance.md"
 
@@ -23,7 +22,9 @@ def machine() -> str:
     named = re.search(r"model name\s*: (.*)", about.read_text()) if about.exists() else None
     processor = named.group(1) if named else platform.processor()
     peers = f"Pinocchio {pin.__version__}, MuJoCo {mujoco.__version__}"
-    return f"{processor}, {os.cpu_count()} cores, {robsim.instruction_set()}; Python {platform.python_version()}, {peers}."
+    return (
+        f"{processor}, {os.cpu_count()} cores, {robsim.instruction_set()}; Python {platform.python_version()}, {peers}."
+    )
 
 
 def peer_table() -> str:

@@ -10,9 +10,8 @@ import mujoco
 import mujoco.rollout
 import numpy as np
 import pinocchio as pin
-from numpy.typing import NDArray
-
 import robsim
+from numpy.typing import NDArray
 
 BATCH = 4096
 STEP = 1e-3

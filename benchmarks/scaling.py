@@ -6,9 +6,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from timing import duration, side_by_side, table
-
 import robsim
+from timing import duration, side_by_side, table
 
 JOINTS = (10, 100, 1000)
 STATES = 512
@@ -33,7 +32,9 @@ print((peak() - before) / int(sys.argv[2]))
 
 def chain(folder: Path, joints: int) -> Path:
     """A snake whose axes lie at odd angles to each other."""
-    joint = "[[joints]]\ndh = {{ a = 0.1, d = 0.02, alpha = {} }}\nlink = {{ mass = 1, inertia = [0.01, 0.01, 0.01] }}\n"
+    joint = (
+        "[[joints]]\ndh = {{ a = 0.1, d = 0.02, alpha = {} }}\nlink = {{ mass = 1, inertia = [0.01, 0.01, 0.01] }}\n"
+    )
     file = folder / f"chain{joints}.toml"
     file.write_text('format = 1\ndh = "standard"\n' + "".join(joint.format(1 + index % 3) for index in range(joints)))
     return file
@@ -56,4 +57,6 @@ def row(file: Path, joints: int) -> list[str]:
 def scaling_table() -> str:
     with tempfile.TemporaryDirectory() as folder:
         rows = [row(chain(Path(folder), joints), joints) for joints in JOINTS]
-    return table(["Joints", "Inverse dynamics", "Forward dynamics", "A simulation's step", "A simulation's memory"], rows)
+    return table(
+        ["Joints", "Inverse dynamics", "Forward dynamics", "A simulation's step", "A simulation's memory"], rows
+    )

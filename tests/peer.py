@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pinocchio as pin
-
 import robsim
 
 PREFIX = next(folder for folder in Path(pin.__file__).parents if folder.name == "cmeel.prefix")
@@ -67,7 +66,9 @@ class Peer:
         return full
 
     def inverse_dynamics(self, q, v, a):
-        return self.gearing.T @ pin.rnea(self.model, self.data, self.configuration(q), self.gearing @ v, self.gearing @ a)
+        return self.gearing.T @ pin.rnea(
+            self.model, self.data, self.configuration(q), self.gearing @ v, self.gearing @ a
+        )
 
     def reactions(self, q, v, a):
         self.inverse_dynamics(q, v, a)

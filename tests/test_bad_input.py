@@ -7,9 +7,8 @@ import warnings
 
 import numpy as np
 import pytest
-from conftest import SCENARIOS
-
 import robsim
+from conftest import SCENARIOS
 
 ARM = '[robots.arm]\nmodel = "arm3.urdf"\n'
 STEP = ARM + "[[task]]\ntime = 1\n"
@@ -84,7 +83,7 @@ def test_faults_in_arguments(call, words):
 def test_results_that_do_not_exist_are_not_returned_as_nan():
     free = robsim.Robot.load(SCENARIOS / "arm3.urdf", base="free")
     with pytest.raises(robsim.InputError, match=re.escape("q[3:7] is all zeros")):
-        free.mass_matrix(np.zeros(10))
+        free.pose(np.zeros(10), "flange")
     with pytest.raises(robsim.SimulationError, match="diverged"):
         free.rollout(free.neutral, np.full(9, 50.0), np.zeros(9), step=0.5)
     with pytest.warns(robsim.InputWarning):

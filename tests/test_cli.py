@@ -8,11 +8,10 @@ import time
 
 import numpy as np
 import pytest
+import robsim
 from conftest import SCENARIOS
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
-
-import robsim
 
 FILES = ["report.html", "run.mcap", "summary.json"]
 LOADS = SCENARIOS / "arm-loads.toml"
@@ -90,7 +89,10 @@ def test_a_killed_run_leaves_earlier_results_whole(robsim_command, robsim_cli, t
         (["robots.arm.payload.mass=10 kg"], 1),
         (["task[0].time=0.5"], 1),
         (["robots.arm.payload.mas=1"], 2),
-        (["task=[]", "duration=99", "step=1", "robots.arm.drives.elbow=none", "robots.arm.start_velocity.waist=1e9"], 3),
+        (
+            ["task=[]", "duration=99", "step=1", "robots.arm.drives.elbow=none", "robots.arm.start_velocity.waist=1e9"],
+            3,
+        ),
     ],
 )
 def test_exit_status(robsim_cli, tmp_path, settings, status):
@@ -121,7 +123,7 @@ def test_everything_listed_is_sound_and_can_be_copied(robsim_cli, tmp_path):
 def test_export_keeps_every_digit_and_keeps_names_from_being_formulas(robsim_cli, scenario, tmp_path):
     run = robsim.run(scenario("duration = 0.01\n[robots.'=SUM(A1,\"x\")']\nmodel = 'puma560'"), out=tmp_path / "out")
     rows = list(csv.reader(io.StringIO(robsim_cli("export", tmp_path / "out", "*/shoulder/effort").stdout)))
-    assert rows[0] == ["time [s]", "'=SUM(A1,\"x\")/joints/shoulder/effort [N*m]"]
+    assert rows[0] == ["time [s]", '\'=SUM(A1,"x")/joints/shoulder/effort [N*m]']
     assert [float(row[1]) for row in rows[1:]] == run['=SUM(A1,"x")/joints/shoulder/effort'].tolist()
 
 

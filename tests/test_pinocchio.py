@@ -3,9 +3,8 @@
 import numpy as np
 import pinocchio as pin
 import pytest
-from peer import EXAMPLE_ROBOTS, UR5, Peer, assert_close, load_quietly
-
 import robsim
+from peer import EXAMPLE_ROBOTS, UR5, Peer, assert_close, load_quietly
 
 
 def pinocchio_loads(urdf):

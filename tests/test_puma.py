@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 import robsim
 
 QN = np.radians([0, 45, 180, 0, 45, 0])

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 import robsim
 
 CASES = sorted((Path(__file__).parent / "data" / "robot-files").iterdir())

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
+import robsim
 from conftest import SCENARIOS
 from scipy.spatial.transform import Rotation
-
-import robsim
 
 JOINTS = ["waist", "shoulder", "elbow"]
 ARM = '[robots.arm]\nmodel = "arm3.urdf"\n'
@@ -41,9 +40,11 @@ def test_a_tumbling_passive_arm_keeps_its_momentum_for_a_minute(scenario, seed):
     for part in np.hsplit(run["world/momentum"], 2):
         assert np.linalg.norm(part - part[0], axis=1).max() < 1e-10 * np.linalg.norm(part[0])
     assert np.ptp(run["arm/joints/elbow/position"]) > 0.5
+    # Nothing corrects the energy, so it shows that the joints' motion is right too.
+    assert np.ptp(run["world/kinetic_energy"]) < 1e-7 * run["world/kinetic_energy"][0]
 
 
-def test_two_arms_on_one_free_base_cancel_each_others_turn(scenario):
+def test_one_arm_is_felt_by_the_other_on_a_common_free_base(scenario):
     arms = "".join(
         f'[robots.{name}]\nmodel = "arm3.urdf"\nbase = {{ on = "bus/hull", rpy = ["{roll} deg", 0, 0] }}\n'
         for name, roll in [("upper", 0), ("lower", 180)]
@@ -109,7 +110,12 @@ def test_every_breach_is_listed_with_its_time(wheel):
 
 def test_checks_hold_or_fail_within_their_times(wheel):
     task = '[[task]]\ndo = "move_joints"\nto.shaft = "90 deg"\ntime = 2\n'
-    bounds = ['within = [0, "90 deg"]', 'below = "45 deg"', 'below = "45 deg"\nuntil = 1', 'above = "90 deg"\nat = "end"']
+    bounds = [
+        'within = [0, "90 deg"]',
+        'below = "45 deg"',
+        'below = "45 deg"\nuntil = 1',
+        'above = "90 deg"\nat = "end"',
+    ]
     checks = "".join(f'[[checks]]\nsignal = "rig/joints/shaft/position"\n{bound}\n' for bound in bounds)
     summary = robsim.run(wheel("", task + checks)).summary
     assert [check["passed"] for check in summary["checks"]] == [True, False, True, True]

@@ -7,6 +7,7 @@
 //! crate reads no file, clock or global. Slices must have the tree's lengths: callers check what users give them.
 
 pub mod batch;
+mod conservation;
 mod coupled;
 mod forward;
 mod friction;
@@ -21,6 +22,7 @@ mod spatial;
 mod tree;
 mod workspace;
 
+pub use conservation::FreeFlyers;
 pub use forward::{forward_dynamics, hybrid_dynamics, weightless_coordinate};
 pub use friction::{JointFriction, add_friction};
 pub use integrate::{Integrator, Stages, step};

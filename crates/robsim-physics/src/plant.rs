@@ -1,7 +1,9 @@
 //! Links, actuators and friction, stepped together.
 
 use robsim_base::{Mask, Real, Vec3};
-use robsim_dynamics::{Drives, Integrator, Load, Stages, State, Tree, Workspace, hybrid_dynamics, inverse_dynamics};
+use robsim_dynamics::{
+    Drives, FreeFlyers, Integrator, Load, Stages, State, Tree, Workspace, hybrid_dynamics, inverse_dynamics,
+};
 use robsim_model::{Link, coordinate_starts};
 
 use crate::actuator::{Command, Course};
@@ -44,6 +46,7 @@ pub struct PlantState<T = f64> {
     /// One for each of [`Plant::axes`].
     pub commands: Vec<Command<T>>,
     pub loads: Vec<Load<T>>,
+    flyers: FreeFlyers<T>,
 }
 
 /// Scratch, which also carries the outcome of [`Plant::respond`] to [`Plant::advance`].
@@ -129,7 +132,9 @@ impl<T: Real> Plant<T> {
 
     /// A state with every actuator told to hold its joint where it is.
     pub fn state(&self, q: Vec<T>, v: Vec<T>, loads: Vec<Load<T>>) -> PlantState<T> {
-        PlantState { commands: self.axes.iter().map(|axis| Command::hold(q[axis.q])).collect(), q, v, loads }
+        let mut flyers = FreeFlyers::new(&self.tree);
+        flyers.launch(&self.tree, &mut Workspace::new(&self.tree), &q, &v);
+        PlantState { commands: self.axes.iter().map(|axis| Command::hold(q[axis.q])).collect(), q, v, loads, flyers }
     }
 
     /// Finds the accelerations and efforts that the inputs give now.
@@ -234,6 +239,10 @@ impl<T: Real> Plant<T> {
                     }
                 }
                 self.land(state, ws);
+                if self.integrator == Integrator::Rk4 {
+                    let (motion, pushes) = ((&mut state.q[..], &mut state.v[..]), (&state.loads[..], &ws.tau[..]));
+                    state.flyers.restore(&self.tree, &mut ws.kernels, self.step, motion, pushes);
+                }
             },
         );
     }

@@ -85,7 +85,8 @@ impl Table {
             if first.is_none() && cells().all(|cell| !matches!(cell, Cell::Text(text) if !text.is_empty())) {
                 continue;
             }
-            let is_mixed = cells().any(|cell| matches!(cell, Cell::Quantity(_, kind) if Some(kind.customary().0) != first));
+            let is_mixed =
+                cells().any(|cell| matches!(cell, Cell::Quantity(_, kind) if Some(kind.customary().0) != first));
             let shared = first.filter(|_| !is_mixed);
             for (row, cell) in table.rows.iter_mut().zip(cells()) {
                 let own_unit = cell.unit().filter(|_| shared.is_none()).unwrap_or_default();

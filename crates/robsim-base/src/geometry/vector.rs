@@ -85,6 +85,15 @@ impl<T: Real> Vec3<T> {
     }
 
     #[inline(always)]
+    pub fn select(mask: T::Mask, if_true: Self, if_false: Self) -> Self {
+        Self::new(
+            T::select(mask, if_true.x, if_false.x),
+            T::select(mask, if_true.y, if_false.y),
+            T::select(mask, if_true.z, if_false.z),
+        )
+    }
+
+    #[inline(always)]
     pub fn norm(self) -> T {
         self.dot(self).sqrt()
     }

@@ -3,7 +3,7 @@
 use robsim_base::Real;
 
 use super::RowKernel;
-use crate::{Integrator, Stages, State, Tree, Workspace, Wrench};
+use crate::{FreeFlyers, Integrator, Stages, State, Tree, Workspace, Wrench};
 
 /// Splits a row into `q`, `v` and the rest.
 #[inline(always)]
@@ -143,11 +143,11 @@ pub struct Rollout {
 }
 
 impl RowKernel for Rollout {
-    /// The stages, the acceleration, and the efforts less friction.
-    type Scratch<T: Real> = (Stages<T>, Vec<T>, Vec<T>);
+    /// The vectors are the acceleration, and the efforts less friction.
+    type Scratch<T: Real> = (Stages<T>, FreeFlyers<T>, Vec<T>, Vec<T>);
 
     fn scratch<T: Real>(&self, tree: &Tree<T>) -> Self::Scratch<T> {
-        (Stages::new(tree), vec![T::zero(); tree.nv()], vec![T::zero(); tree.nv()])
+        (Stages::new(tree), FreeFlyers::new(tree), vec![T::zero(); tree.nv()], vec![T::zero(); tree.nv()])
     }
 
     fn output_width(&self, tree: &Tree) -> usize {
@@ -167,7 +167,9 @@ impl RowKernel for Rollout {
         input: &mut [T],
         output: &mut [T],
     ) {
-        let ((stages, a, net), (q, v, tau)) = (scratch, split(tree, input));
+        let ((stages, flyers, a, net), (q, v, tau)) = (scratch, split(tree, input));
+        let conserves = self.integrator == Integrator::Rk4;
+        flyers.launch(tree, ws, q, v);
         for _ in 0..self.steps {
             accelerate(tree, ws, State::new(q, v), tau, net, a);
             crate::step(
@@ -179,6 +181,9 @@ impl RowKernel for Rollout {
                 #[inline(always)]
                 |_, q, v, a| accelerate(tree, ws, State::new(q, v), tau, net, a),
             );
+            if conserves {
+                flyers.restore(tree, ws, self.step, (q, v), (&[], tau));
+            }
         }
         output.copy_from_slice(&input[..output.len()]);
     }

@@ -2,6 +2,7 @@
 
 mod kernels;
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use robsim_base::{LaneJob, Real, on_lanes, parallel};
@@ -87,27 +88,33 @@ impl<K: RowKernel> Job<'_, K> {
         let work = (output.len() / width).div_ceil(T::LANES).saturating_mul(cost);
         let threads = self.threads.min(work / (SHARE * WORTH_A_THREAD));
         let finite = AtomicBool::new(true);
-        let input_width = inputs.iter().map(|input| input.width).sum();
+        let input_width: usize = inputs.iter().map(|input| input.width).sum();
+        let groups = share_rows.min(output.len() / width).div_ceil(T::LANES);
         parallel::for_each(
             threads,
             output.chunks_mut(share_rows * width).enumerate(),
-            || (Workspace::new(tree), kernel.scratch(tree), vec![T::zero(); input_width], vec![T::zero(); width]),
-            |(ws, scratch, input, result), (share, output)| {
-                // Zero times a number is zero unless the number is NaN or infinite.
-                let taint = T::accelerated(
+            || {
+                let [columns, results] = [input_width, width].map(|width| vec![T::zero(); groups * width]);
+                (Workspace::new(tree), kernel.scratch(tree), columns, results)
+            },
+            |(ws, scratch, columns, results), (share, output)| {
+                let rows = share * share_rows..share * share_rows + output.len() / width;
+                // Lanes are written and read one number at a time. Done right beside the kernel, each would stall the
+                // processor on its own store, so a whole share is turned round at once.
+                let is_finite = T::accelerated(
                     #[inline(always)]
                     || {
-                        let mut taint = T::zero();
-                        for (group, output) in output.chunks_mut(T::LANES * width).enumerate() {
-                            let first = share * share_rows + group * T::LANES;
-                            taint += gather(inputs, first, output.len() / width, input);
-                            kernel.run(tree, ws, scratch, input, result);
-                            taint += scatter(result, output);
+                        let is_finite = gather(inputs, rows.clone(), input_width, columns);
+                        for (group, results) in
+                            results.chunks_mut(width).enumerate().take(rows.len().div_ceil(T::LANES))
+                        {
+                            kernel.run(tree, ws, scratch, &mut columns[group * input_width..][..input_width], results);
                         }
-                        taint
+                        scatter(results, width, output);
+                        is_finite & all_finite(output)
                     },
                 );
-                if (0..T::LANES).any(|lane| taint.lane(lane).is_nan()) {
+                if !is_finite {
                     finite.store(false, Ordering::Relaxed);
                 }
             },
@@ -116,40 +123,56 @@ impl<K: RowKernel> Job<'_, K> {
     }
 }
 
-/// Puts `count` rows from `first` on side by side. Spare lanes repeat the last row.
+/// Puts each `T::LANES` of `rows` side by side, and tells whether all are finite. Spare lanes repeat the last row.
 #[inline(always)]
-fn gather<T: Real>(inputs: &[Rows], first: usize, count: usize, mut columns: &mut [T]) -> T {
+fn gather<T: Real>(inputs: &[Rows], rows: Range<usize>, input_width: usize, columns: &mut [T]) -> bool {
     const MOST_LANES: usize = 16;
-    let mut taint = T::zero();
+    let (mut offset, mut is_finite) = (0, true);
     for &Rows { values, width } in inputs {
         let stride = if values.len() == width { 0 } else { width };
-        let mut rows = [&values[..width]; MOST_LANES];
-        for lane in 0..T::LANES {
-            rows[lane] = &values[(first + lane.min(count - 1)) * stride..][..width];
+        let values = &values[rows.start * stride..(rows.end - 1) * stride + width];
+        is_finite &= all_finite(values);
+        for group in 0..rows.len().div_ceil(T::LANES) {
+            let mut lanes = [&values[..width]; MOST_LANES];
+            for lane in 0..T::LANES {
+                lanes[lane] = &values[(group * T::LANES + lane).min(rows.len() - 1) * stride..][..width];
+            }
+            let own = &mut columns[group * input_width + offset..][..width];
+            for column in 0..width {
+                own[column] = T::from_lanes(
+                    #[inline(always)]
+                    |lane| lanes[lane][column],
+                );
+            }
         }
-        let (own, rest) = columns.split_at_mut(width);
-        for column in 0..width {
-            own[column] = T::from_lanes(
-                #[inline(always)]
-                |lane| rows[lane][column],
-            );
-            taint += own[column] * T::zero();
-        }
-        columns = rest;
+        offset += width;
     }
-    taint
+    is_finite
 }
 
 #[inline(always)]
-fn scatter<T: Real>(columns: &[T], rows: &mut [f64]) -> T {
-    for (lane, row) in rows.chunks_exact_mut(columns.len()).enumerate().take(T::LANES) {
-        for (entry, column) in row.iter_mut().zip(columns) {
-            *entry = column.lane(lane);
+fn scatter<T: Real>(results: &[T], width: usize, output: &mut [f64]) {
+    for (columns, rows) in results.chunks_exact(width).zip(output.chunks_mut(T::LANES * width)) {
+        if rows.len() == T::LANES * width {
+            for (index, column) in columns.iter().enumerate() {
+                for lane in 0..T::LANES {
+                    rows[lane * width + index] = column.lane(lane);
+                }
+            }
+        } else {
+            for (index, entry) in rows.iter_mut().enumerate() {
+                *entry = columns[index % width].lane(index / width);
+            }
         }
     }
-    let mut taint = T::zero();
-    for &column in columns {
-        taint += column * T::zero();
+}
+
+/// With no early exit, this vectorises.
+#[inline(always)]
+fn all_finite(values: &[f64]) -> bool {
+    let mut count = 0;
+    for value in values {
+        count += u64::from(value.abs() < f64::INFINITY);
     }
-    taint
+    count == values.len() as u64
 }

@@ -47,7 +47,7 @@ impl PlantBlock {
         (link_pose(&self.plant.tree, &self.ws.kernels, link), link_velocity(&self.plant.tree, &self.ws.kernels, link))
     }
 
-    /// Builds a new plant if an object has changed hands. The joints, and so the state, stay as they are.
+    /// Builds a new plant if an object has changed hands. The joints, and so `q` and `v`, stay as they are.
     fn follow_holders(&mut self, row: &[f64]) -> Result<(), Stop> {
         for index in 0..self.places.len() {
             let holder = (row[self.scenario.wiring.objects[index].1.start] as usize).checked_sub(1);
@@ -57,6 +57,7 @@ impl PlantBlock {
                 let tool = |robot: usize| self.motion_of(world.robots[robot].arm.tool);
                 self.places[index] = hand_over(world, &world.objects[index], self.places[index], holder, tool)?;
                 (self.plant, self.ws, self.wrenches) = build(&self.scenario, &self.places, self.limits);
+                self.state = self.plant.state(self.state.q.clone(), self.state.v.clone(), self.state.loads.clone());
             }
         }
         Ok(())

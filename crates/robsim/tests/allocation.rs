@@ -1,0 +1,17 @@
+//! Once warm, a simulation's step allocates nothing: task, scheduler, plant and signals together.
+
+use robsim::{LoadOptions, Scenario, Simulation};
+
+fn allocations(options: &LoadOptions, warm_up: u64, steps: u64) -> u64 {
+    let mut simulation = Simulation::new(&Scenario::load_with("pick-and-place", options).unwrap()).unwrap();
+    simulation.step(warm_up).unwrap();
+    allocation_counter::measure(|| simulation.step(steps).unwrap()).count_total
+}
+
+#[test]
+fn only_a_change_of_structure_allocates() {
+    let options = LoadOptions::new().set("forces.wind={ on = 'arm', force = [1, 2, 3], from = 3, until = 4 }");
+    assert_eq!(allocations(&options, 1, 1700), 0, "up to the grasp");
+    assert!(allocations(&options, 1700, 200) > 0, "the grasp builds a new model");
+    assert_eq!(allocations(&options, 1900, 4000), 0, "while the load is carried");
+}
