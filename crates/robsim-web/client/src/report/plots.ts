@@ -1,0 +1,46 @@
+// A cursor and readouts on the plots, which come drawn with the page.
+
+import { element, setText } from "./dom";
+import type { Playhead } from "./playhead";
+
+export function connectPlot(figure: HTMLElement, playhead: Playhead): void {
+  const [picture, axes] = [element(figure, ".picture"), element(figure, ".axes")];
+  const [from, until] = [Number(axes.dataset.from), Number(axes.dataset.until)];
+  const [scale, noise] = [Number(figure.dataset.scale), Number(figure.dataset.noise)];
+  const readouts = [...figure.querySelectorAll<HTMLElement>(".readout")];
+  const cursor = axes.appendChild(document.createElement("div"));
+  cursor.className = "cursor";
+
+  playhead.watch(() => {
+    const valueIn = playhead.recorded.columnsAt(playhead.time);
+    cursor.style.left = `${(100 * (playhead.time - from)) / (until - from)}%`;
+    for (const readout of readouts) {
+      const value = valueIn(Number(readout.dataset.column));
+      setText(readout, `${fourDigits(Math.abs(value) < noise ? 0 : value * scale)} ${figure.dataset.unit}`);
+    }
+  });
+
+  const seekTo = ({ clientX }: MouseEvent) => {
+    const { left, width } = axes.getBoundingClientRect();
+    playhead.seek(from + ((clientX - left) / width) * (until - from));
+  };
+  picture.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    picture.setPointerCapture(event.pointerId);
+    // A finger may have come down only to scroll.
+    if (event.pointerType !== "touch") seekTo(event);
+  });
+  for (const type of ["pointermove", "pointerup"] as const) {
+    picture.addEventListener(type, (event) => {
+      if (picture.hasPointerCapture(event.pointerId)) seekTo(event);
+    });
+  }
+}
+
+/** As the tables write numbers. */
+function fourDigits(value: number): string {
+  const size = Math.abs(value);
+  if (size === 0) return "0";
+  if (size < 1e-4 || size >= 1e7) return value.toExponential(3);
+  return value.toFixed(Math.max(0, 3 - Math.floor(Math.log10(size))));
+}

@@ -1,0 +1,109 @@
+// The scene's nodes as three.js objects that signals move.
+
+import {
+  BoxGeometry,
+  type BufferGeometry,
+  CapsuleGeometry,
+  Color,
+  CylinderGeometry,
+  Group,
+  Mesh,
+  MeshStandardMaterial,
+  type Object3D,
+  SphereGeometry,
+  SRGBColorSpace,
+  Vector3,
+} from "three";
+import type { Drawn, Moment, Motion, Pose, SceneNode, Solid } from "./scene";
+
+const UNPAINTED = 0xb4bec9;
+
+export class Bodies {
+  readonly root = new Group();
+  private readonly moving: [Object3D, Motion][] = [];
+  private readonly meshes: Mesh[] = [];
+
+  constructor(nodes: readonly SceneNode[]) {
+    const frames: Object3D[] = [];
+    for (const node of nodes) {
+      const frame = new Group();
+      const parent = node.parent === null ? undefined : frames[node.parent];
+      (parent ?? this.root).add(placed(new Group(), node.pose).add(frame));
+      frames.push(frame);
+      if (node.motion) this.moving.push([frame, node.motion]);
+      for (const mesh of node.shapes.map(meshOf)) {
+        frame.add(mesh);
+        this.meshes.push(mesh);
+      }
+    }
+  }
+
+  /** A node whose signals are missing stays where it is. */
+  move(moment: Moment): void {
+    const axis = new Vector3();
+    for (const [frame, motion] of this.moving) {
+      if (motion.type === "turn") {
+        const angle = moment(motion.angle)?.[0];
+        if (angle !== undefined) frame.quaternion.setFromAxisAngle(axis.fromArray(motion.axis), angle);
+      } else if (motion.type === "slide") {
+        const distance = moment(motion.distance)?.[0];
+        if (distance !== undefined) frame.position.fromArray(motion.axis).multiplyScalar(distance);
+      } else {
+        const position = motion.position === null ? undefined : moment(motion.position);
+        const quaternion = moment(motion.quaternion);
+        if (position) frame.position.fromArray(position);
+        if (quaternion) frame.quaternion.fromArray(quaternion).normalize();
+      }
+    }
+  }
+
+  /** The corners of a box around each shape, in the world, as they are now. */
+  corners(): Vector3[] {
+    this.root.updateMatrixWorld();
+    return this.meshes.flatMap(({ geometry, matrixWorld }) => {
+      if (!geometry.boundingBox) return [];
+      const { min, max } = geometry.boundingBox;
+      return Array.from({ length: 8 }, (_, bits) =>
+        new Vector3((bits & 1 ? max : min).x, (bits & 2 ? max : min).y, (bits & 4 ? max : min).z).applyMatrix4(
+          matrixWorld,
+        ),
+      );
+    });
+  }
+}
+
+function placed<T extends Object3D>(object: T, pose: Pose): T {
+  object.position.fromArray(pose);
+  object.quaternion.fromArray(pose, 3);
+  return object;
+}
+
+function meshOf({ solid, pose, color }: Drawn): Mesh {
+  const opacity = color?.[3] ?? 1;
+  const material = new MeshStandardMaterial({
+    color: color ? new Color().setRGB(color[0], color[1], color[2], SRGBColorSpace) : UNPAINTED,
+    opacity,
+    transparent: opacity < 1,
+    roughness: 0.55,
+    metalness: 0.05,
+  });
+  const mesh = placed(new Mesh(geometryOf(solid), material), pose);
+  mesh.geometry.computeBoundingBox();
+  mesh.castShadow = opacity > 0.5;
+  mesh.receiveShadow = true;
+  return mesh;
+}
+
+// three.js lays round solids along y.
+function geometryOf(solid: Solid): BufferGeometry {
+  switch (solid.type) {
+    case "box":
+      return new BoxGeometry(...solid.size);
+    case "cylinder":
+      return new CylinderGeometry(solid.radius, solid.radius, solid.length, 40).rotateX(Math.PI / 2);
+    case "capsule":
+      return new CapsuleGeometry(solid.radius, solid.length, 8, 28).rotateX(Math.PI / 2);
+    case "sphere":
+      return new SphereGeometry(solid.radius, 40, 20);
+  }
+}

@@ -1,0 +1,35 @@
+// What a viewer is told. The types mirror `manifest/scene.rs` in robsim-scenario.
+
+export type Triple = [number, number, number];
+
+/** A position, and a quaternion as x, y, z, w. */
+export type Pose = [...Triple, number, number, number, number];
+
+export type Motion =
+  | { type: "turn"; axis: Triple; angle: string }
+  | { type: "slide"; axis: Triple; distance: string }
+  | { type: "free"; position: string | null; quaternion: string };
+
+/** Centred on its origin. Round solids lie along z. */
+export type Solid =
+  | { type: "box"; size: Triple }
+  | { type: "cylinder" | "capsule"; radius: number; length: number }
+  | { type: "sphere"; radius: number };
+
+export interface Drawn {
+  solid: Solid;
+  pose: Pose;
+  color: [...Triple, number] | null;
+}
+
+/** A frame. Its pose in its parent's is `pose`, and then its `motion`. */
+export interface SceneNode {
+  name: string;
+  parent: number | null;
+  pose: Pose;
+  motion: Motion | null;
+  shapes: Drawn[];
+}
+
+/** The numbers of a signal at one moment, in SI units, whether they come from a recording or from a live run. */
+export type Moment = (path: string) => readonly number[] | undefined;

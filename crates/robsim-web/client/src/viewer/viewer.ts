@@ -1,0 +1,139 @@
+// A 3D view of a scene, z up. It knows nothing of recordings or of time: it shows the moment that it is given.
+
+import { Box3, type Group, PerspectiveCamera, Scene, Sphere, Vector3, WebGLRenderer } from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { Line2 } from "three/addons/lines/Line2.js";
+import { LineGeometry } from "three/addons/lines/LineGeometry.js";
+import { LineMaterial } from "three/addons/lines/LineMaterial.js";
+import { Bodies } from "./bodies";
+import type { Moment, SceneNode } from "./scene";
+import { floor, lights, worldAxes } from "./surroundings";
+
+const TOWARDS_CAMERA = new Vector3(1, -0.45, 0.62).normalize();
+const UP = new Vector3(0, 0, 1);
+
+export class Viewer {
+  private readonly scene = new Scene();
+  private readonly camera = new PerspectiveCamera(32);
+  private readonly controls: OrbitControls;
+  private readonly bodies: Bodies;
+  private surroundings: Group[] = [];
+  private keptInView: Vector3[] = [];
+  private readonly extent = new Sphere(new Vector3(), 1);
+  private isMovedByUser = false;
+  private isDrawPending = false;
+
+  /** Fills `host`, or gives `undefined` if the browser has no WebGL. Call `frame` next. */
+  static create(host: HTMLElement, nodes: readonly SceneNode[], hasFloor: boolean): Viewer | undefined {
+    const canvas = document.createElement("canvas");
+    // The kept buffer is what gets printed.
+    const context = canvas.getContext("webgl2", { antialias: true, preserveDrawingBuffer: true });
+    if (!context) return undefined;
+    canvas.setAttribute("role", "img");
+    canvas.setAttribute("aria-label", "3D view of the scene");
+    host.append(canvas);
+    return new Viewer(new WebGLRenderer({ canvas, context, alpha: true }), nodes, hasFloor);
+  }
+
+  private constructor(
+    private readonly renderer: WebGLRenderer,
+    nodes: readonly SceneNode[],
+    private readonly hasFloor: boolean,
+  ) {
+    const canvas = renderer.domElement;
+    renderer.shadowMap.enabled = true;
+    this.bodies = new Bodies(nodes);
+    this.scene.add(this.bodies.root);
+    this.camera.up.copy(UP);
+
+    this.controls = new OrbitControls(this.camera, canvas);
+    this.controls.addEventListener("change", () => this.drawSoon());
+    this.controls.addEventListener("start", () => {
+      this.isMovedByUser = true;
+    });
+    // Until the view is clicked, the wheel scrolls the page.
+    const allowZoom = (isAllowed: boolean) => () => {
+      this.controls.enableZoom = isAllowed;
+    };
+    this.controls.enableZoom = false;
+    canvas.addEventListener("pointerdown", allowZoom(true), { capture: true });
+    canvas.addEventListener("pointerleave", allowZoom(false));
+    canvas.addEventListener("webglcontextrestored", () => this.drawSoon());
+    new ResizeObserver(() => this.resize()).observe(canvas);
+  }
+
+  show(moment: Moment): void {
+    this.bodies.move(moment);
+    this.drawSoon();
+  }
+
+  /** Fits the camera, the light and the floor to all that the scene covers in `moments`. */
+  frame(moments: readonly Moment[]): void {
+    this.keptInView = moments.flatMap((moment) => {
+      this.bodies.move(moment);
+      return this.bodies.corners();
+    });
+    if (this.keptInView.length === 0) this.keptInView = [new Vector3(-1, -1, 0), new Vector3(1, 1, 1)];
+    const bounds = new Box3().setFromPoints(this.keptInView);
+    bounds.getBoundingSphere(this.extent);
+    this.extent.radius ||= 1;
+
+    this.scene.remove(...this.surroundings);
+    this.surroundings = [lights(this.extent), worldAxes(this.extent)];
+    if (this.hasFloor) this.surroundings.push(floor(bounds, this.extent));
+    this.scene.add(...this.surroundings);
+    this.resetView();
+  }
+
+  /** Draws a line through points in the world, given as x, y, z, x, y, z, ... */
+  addPath(coordinates: number[]): void {
+    if (coordinates.length < 6) return;
+    const geometry = new LineGeometry().setPositions(coordinates);
+    this.scene.add(new Line2(geometry, new LineMaterial({ color: 0xc2257c, linewidth: 2 })));
+    this.drawSoon();
+  }
+
+  resetView(): void {
+    const { center, radius } = this.extent;
+    const right = new Vector3().crossVectors(UP, TOWARDS_CAMERA).normalize();
+    const above = new Vector3().crossVectors(TOWARDS_CAMERA, right);
+    const slope = 0.92 * Math.tan((this.camera.fov * Math.PI) / 360);
+    const offset = new Vector3();
+    let distance = radius;
+    for (const point of this.keptInView) {
+      offset.subVectors(point, center);
+      const across = Math.max(Math.abs(offset.dot(right)) / this.camera.aspect, Math.abs(offset.dot(above)));
+      distance = Math.max(distance, offset.dot(TOWARDS_CAMERA) + across / slope);
+    }
+    this.camera.position.copy(center).addScaledVector(TOWARDS_CAMERA, distance);
+    this.camera.near = radius / 50;
+    this.camera.far = 20 * distance;
+    this.camera.updateProjectionMatrix();
+    this.controls.maxDistance = 10 * distance;
+    this.controls.target.copy(center);
+    this.controls.update();
+    this.isMovedByUser = false;
+    this.drawSoon();
+  }
+
+  private resize(): void {
+    const { clientWidth: width, clientHeight: height } = this.renderer.domElement;
+    if (width === 0 || height === 0) return;
+    this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    this.renderer.setSize(width, height, false);
+    this.camera.aspect = width / height;
+    this.camera.updateProjectionMatrix();
+    if (!this.isMovedByUser) this.resetView();
+    // A new size wipes the picture, and a page on its way to a printer gets no further frame.
+    this.renderer.render(this.scene, this.camera);
+  }
+
+  private drawSoon(): void {
+    if (this.isDrawPending) return;
+    this.isDrawPending = true;
+    requestAnimationFrame(() => {
+      this.isDrawPending = false;
+      this.renderer.render(this.scene, this.camera);
+    });
+  }
+}

@@ -1,0 +1,97 @@
+//! The plots of one robot's joints.
+
+use robsim_analysis::Summary;
+use robsim_analysis::summary::{Breach, Limit};
+use robsim_base::Diagnostic;
+use robsim_scenario::manifest::{JointInfo, RobotInfo, Role};
+
+use super::Catalog;
+use crate::chart::{Band, Bound, Color};
+use crate::report::figure::Plan;
+
+/// More curves than this in one small plot cannot be followed.
+const JOINTS_PER_PLOT: usize = 6;
+
+impl<'a> Catalog<'a> {
+    pub(super) fn add_joints(&mut self, robot: &'a RobotInfo, most: usize) -> Result<(), Diagnostic> {
+        let name = &robot.name;
+        let summary = self.summary;
+        let joints =
+            self.choose(&robot.joints, most, &format!("joints of `{name}`"), |joint| concern(summary, robot, joint));
+        let driven: Vec<&JointInfo> = joints.iter().copied().filter(|joint| joint.role != Role::Mimic).collect();
+
+        for (title, note, limit, joints) in [
+            ("Joint efforts", "Each on its own scale, with its limit dashed.", Limit::Effort, &driven),
+            ("Joint positions", "A command is drawn where the joint departs from it.", Limit::Position, &joints),
+            ("Joint speeds", "", Limit::Speed, &joints),
+        ] {
+            let plans = joints.iter().map(|joint| self.limited(robot, joint, limit)).collect::<Result<_, _>>()?;
+            self.add_group(format!("{title} of {name}"), note, plans);
+        }
+        let power = self.overlaid(robot, &driven, "Power", "power")?;
+        self.add_group(format!("Joint power of {name}"), "Effort times speed: negative while a joint brakes.", power);
+        let mut reactions = self.overlaid(robot, &joints, "Force", "reaction/force")?;
+        reactions.extend(self.overlaid(robot, &joints, "Torque", "reaction/torque")?);
+        let note = "The size of the whole force and torque that each joint passes on.";
+        self.add_group(format!("Joint reactions of {name}"), note, reactions);
+        Ok(())
+    }
+
+    /// One joint's quantity against its limit.
+    fn limited(&mut self, robot: &RobotInfo, joint: &JointInfo, limit: Limit) -> Result<Plan, Diagnostic> {
+        let either_way = |size: Option<f64>| size.map(|size| [-size, size]);
+        let (signal, range) = match limit {
+            Limit::Position => ("position", joint.position_limits),
+            Limit::Speed => ("velocity", either_way(joint.speed_limit)),
+            Limit::Acceleration => ("acceleration", either_way(joint.acceleration_limit)),
+            Limit::Effort => ("effort", either_way(joint.effort_limit)),
+        };
+        let kind = limit.kind(joint.travel);
+        let remark = range.map(|[lower, upper]| match lower == -upper {
+            true => format!("limit ±{}", kind.show(upper)),
+            false => format!("limits {} to {}", kind.show(lower), kind.show(upper)),
+        });
+        let breaches = breaches(self.summary, robot, joint).filter(|breach| breach.limit == limit);
+        let bands: Vec<Band> =
+            breaches.map(|breach| Band { during: [breach.start, breach.end], color: Color::BREACH }).collect();
+        let is_commanded = limit == Limit::Position && joint.role == Role::Actuated;
+        Ok(Plan {
+            title: joint.name.clone(),
+            curves: vec![(String::new(), self.column(&robot.signal(joint, signal))?)],
+            command: is_commanded.then(|| self.column(&robot.signal(joint, "command/position"))).transpose()?,
+            bounds: range.into_iter().flatten().map(Bound::always).collect(),
+            remark: remark.unwrap_or_default(),
+            flag: (!bands.is_empty()).then_some("limit reached"),
+            bands,
+            marked: None,
+        })
+    }
+
+    fn overlaid(
+        &mut self,
+        robot: &RobotInfo,
+        joints: &[&JointInfo],
+        title: &str,
+        signal: &str,
+    ) -> Result<Vec<Plan>, Diagnostic> {
+        let plan = |joints: &[&JointInfo]| {
+            let curves =
+                joints.iter().map(|joint| Ok((joint.name.clone(), self.column(&robot.signal(joint, signal))?)));
+            Ok(Plan { title: title.into(), curves: curves.collect::<Result<_, Diagnostic>>()?, ..Plan::default() })
+        };
+        let plots = joints.len().div_ceil(JOINTS_PER_PLOT).max(1);
+        joints.chunks(joints.len().div_ceil(plots).max(1)).map(plan).collect()
+    }
+}
+
+fn breaches<'a>(summary: &'a Summary, robot: &RobotInfo, joint: &JointInfo) -> impl Iterator<Item = &'a Breach> {
+    summary.breaches.iter().filter(|breach| breach.robot == robot.name && breach.joint == joint.name)
+}
+
+/// Ranks by breach, then by the share of the effort limit that is used or, with no limit, by the effort.
+fn concern(summary: &Summary, robot: &RobotInfo, joint: &JointInfo) -> f64 {
+    let loads = summary.robots.get(&robot.name).and_then(|robot| robot.joints.get(&joint.name));
+    let effort = loads.and_then(|loads| loads.peak_effort).unwrap_or(0.0);
+    let used = effort / joint.effort_limit.unwrap_or(1e9);
+    if breaches(summary, robot, joint).next().is_some() { 2.0 + used } else { used.min(1.0) }
+}

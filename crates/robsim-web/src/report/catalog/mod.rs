@@ -1,0 +1,170 @@
+//! Which plots a report has. A page can hold only so many, so those that show a failure are chosen first.
+
+mod joints;
+
+use robsim_analysis::Summary;
+use robsim_analysis::summary::CheckResult;
+use robsim_base::Diagnostic;
+use robsim_base::display::seconds;
+use robsim_scenario::Manifest;
+use robsim_scenario::manifest::{Mounting, ReactionAxes, RobotInfo};
+use robsim_sim::SignalTable;
+
+use super::figure::Plan;
+use crate::chart::{Band, Bound, Color};
+use crate::sampling::{Probe, Probes};
+
+const MOST_CHECKS: usize = 24;
+const MOST_ROBOTS: usize = 6;
+const MOST_FORCES: usize = 6;
+/// For one robot, and for all together.
+const MOST_JOINTS: [usize; 2] = [12, 24];
+
+pub struct Group {
+    pub title: String,
+    pub note: String,
+    pub plans: Vec<Plan>,
+}
+
+pub struct Catalog<'a> {
+    summary: &'a Summary,
+    manifest: &'a Manifest,
+    signals: &'a SignalTable,
+    pub probes: Probes,
+    pub groups: Vec<Group>,
+    /// A sentence for each kind of thing that is not plotted in full.
+    pub omissions: Vec<String>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(summary: &'a Summary, manifest: &'a Manifest, signals: &'a SignalTable) -> Result<Self, Diagnostic> {
+        let mut catalog =
+            Self { summary, manifest, signals, probes: Probes::default(), groups: Vec::new(), omissions: Vec::new() };
+        catalog.add_checks()?;
+        let breaches = |robot: &RobotInfo| summary.breaches.iter().filter(|own| own.robot == robot.name).count() as f64;
+        let robots = catalog.choose(&manifest.robots, MOST_ROBOTS, "robots", breaches);
+        let jointed = robots.iter().filter(|robot| !robot.joints.is_empty()).count();
+        for robot in robots {
+            catalog.add_joints(robot, MOST_JOINTS[0].min(MOST_JOINTS[1] / jointed.max(1)))?;
+            catalog.add_base_and_tool(robot)?;
+        }
+        catalog.add_forces()?;
+        Ok(catalog)
+    }
+
+    /// The `most` items of greatest `concern`, in their own order.
+    fn choose<T>(&mut self, items: &'a [T], most: usize, plural: &str, concern: impl Fn(&T) -> f64) -> Vec<&'a T> {
+        let mut ranked: Vec<(usize, f64)> = items.iter().map(concern).enumerate().collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.truncate(most);
+        ranked.sort_by_key(|&(index, _)| index);
+        if items.len() > most {
+            self.omissions.push(format!("Only {most} of the {} {plural} are plotted.", items.len()));
+        }
+        ranked.into_iter().map(|(index, _)| &items[index]).collect()
+    }
+
+    fn add_group(&mut self, title: String, note: &str, plans: Vec<Plan>) {
+        if !plans.is_empty() {
+            self.groups.push(Group { title, note: note.into(), plans });
+        }
+    }
+
+    fn column(&mut self, path: &str) -> Result<usize, Diagnostic> {
+        Ok(self.probes.add(Probe::Value(self.signals.channel(path)?)))
+    }
+
+    /// The three components whose paths are `stem` and then x, y and z.
+    fn vector(&mut self, title: &str, stem: &str, probe: fn(robsim_sim::Channel) -> Probe) -> Result<Plan, Diagnostic> {
+        let mut curves = Vec::new();
+        for axis in ["x", "y", "z"] {
+            curves.push((axis.into(), self.probes.add(probe(self.signals.channel(&format!("{stem}{axis}"))?))));
+        }
+        Ok(Plan { title: title.into(), curves, ..Plan::default() })
+    }
+
+    fn add_checks(&mut self) -> Result<(), Diagnostic> {
+        let checks = self.choose(&self.summary.checks, MOST_CHECKS, "checks", |check| f64::from(!check.passed));
+        let plans = checks.into_iter().map(|check| self.check(check)).collect::<Result<_, _>>()?;
+        let note = "Dashed lines are the bounds, and the dot is the worst value. Blue shading marks a check's window.";
+        self.add_group("Checks".into(), note, plans);
+        Ok(())
+    }
+
+    fn check(&mut self, check: &CheckResult) -> Result<Plan, Diagnostic> {
+        let (kind, during) = (check.kind(), [check.from, check.until]);
+        let bounds = match [check.lower, check.upper].map(|bound| bound.map(|value| kind.show(value))) {
+            [Some(lower), Some(upper)] => format!("{lower} to {upper}"),
+            [Some(lower), None] => format!("above {lower}"),
+            [None, upper] => upper.map(|upper| format!("below {upper}")).unwrap_or_default(),
+        };
+        let is_throughout = check.from <= 0.0 && check.until >= self.manifest.duration;
+        let window = match during.map(seconds) {
+            _ if is_throughout => String::new(),
+            [from, until] if from == until => format!(" at {from}"),
+            [from, until] => format!(" from {from} until {until}"),
+        };
+        let label = if check.name == check.signal { String::new() } else { check.signal.clone() };
+        Ok(Plan {
+            title: check.name.clone(),
+            curves: vec![(label, self.column(&check.signal)?)],
+            bounds: [check.lower, check.upper].into_iter().flatten().map(|value| Bound { value, during }).collect(),
+            remark: bounds + &window,
+            bands: (!is_throughout).then_some(Band { during, color: Color::WINDOW }).into_iter().collect(),
+            marked: check.worst_time.zip(check.worst),
+            flag: (!check.passed).then_some(if check.first_failure_time.is_some() { "failed" } else { "not reached" }),
+            command: None,
+        })
+    }
+
+    fn add_base_and_tool(&mut self, robot: &RobotInfo) -> Result<(), Diagnostic> {
+        let name = &robot.name;
+        if robot.mounting == Mounting::Free {
+            let part = |part| self.signals.channel(&format!("{name}/base/quaternion/{part}"));
+            let turn = self.probes.add(Probe::Turn(Box::new([part("x")?, part("y")?, part("z")?, part("w")?])));
+            let plans = vec![
+                Plan { title: "Turn from the start".into(), curves: vec![(String::new(), turn)], ..Plan::default() },
+                self.vector("Shift from the start", &format!("{name}/base/position/"), Probe::Change)?,
+                self.vector("Angular velocity", &format!("{name}/base/velocity/w"), Probe::Value)?,
+                self.vector("Velocity", &format!("{name}/base/velocity/v"), Probe::Value)?,
+            ];
+            self.add_group(format!("Motion of the free base of {name}"), "In world axes.", plans);
+        } else {
+            let axes = self.manifest.reaction_axes;
+            let reaction = format!("{name}/base/{}", axes.signal());
+            let plans = vec![
+                self.vector("Force", &format!("{reaction}/f"), Probe::Value)?,
+                self.vector("Torque", &format!("{reaction}/t"), Probe::Value)?,
+            ];
+            let axes = if axes == ReactionAxes::World { "world axes" } else { "the base link's axes" };
+            let note = format!("What the mounting exerts on the robot, in {axes}.");
+            self.add_group(format!("Base reaction of {name}"), &note, plans);
+        }
+        if !robot.joints.is_empty() {
+            let speed = self.column(&format!("{name}/tool/velocity/linear"))?;
+            let plans = vec![
+                self.vector("Position", &format!("{name}/tool/position/"), Probe::Value)?,
+                Plan { title: "Speed".into(), curves: vec![(String::new(), speed)], ..Plan::default() },
+            ];
+            self.add_group(
+                format!("Tool of {name}"),
+                &format!("The origin of `{}`, in world axes.", robot.tool),
+                plans,
+            );
+        }
+        Ok(())
+    }
+
+    fn add_forces(&mut self) -> Result<(), Diagnostic> {
+        let summary = self.summary;
+        let peak = |name: &String| summary.forces.get(name).map_or(0.0, |force| force.peak_force);
+        let mut plans = Vec::new();
+        for name in self.choose(&self.manifest.forces, MOST_FORCES, "outside forces", peak) {
+            for part in ["force", "torque"] {
+                plans.push(self.vector(&format!("{name}: {part}"), &format!("{name}/{part}/"), Probe::Value)?);
+            }
+        }
+        self.add_group("Outside forces".into(), "", plans);
+        Ok(())
+    }
+}

@@ -1,0 +1,176 @@
+//! The part of the report that comes from the recording, which is read once: the plots, and the client's data.
+
+use std::collections::{BTreeMap, HashSet};
+
+use robsim_analysis::Summary;
+use robsim_base::Diagnostic;
+use robsim_base::display::seconds;
+use robsim_scenario::Manifest;
+use robsim_scenario::manifest::{Motion, Node};
+use robsim_sim::SignalTable;
+use robsim_sim::recording::Recording;
+use serde::Serialize;
+
+use super::catalog::Catalog;
+use super::figure::{Backdrop, Figure};
+use crate::sampling::{Frames, Probe, Probes, Trace};
+
+/// About one stretch for each pixel across a plot.
+const RESOLUTION: usize = 250;
+/// The frames hold about this many numbers at most, which is some four megabytes of text.
+const REPLAY_NUMBERS: usize = 400_000;
+const FRAMES: [usize; 2] = [50, 5000];
+/// More steps than this would be stripes too thin to see.
+const MOST_STEPS: usize = 100;
+
+#[derive(Serialize)]
+pub struct Replay {
+    notes: Vec<String>,
+    steps: Vec<Step>,
+    sections: Vec<Section>,
+    /// [`ClientData`] as JSON that is safe inside a script element. Empty with no client to read it.
+    data: String,
+}
+
+#[derive(Clone, Serialize)]
+struct Step {
+    name: String,
+    start: f64,
+    end: f64,
+}
+
+#[derive(Serialize)]
+struct Section {
+    title: String,
+    note: String,
+    figures: Vec<Figure>,
+}
+
+/// `client/src/report/recorded.ts` reads this.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ClientData<'a> {
+    scene: &'a [Node],
+    has_gravity: bool,
+    /// The signals whose paths through space are drawn.
+    tools: Vec<String>,
+    steps: &'a [Step],
+    times: Vec<f64>,
+    columns: Vec<Vec<f32>>,
+    /// The columns of each signal that the 3D view follows.
+    signals: BTreeMap<&'a str, Vec<usize>>,
+}
+
+impl Replay {
+    /// `None` if the recording has no rows.
+    pub fn new(
+        summary: &Summary,
+        manifest: &Manifest,
+        recording: &Recording,
+        has_client: bool,
+    ) -> Result<Option<Self>, Diagnostic> {
+        let Catalog { mut probes, groups, mut omissions, .. } = Catalog::new(summary, manifest, recording.signals())?;
+        let mut traces = vec![Trace::new(RESOLUTION); probes.count()];
+        let jointed = manifest.robots.iter().filter(|robot| !robot.joints.is_empty());
+        let tools: Vec<String> = jointed.map(|robot| format!("{}/tool/position", robot.name)).collect();
+        let signals = add_scene_signals(&mut probes, recording.signals(), &manifest.scene, &tools);
+
+        let most_frames = (REPLAY_NUMBERS / probes.count().max(1)).clamp(FRAMES[0], FRAMES[1]);
+        let mut frames = Frames::new(most_frames, notable_times(summary).take(most_frames / 4).collect());
+        let (mut first_row, mut values) = (None, Vec::new());
+        recording.replay(|time, row| {
+            probes.read(row, first_row.get_or_insert_with(|| row.to_vec()), &mut values);
+            traces.iter_mut().zip(&values).for_each(|(trace, &value)| trace.push(time.seconds(), value));
+            frames.push(time.seconds(), &values);
+        })?;
+        let times = frames.times();
+        let (Some(&first), Some(&last)) = (times.first(), times.last()) else { return Ok(None) };
+
+        let steps = steps(manifest, &mut omissions);
+        let spans: Vec<[f64; 2]> = steps.iter().map(|step| [step.start, step.end]).collect();
+        let backdrop = Backdrop { probes: &probes, traces: &traces, time: [first, last], steps: &spans };
+        let mut sections = Vec::new();
+        for group in groups {
+            let figures = group.plans.into_iter().map(|plan| plan.draw(&backdrop)).collect::<Result<_, _>>()?;
+            sections.push(Section { title: group.title, note: group.note, figures });
+        }
+        let mut notes = coverage(manifest, &frames, [first, last], has_client);
+        if !omissions.is_empty() {
+            notes
+                .push(omissions.join(" ") + " What fails or is most loaded comes first; `robsim plot` draws the rest.");
+        }
+        let data = has_client.then(|| {
+            let columns = (0..probes.count()).map(|index| frames.column(index)).collect();
+            let has_gravity = manifest.gravity != [0.0; 3];
+            script_safe(&ClientData {
+                scene: &manifest.scene,
+                has_gravity,
+                tools,
+                steps: &steps,
+                times,
+                columns,
+                signals,
+            })
+        });
+        Ok(Some(Self { notes, steps, sections, data: data.transpose()?.unwrap_or_default() }))
+    }
+}
+
+fn add_scene_signals<'a>(
+    probes: &mut Probes,
+    table: &'a SignalTable,
+    scene: &[Node],
+    tools: &[String],
+) -> BTreeMap<&'a str, Vec<usize>> {
+    let followed = scene.iter().flat_map(|node| match &node.motion {
+        Some(Motion::Turn { angle: path, .. } | Motion::Slide { distance: path, .. }) => [Some(path), None],
+        Some(Motion::Free { position, quaternion }) => [position.as_ref(), Some(quaternion)],
+        None => [None, None],
+    });
+    let paths: HashSet<&String> = followed.flatten().chain(tools).collect();
+    let signals = table.iter().filter(|info| paths.contains(&info.path));
+    signals
+        .map(|info| (info.path.as_str(), info.channels().map(|channel| probes.add(Probe::Value(channel))).collect()))
+        .collect()
+}
+
+/// The times that the tables name, so that the slider can stop on them.
+fn notable_times(summary: &Summary) -> impl Iterator<Item = f64> {
+    let checks = summary.checks.iter().filter_map(|check| check.worst_time);
+    let joints = summary.robots.values().flat_map(|robot| robot.joints.values());
+    checks
+        .chain(joints.filter_map(|joint| joint.peak_effort_time))
+        .chain(summary.steps.iter().take(MOST_STEPS).map(|step| step.start))
+        .chain(summary.breaches.iter().map(|breach| breach.worst_time))
+}
+
+fn steps(manifest: &Manifest, omissions: &mut Vec<String>) -> Vec<Step> {
+    if manifest.steps.len() > MOST_STEPS {
+        omissions.push(format!("The task's {} steps are too many to mark.", manifest.steps.len()));
+        return Vec::new();
+    }
+    manifest.steps.iter().map(|step| Step { name: step.name.clone(), start: step.start, end: step.end }).collect()
+}
+
+/// What the plots and the replay leave out of the run.
+fn coverage(manifest: &Manifest, frames: &Frames, [first, last]: [f64; 2], has_client: bool) -> Vec<String> {
+    let mut notes = Vec::new();
+    let period = (last - first) / (frames.rows() - 1).max(1) as f64;
+    if last < manifest.duration {
+        notes.push(format!("The recording ends at {} of {}.", seconds(last), seconds(manifest.duration)));
+    }
+    if period > 1.5 * manifest.step {
+        notes.push("Not every time step was recorded, so a plot can miss a peak that the tables have.".into());
+    }
+    if has_client && frames.stride() > 1 {
+        let interval = robsim_base::units::Kind::Time.show(period * frames.stride() as f64);
+        notes.push(format!("The plots keep every recorded peak. The slider stops on a recorded row every {interval}."));
+    }
+    notes
+}
+
+/// With no `<` in it, no name can close the element or open a comment.
+fn script_safe(data: &ClientData) -> Result<String, Diagnostic> {
+    let json = serde_json::to_string(data);
+    Ok(json.map_err(|error| Diagnostic::error(format!("cannot write the replay: {error}")))?.replace('<', "\\u003c"))
+}

@@ -1,0 +1,12 @@
+//! Reduces a stream of rows of any length to a bounded size: [`Trace`] for drawing, and [`Frames`] for replaying.
+
+mod frames;
+mod probe;
+mod trace;
+
+pub use frames::Frames;
+pub use probe::{Probe, Probes};
+pub use trace::{Point, Trace};
+
+/// In SI units, a change smaller than this is the rounding of no change at all.
+pub const NOISE: f64 = 1e-9;
