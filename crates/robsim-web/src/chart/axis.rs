@@ -1,5 +1,6 @@
 //! The range of an axis, and its ticks.
 
+use super::Bound;
 use crate::sampling::NOISE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,17 +16,19 @@ impl Axis {
     }
 
     /// Holds all `values`, and those `bounds` that are near enough not to flatten them. All are SI.
-    pub fn for_values(values: impl Iterator<Item = f64> + Clone, bounds: impl Iterator<Item = f64>) -> Self {
-        /// The curves keep at least this share of the height.
-        const LEAST_SHARE: f64 = 0.25;
+    pub fn for_values(values: impl Iterator<Item = f64> + Clone, bounds: &[Bound]) -> Self {
         const PADDING: f64 = 0.08;
         let [low, high] = [f64::min, f64::max].map(|pick| values.clone().reduce(pick).unwrap_or(0.0));
         let size = low.abs().max(high.abs());
         let is_flat = high - low <= NOISE + 1e-7 * size;
         let room = if size <= NOISE { 1.0 } else { 0.1 * size };
         let own = if is_flat { Self { low: low - room, high: high + room } } else { Self { low, high } };
-        let near = |&bound: &f64| is_flat || LEAST_SHARE * own.including(bound).span() <= own.span();
-        let whole = bounds.filter(near).fold(own, Self::including);
+        let mut bounds = bounds.to_vec();
+        bounds.sort_by(|a, b| own.including(a.value).span().total_cmp(&own.including(b.value).span()));
+        let whole = bounds.into_iter().fold(own, |axis, bound| {
+            let wider = axis.including(bound.value);
+            if is_flat || bound.least_curve_share * wider.span() <= own.span() { wider } else { axis }
+        });
         Self { low: whole.low - PADDING * whole.span(), high: whole.high + PADDING * whole.span() }
     }
 
@@ -73,7 +76,7 @@ mod tests {
     use super::*;
 
     fn axis(values: [f64; 2], bounds: &[f64]) -> Axis {
-        Axis::for_values(values.into_iter(), bounds.iter().copied())
+        Axis::for_values(values.into_iter(), &bounds.iter().copied().map(Bound::limit).collect::<Vec<_>>())
     }
 
     #[test]
@@ -88,6 +91,12 @@ mod tests {
     fn a_near_limit_is_shown_and_a_far_one_is_not() {
         let axis = axis([40.0, 55.0], &[-60.0, 60.0]);
         assert!(axis.contains(60.0) && !axis.contains(-60.0));
+    }
+
+    #[test]
+    fn two_limits_do_not_flatten_what_each_alone_would_not() {
+        let axis = axis([-20.0, 30.0], &[-100.0, 100.0]);
+        assert!(axis.contains(100.0) && !axis.contains(-100.0));
     }
 
     #[test]

@@ -14,13 +14,20 @@ pub struct Curve {
 /// A value not to be passed, from one time to another.
 #[derive(Clone, Copy, Debug)]
 pub struct Bound {
-    pub value: f64,
-    pub during: [f64; 2],
+    pub(super) value: f64,
+    during: [f64; 2],
+    /// It is left off the scale if showing it would leave the curves less than this share of the height.
+    pub(super) least_curve_share: f64,
 }
 
 impl Bound {
-    pub fn always(value: f64) -> Self {
-        Self { value, during: [f64::NEG_INFINITY, f64::INFINITY] }
+    pub fn limit(value: f64) -> Self {
+        Self { value, during: [f64::NEG_INFINITY, f64::INFINITY], least_curve_share: 0.3 }
+    }
+
+    /// A check's plot is there to show its margin, so its curve gives up more room.
+    pub fn of_check(value: f64, during: [f64; 2]) -> Self {
+        Self { value, during, least_curve_share: 0.05 }
     }
 }
 
@@ -72,11 +79,11 @@ impl Scales {
 impl Panel<'_> {
     fn value_axis(&self) -> Axis {
         let values = self.curves.iter().flat_map(|curve| &curve.points).chain(&self.marked).map(|point| point.1);
-        Axis::for_values(values, self.bounds.iter().map(|bound| bound.value))
+        Axis::for_values(values, self.bounds)
     }
 
     fn value_ticks(&self) -> Vec<(f64, String)> {
-        self.value_axis().ticks(self.kind.customary().1, 6)
+        self.value_axis().ticks(self.kind.customary().1, 8)
     }
 
     /// The times at the left and right edges.
@@ -133,7 +140,7 @@ impl Panel<'_> {
         let size = self.font_size - 1.5;
         for (index, &during) in self.steps.iter().enumerate() {
             let Some(strip) = scales.strip(during, 0.0) else { continue };
-            if index % 2 == 0 {
+            if index % 2 == 1 {
                 drawing.fill(strip, Color::STEP);
             }
             let number = (index + 1).to_string();

@@ -64,7 +64,7 @@ fn page(
     let page = Page {
         title: &summary.title,
         analysis: match summary.analysis {
-            Analysis::Run => "Simulation of the task as the actuators manage it",
+            Analysis::Run => "Simulation within the actuators' limits",
             Analysis::Size => "Sizing for the task as commanded, whatever it takes",
             Analysis::WorstCase => "Sizing for the worst case within the limits",
         },

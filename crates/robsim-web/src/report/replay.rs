@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use robsim_analysis::Summary;
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
+use robsim_base::units::Kind;
 use robsim_scenario::Manifest;
 use robsim_scenario::manifest::{Motion, Node};
 use robsim_sim::SignalTable;
@@ -95,9 +96,13 @@ impl Replay {
             sections.push(Section { title: group.title, note: group.note, figures });
         }
         let mut notes = coverage(manifest, &frames, [first, last], has_client);
+        if !summary.breaches.is_empty() {
+            notes.insert(0, "Red shading marks a joint at or beyond a limit.".into());
+        }
         if !omissions.is_empty() {
-            notes
-                .push(omissions.join(" ") + " What fails or is most loaded comes first; `robsim plot` draws the rest.");
+            notes.push(
+                omissions.join(" ") + " Failures and the greatest loads are kept; `robsim plot` draws any signal.",
+            );
         }
         let data = has_client.then(|| {
             let columns = (0..probes.count()).map(|index| frames.column(index)).collect();
@@ -163,7 +168,7 @@ fn coverage(manifest: &Manifest, frames: &Frames, [first, last]: [f64; 2], has_c
         notes.push("Not every time step was recorded, so a plot can miss a peak that the tables have.".into());
     }
     if has_client && frames.stride() > 1 {
-        let interval = robsim_base::units::Kind::Time.show(period * frames.stride() as f64);
+        let interval = Kind::Time.show(period * frames.stride() as f64);
         notes.push(format!("The plots keep every recorded peak. The slider stops on a recorded row every {interval}."));
     }
     notes

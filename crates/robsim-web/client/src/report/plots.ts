@@ -39,7 +39,7 @@ export function connectPlot(figure: HTMLElement, playhead: Playhead): void {
 
 /** As the tables write numbers. */
 function fourDigits(value: number): string {
-  const size = Math.abs(value);
+  const size = Number(Math.abs(value).toPrecision(4));
   if (size === 0) return "0";
   if (size < 1e-4 || size >= 1e7) return value.toExponential(3);
   return value.toFixed(Math.max(0, 3 - Math.floor(Math.log10(size))));

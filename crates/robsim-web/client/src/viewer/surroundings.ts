@@ -2,7 +2,6 @@
 
 import {
   ArrowHelper,
-  type Box3,
   DirectionalLight,
   GridHelper,
   Group,
@@ -15,12 +14,12 @@ import {
 } from "three";
 
 export function lights({ center, radius }: Sphere): Group {
-  const sky = new HemisphereLight(0xffffff, 0x7d8590, 1.6);
+  const sky = new HemisphereLight(0xffffff, 0x9aa1ab, 1.7);
   sky.position.set(0, 0, 1);
 
   const sun = new DirectionalLight(0xfff6ea, 2);
   sun.position
-    .set(0.35, -0.65, 1.1)
+    .set(0.75, -0.8, 1.3)
     .setLength(2 * radius)
     .add(center);
   sun.target.position.copy(center);
@@ -36,11 +35,10 @@ export function lights({ center, radius }: Sphere): Group {
   return new Group().add(sky, sun, sun.target, fill);
 }
 
-/** At z = 0, or lower if anything reaches below that. */
-export function floor(bounds: Box3, { center, radius }: Sphere): Group {
+export function floor(height: number, { center, radius }: Sphere): Group {
   const cell = 10 ** Math.round(Math.log10(radius / 6));
   const cells = 2 * Math.ceil((1.15 * radius) / cell);
-  const grid = new GridHelper(cells * cell, cells, 0xcbd2db, 0xcbd2db).rotateX(Math.PI / 2);
+  const grid = new GridHelper(cells * cell, cells, 0xd3d9e1, 0xd3d9e1).rotateX(Math.PI / 2);
   const shade = new ShadowMaterial({ opacity: 0.16, depthWrite: false });
   const shadows = new Mesh(new PlaneGeometry(6 * radius, 6 * radius), shade);
   shadows.receiveShadow = true;
@@ -48,7 +46,7 @@ export function floor(bounds: Box3, { center, radius }: Sphere): Group {
   const group = new Group().add(grid, shadows);
   const onGrid = (value: number) => Math.round(value / cell) * cell;
   // Just under what stands on it, so that the two do not flicker.
-  group.position.set(onGrid(center.x), onGrid(center.y), Math.min(0, bounds.min.z) - radius / 1000);
+  group.position.set(onGrid(center.x), onGrid(center.y), height - radius / 1000);
   return group;
 }
 

@@ -8,13 +8,11 @@ import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 import { Bodies } from "./bodies";
 import type { Moment, SceneNode } from "./scene";
 import { floor, lights, worldAxes } from "./surroundings";
-
-const TOWARDS_CAMERA = new Vector3(1, -0.45, 0.62).normalize();
-const UP = new Vector3(0, 0, 1);
+import { TOWARDS_CAMERA, UP, vantage } from "./vantage";
 
 export class Viewer {
   private readonly scene = new Scene();
-  private readonly camera = new PerspectiveCamera(32);
+  private readonly camera = new PerspectiveCamera(24);
   private readonly controls: OrbitControls;
   private readonly bodies: Bodies;
   private surroundings: Group[] = [];
@@ -69,18 +67,20 @@ export class Viewer {
 
   /** Fits the camera, the light and the floor to all that the scene covers in `moments`. */
   frame(moments: readonly Moment[]): void {
-    this.keptInView = moments.flatMap((moment) => {
+    const corners = moments.map((moment) => {
       this.bodies.move(moment);
       return this.bodies.corners();
     });
+    // At z = 0, unless something starts below that.
+    const floorHeight = (corners[0] ?? []).reduce((lowest, corner) => Math.min(lowest, corner.z), 0);
+    this.keptInView = corners.flat();
     if (this.keptInView.length === 0) this.keptInView = [new Vector3(-1, -1, 0), new Vector3(1, 1, 1)];
-    const bounds = new Box3().setFromPoints(this.keptInView);
-    bounds.getBoundingSphere(this.extent);
+    new Box3().setFromPoints(this.keptInView).getBoundingSphere(this.extent);
     this.extent.radius ||= 1;
 
     this.scene.remove(...this.surroundings);
     this.surroundings = [lights(this.extent), worldAxes(this.extent)];
-    if (this.hasFloor) this.surroundings.push(floor(bounds, this.extent));
+    if (this.hasFloor) this.surroundings.push(floor(floorHeight, this.extent));
     this.scene.add(...this.surroundings);
     this.resetView();
   }
@@ -94,23 +94,13 @@ export class Viewer {
   }
 
   resetView(): void {
-    const { center, radius } = this.extent;
-    const right = new Vector3().crossVectors(UP, TOWARDS_CAMERA).normalize();
-    const above = new Vector3().crossVectors(TOWARDS_CAMERA, right);
-    const slope = 0.92 * Math.tan((this.camera.fov * Math.PI) / 360);
-    const offset = new Vector3();
-    let distance = radius;
-    for (const point of this.keptInView) {
-      offset.subVectors(point, center);
-      const across = Math.max(Math.abs(offset.dot(right)) / this.camera.aspect, Math.abs(offset.dot(above)));
-      distance = Math.max(distance, offset.dot(TOWARDS_CAMERA) + across / slope);
-    }
-    this.camera.position.copy(center).addScaledVector(TOWARDS_CAMERA, distance);
-    this.camera.near = radius / 50;
+    const { target, distance } = vantage(this.keptInView, this.extent, this.camera);
+    this.camera.position.copy(target).addScaledVector(TOWARDS_CAMERA, distance);
+    this.camera.near = this.extent.radius / 50;
     this.camera.far = 20 * distance;
     this.camera.updateProjectionMatrix();
     this.controls.maxDistance = 10 * distance;
-    this.controls.target.copy(center);
+    this.controls.target.copy(target);
     this.controls.update();
     this.isMovedByUser = false;
     this.drawSoon();

@@ -59,7 +59,7 @@ impl<'a> Catalog<'a> {
             title: joint.name.clone(),
             curves: vec![(String::new(), self.column(&robot.signal(joint, signal))?)],
             command: is_commanded.then(|| self.column(&robot.signal(joint, "command/position"))).transpose()?,
-            bounds: range.into_iter().flatten().map(Bound::always).collect(),
+            bounds: range.into_iter().flatten().map(Bound::limit).collect(),
             remark: remark.unwrap_or_default(),
             flag: (!bands.is_empty()).then_some("limit reached"),
             bands,

@@ -8,7 +8,7 @@ use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
 use robsim_scenario::Manifest;
 use robsim_scenario::manifest::{Mounting, ReactionAxes, RobotInfo};
-use robsim_sim::SignalTable;
+use robsim_sim::{Channel, SignalTable};
 
 use super::figure::Plan;
 use crate::chart::{Band, Bound, Color};
@@ -75,7 +75,7 @@ impl<'a> Catalog<'a> {
     }
 
     /// The three components whose paths are `stem` and then x, y and z.
-    fn vector(&mut self, title: &str, stem: &str, probe: fn(robsim_sim::Channel) -> Probe) -> Result<Plan, Diagnostic> {
+    fn vector(&mut self, title: &str, stem: &str, probe: fn(Channel) -> Probe) -> Result<Plan, Diagnostic> {
         let mut curves = Vec::new();
         for axis in ["x", "y", "z"] {
             curves.push((axis.into(), self.probes.add(probe(self.signals.channel(&format!("{stem}{axis}"))?))));
@@ -108,7 +108,11 @@ impl<'a> Catalog<'a> {
         Ok(Plan {
             title: check.name.clone(),
             curves: vec![(label, self.column(&check.signal)?)],
-            bounds: [check.lower, check.upper].into_iter().flatten().map(|value| Bound { value, during }).collect(),
+            bounds: [check.lower, check.upper]
+                .into_iter()
+                .flatten()
+                .map(|value| Bound::of_check(value, during))
+                .collect(),
             remark: bounds + &window,
             bands: (!is_throughout).then_some(Band { during, color: Color::WINDOW }).into_iter().collect(),
             marked: check.worst_time.zip(check.worst),

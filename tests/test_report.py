@@ -1,0 +1,183 @@
+"""The report in a real browser: the system's Chromium, or the one that ROBSIM_CHROMIUM names."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+SCENARIOS = Path(__file__).parent / "data" / "scenarios"
+
+# Counts the pixels of the orange casting in the 3D view, and gives their mean place from the left, from 0 to 1.
+FIND_CASTING = """async () => {
+    await new Promise(requestAnimationFrame);
+    const view = document.querySelector(".viewer canvas");
+    const copy = new OffscreenCanvas(view.width, view.height).getContext("2d");
+    copy.drawImage(view, 0, 0);
+    const { data } = copy.getImageData(0, 0, view.width, view.height);
+    let [count, sum] = [0, 0];
+    for (let pixel = 0; pixel < data.length / 4; pixel++) {
+        const [red, green, blue] = data.subarray(4 * pixel);
+        if (red > 120 && red > 1.6 * green && green > 1.5 * blue) [count, sum] = [count + 1, sum + pixel % view.width];
+    }
+    return [count, sum / count / view.width];
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("ROBSIM_CHROMIUM") or shutil.which("chromium")
+    if path is None:
+        pytest.skip("no `chromium` is on the path, and ROBSIM_CHROMIUM is not set")
+    with sync_playwright() as playwright:
+        # The first flag gives WebGL on a machine with no graphics card.
+        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens the report in a folder. The test fails if a page logs an error or asks for anything but itself."""
+    pages, faults = [], []
+
+    def open_report(folder, first_script="", **options):
+        address = (folder / "report.html").as_uri()
+        page = browser.new_page(**{"viewport": {"width": 1400, "height": 900}, **options})
+        pages.append(page)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: request.url != address and faults.append(request.url))
+        if first_script:
+            page.add_init_script(first_script)
+        page.goto(address)
+        return page
+
+    yield open_report
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def run(robsim_cli, tmp_path_factory):
+    def run_scenario(scenario, status=0):
+        folder = tmp_path_factory.mktemp("run")
+        result = robsim_cli("run", scenario, "--out", folder)
+        assert result.returncode == status, result.stderr
+        return folder
+
+    return run_scenario
+
+
+@pytest.fixture(scope="module")
+def pick_and_place(run):
+    return run("pick-and-place")
+
+
+def slide_to(page, time):
+    page.get_by_role("slider").evaluate(
+        "(slider, time) => { slider.value = time; slider.dispatchEvent(new Event('input')); }", time
+    )
+
+
+def figure(page, section, title):
+    return page.locator(".plots section", has_text=section).locator("figure", has=page.locator("b", has_text=title))
+
+
+def test_the_verdict_comes_first(visit, pick_and_place):
+    page = visit(pick_and_place)
+    expect(page.locator("#verdict")).to_contain_text("Passed: all 3 checks hold")
+    expect(page.locator("#verdict")).to_be_in_viewport(ratio=1)
+    tops = [page.locator(part).first.bounding_box()["y"] for part in ["#verdict", "table", "figure", "#setup"]]
+    assert tops == sorted(tops)
+
+
+def test_the_slider_moves_the_picture_and_the_readouts(visit, pick_and_place):
+    page = visit(pick_and_place)
+    height = figure(page, "Checks", "The casting ends on the shelf").locator(".readout")
+    places = []
+    # On the table, lifted by 30 cm and half swung, and on the shelf. The camera has the shelf on its right.
+    for time, step, reading in [(0, "Approach", "0.4400 m"), (4, "Swing", "0.7400 m"), (7.1, "Retreat", "0.5900 m")]:
+        slide_to(page, time)
+        expect(height).to_have_text(reading)
+        expect(page.locator(".now")).to_have_text(f"{time:.3f} s{step}")
+        pixels, place = page.evaluate(FIND_CASTING)
+        assert pixels > 100
+        places.append(place)
+    assert places[0] + 0.2 < places[1] < places[2]
+
+
+def test_the_slider_stops_on_the_peaks_in_the_summary(visit, pick_and_place):
+    page = visit(pick_and_place)
+    joints = json.loads((pick_and_place / "summary.json").read_text(encoding="utf-8"))["robots"]["arm"]["joints"]
+    for name in ["waist", "shoulder", "elbow"]:
+        slide_to(page, joints[name]["peak_effort_time"])
+        value, unit = figure(page, "Joint efforts", name).locator(".readout").inner_text().split()
+        assert (abs(float(value)), unit) == (pytest.approx(joints[name]["peak_effort"], rel=1e-3), "N·m")
+
+
+def test_dragging_on_a_plot_moves_the_slider_which_stays_in_sight(visit, pick_and_place):
+    page = visit(pick_and_place)
+    plot = figure(page, "Joint reactions", "Torque")
+    plot.evaluate("plot => plot.scrollIntoView({ block: 'center' })")
+    axes = plot.locator(".axes").bounding_box()
+    page.mouse.move(axes["x"] + 0.2 * axes["width"], axes["y"] + 20)
+    page.mouse.down()
+    for share in [0.2, 0.75]:
+        page.mouse.move(axes["x"] + share * axes["width"], axes["y"] + 20)
+        assert float(page.get_by_role("slider").input_value()) == pytest.approx(share * 7.1, abs=0.03)
+        assert plot.locator(".cursor").bounding_box()["x"] == pytest.approx(axes["x"] + share * axes["width"], abs=2)
+    expect(page.get_by_role("slider")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".viewer canvas")).to_be_in_viewport(ratio=0.99)
+
+
+def test_keys_step_and_play(visit, pick_and_place):
+    page = visit(pick_and_place)
+    page.get_by_role("slider").focus()
+    for key, time in [("ArrowRight", 0.005), ("Shift+ArrowRight", 1), ("End", 7.1), ("Shift+ArrowLeft", 6.3)]:
+        page.keyboard.press(key)
+        expect(page.locator(".time")).to_have_text(f"{time:.3f} s")
+    page.keyboard.press("Space")
+    expect(page.locator(".time")).to_have_text("7.100 s", timeout=30_000)
+    expect(page.locator(".play")).to_have_text("Play")
+
+
+def test_a_free_base_reads_as_pinocchio_and_mujoco_have_it(visit, run):
+    page = visit(run(SCENARIOS / "free-flyer.toml"))
+    slide_to(page, 17)
+    expect(figure(page, "free base of bus", "Turn from the start").locator(".readout")).to_have_text("8.229 deg")
+
+
+def test_hostile_names_stay_text(visit, run, scenario):
+    name = "<img src=x onerror=console.error(1)><!--<script>'\"&amp;"
+    title = "</title></script></svg>" + name
+    text = f"""title = {json.dumps(title)}
+        robots.{json.dumps(name)}.model = "arm3.urdf"
+        forces.{json.dumps(name + "!")} = {{ on = {json.dumps(name + "/flange")}, force = [1, 0, 0] }}
+        task = [{{ name = {json.dumps(title)}, do = "wait", time = 0.5 }}]
+        checks = [{{ name = {json.dumps(title)}, signal = "world/kinetic_energy", above = 1 }}]
+    """
+    page = visit(run(scenario(text), status=1))
+    assert page.title() == title
+    for part in ["h1", "#verdict code", ".step", "figure b", ".flagged td"]:
+        expect(page.locator(part).first).to_contain_text(title)
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+
+
+def test_without_webgl_the_slider_and_the_plots_work(visit, pick_and_place):
+    page = visit(pick_and_place, first_script="HTMLCanvasElement.prototype.getContext = () => null")
+    expect(page.locator(".notice")).to_contain_text("WebGL")
+    slide_to(page, 7.1)
+    expect(page.locator(".readout").first).to_have_text("0.5900 m")
+
+
+def test_without_javascript_the_plots_are_there(visit, pick_and_place):
+    page = visit(pick_and_place, java_script_enabled=False)
+    expect(figure(page, "Joint efforts", "shoulder").locator("svg")).to_be_visible()
+    expect(page.get_by_role("slider")).to_be_hidden()
+
+
+def test_a_narrow_screen_needs_no_sideways_scrolling(visit, pick_and_place):
+    page = visit(pick_and_place, viewport={"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
