@@ -70,7 +70,7 @@ impl Replay {
         recording: &Recording,
         has_client: bool,
     ) -> Result<Option<Self>, Diagnostic> {
-        let Catalog { mut probes, groups, mut omissions, .. } = Catalog::new(summary, manifest, recording.signals())?;
+        let Catalog { mut probes, groups, omissions, .. } = Catalog::new(summary, manifest, recording.signals())?;
         let mut traces = vec![Trace::new(RESOLUTION); probes.count()];
         let jointed = manifest.robots.iter().filter(|robot| !robot.joints.is_empty());
         let tools: Vec<String> = jointed.map(|robot| format!("{}/tool/position", robot.name)).collect();
@@ -87,7 +87,8 @@ impl Replay {
         let times = frames.times();
         let (Some(&first), Some(&last)) = (times.first(), times.last()) else { return Ok(None) };
 
-        let steps = steps(manifest, &mut omissions);
+        let mut notes = coverage(manifest, &frames, [first, last], has_client);
+        let steps = steps(manifest, &mut notes);
         let spans: Vec<[f64; 2]> = steps.iter().map(|step| [step.start, step.end]).collect();
         let backdrop = Backdrop { probes: &probes, traces: &traces, time: [first, last], steps: &spans };
         let mut sections = Vec::new();
@@ -95,7 +96,6 @@ impl Replay {
             let figures = group.plans.into_iter().map(|plan| plan.draw(&backdrop)).collect::<Result<_, _>>()?;
             sections.push(Section { title: group.title, note: group.note, figures });
         }
-        let mut notes = coverage(manifest, &frames, [first, last], has_client);
         if !summary.breaches.is_empty() {
             notes.insert(0, "Red shading marks a joint at or beyond a limit.".into());
         }
@@ -149,9 +149,9 @@ fn notable_times(summary: &Summary) -> impl Iterator<Item = f64> {
         .chain(summary.breaches.iter().map(|breach| breach.worst_time))
 }
 
-fn steps(manifest: &Manifest, omissions: &mut Vec<String>) -> Vec<Step> {
+fn steps(manifest: &Manifest, notes: &mut Vec<String>) -> Vec<Step> {
     if manifest.steps.len() > MOST_STEPS {
-        omissions.push(format!("The task's {} steps are too many to mark.", manifest.steps.len()));
+        notes.push(format!("The task's {} steps are too many to mark.", manifest.steps.len()));
         return Vec::new();
     }
     manifest.steps.iter().map(|step| Step { name: step.name.clone(), start: step.start, end: step.end }).collect()
