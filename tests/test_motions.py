@@ -41,7 +41,8 @@ def test_arm_loads_gives_its_stated_answers(analyse):
 
 
 def test_efforts_and_reactions_are_pinocchios_in_link_and_world_axes(scenario):
-    task = '[[task]]\ndo = "move_joints"\nby = { waist = 1, elbow = 0.8 }\ntime = 1.5\nprofile = "trapezoid"\nramp = 0.3333'
+    task = '[[task]]\ndo = "move_joints"\nby = { waist = 1, elbow = 0.8 }\ntime = 1.5\n'
+    task += 'profile = "trapezoid"\nramp = 0.3333'
     run, peer = robsim.size(scenario('reaction_axes = "world"\n' + ARM + task)), Peer(SCENARIOS / "arm3.urdf")
     q, v, a, tau = (joints(run, signal) for signal in ("position", "velocity", "acceleration", "effort"))
     for tick in range(0, 1501, 50):

@@ -80,6 +80,8 @@ fn solve<T: Real>(
 fn inward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, prescribed: Option<&[T::Mask]>, tau: &[T], a: &[T]) {
     for index in (1..tree.bodies.len()).rev() {
         let body = &tree.bodies[index];
+        let mut bias = body.inertia.wrench_for(&ws.motions[index]);
+        bias += ws.wrenches[index];
         let (carriers, own) = ws.articulated.split_at_mut(index);
         // Frees one axis: what the parent feels of this body is then less by what the axis gives way to.
         macro_rules! release {
@@ -108,11 +110,11 @@ fn inward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, prescribed: Option<&[T
         }
         // With its axis known, the usual joint keeps its inertia in registers.
         if body.kind == Kind::Chained {
-            let (mut inertia, mut bias) = (own[0], ws.wrenches[index]);
+            let (mut inertia, mut bias) = (own[0], bias);
             release!(inertia, bias, 5, body.v);
             hand_to_parent!(inertia, bias);
         } else {
-            let (axes, mut bias) = (body.kind.axes(), ws.wrenches[index]);
+            let (axes, mut bias) = (body.kind.axes(), bias);
             for axis in axes.clone().rev() {
                 release!(own[0], bias, axis, body.v + axis - axes.start);
             }

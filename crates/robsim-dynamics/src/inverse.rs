@@ -66,7 +66,9 @@ pub fn inverse_dynamics<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
                 tau[coordinate] = tree.armature[coordinate] * a[coordinate];
             }
             for index in (1..tree.bodies.len()).rev() {
-                let (body, wrench) = (&tree.bodies[index], ws.wrenches[index]);
+                let body = &tree.bodies[index];
+                let mut wrench = body.inertia.wrench_for(&ws.motions[index]);
+                wrench += ws.wrenches[index];
                 add_efforts(body, wrench, &mut tau[body.v..]);
                 if body.parent != 0 {
                     ws.wrenches[body.parent] += placed!(ws, index, body, |x| wrench.carried_in(x));
@@ -90,7 +92,9 @@ fn add_efforts<T: Real>(body: &Body<T>, wrench: Wrench<T>, efforts: &mut [T]) {
     }
 }
 
-/// The outward pass: each body's motion, and the wrench that this takes beyond the outside loads.
+/// The outward pass: each body's motion, and the wrench that holds its outside loads.
+///
+/// Inertial loads are left to the inward pass, where they fill the time that a body waits for its children.
 #[inline(always)]
 pub(crate) fn propagate<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, a: &[T]) {
     place(tree, ws, state.q);
@@ -100,7 +104,7 @@ pub(crate) fn propagate<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
         let body = &tree.bodies[index];
         let carried = placed!(ws, index, body, |x| carried_out(&ws.motions[body.parent], x));
         let motion = with_joint(body, carried, &state.v[body.v..], &a[body.v..]);
-        ws.wrenches[index] = body.inertia.wrench_for(&motion);
+        ws.wrenches[index] = Wrench::zero();
         ws.motions[index] = motion;
     }
     if !state.loads.is_empty() {

@@ -78,11 +78,10 @@ impl Scenario {
     /// Simulates the task with what the actuators can give.
     pub fn run(&self, options: RunOptions) -> Result<Run> {
         if self.inner.duration == Time::ZERO {
-            let fault = Diagnostic::error(format!(
-                "`{}` has no task and no `duration`, so there is nothing to run",
-                self.name()
-            ));
-            return Err(bad(fault.remedy("add a [[task]]; for a robot alone, `robsim size` finds the worst loads")));
+            let fault = Diagnostic::error(format!("`{}` lasts no time, so there is nothing to run", self.name()));
+            return Err(bad(fault.remedy(
+                "give it a [[task]] or a `duration`; for a robot alone, `robsim size` finds the worst loads",
+            )));
         }
         self.simulate(Analysis::Run, &options)
     }

@@ -74,7 +74,9 @@ impl<'a> Breaches<'a> {
                 .iter()
                 .position(|&is| is)
                 .map(|end| watch.bounds[end]);
-            if watch.open.as_ref().is_some_and(|open| Some(open.bound) != passed) {
+            // An actuator that goes from full drive to full braking is still held back.
+            let has_ended = |open: &Breach| if watch.saturates { passed.is_none() } else { Some(open.bound) != passed };
+            if watch.open.as_ref().is_some_and(has_ended) {
                 watch.close(self.manifest, false);
             }
             if let Some(bound) = passed {
@@ -109,7 +111,7 @@ impl Watch<'_> {
             worst_time: time,
         });
         open.end = time;
-        if (value - bound).abs() > (open.worst - bound).abs() + rounding(bound) {
+        if bound == open.bound && (value - bound).abs() > (open.worst - bound).abs() + rounding(bound) {
             (open.worst, open.worst_time) = (value, time);
         }
     }

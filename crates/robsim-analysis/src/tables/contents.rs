@@ -40,7 +40,7 @@ fn checks(summary: &Summary) -> Table {
         let result = match (check.passed, check.first_failure_time) {
             (true, _) => "passed",
             (false, Some(_)) => "FAILED",
-            (false, None) => "not reached",
+            (false, None) => "unfinished",
         };
         let values = [check.lower, check.upper, check.worst, check.margin].map(|value| quantity(value, check.kind()));
         (

@@ -53,7 +53,7 @@ pub fn run<K: RowKernel>(tree: &Tree, kernel: &K, inputs: &[Rows], output: &mut 
     let job = Job { tree, kernel, inputs, width, threads, output };
     match job.output.len() {
         0 => true,
-        length if length == width => job.run_on(tree),
+        length if length == width => job.run::<f64>(),
         _ => on_lanes(job),
     }
 }
@@ -71,18 +71,11 @@ impl<K: RowKernel> LaneJob for Job<'_, K> {
     type Output = bool;
 
     fn run<T: Real>(self) -> bool {
-        let tree = Tree::<T>::of(self.tree);
-        self.run_on(&tree)
-    }
-}
-
-impl<K: RowKernel> Job<'_, K> {
-    fn run_on<T: Real>(self, tree: &Tree<T>) -> bool {
         /// Bodies visited in one share of the work: about 5 µs, long beside taking it and short beside a whole batch.
         const SHARE: usize = 128;
         /// With fewer shares than this for each thread, waking one costs more than it saves.
         const WORTH_A_THREAD: usize = 8;
-        let Self { kernel, inputs, width, output, .. } = self;
+        let Self { tree, kernel, inputs, width, output, .. } = self;
         let cost = tree.bodies.len().saturating_mul(kernel.cost().max(1));
         let share_rows = SHARE.div_ceil(cost) * T::LANES;
         let work = (output.len() / width).div_ceil(T::LANES).saturating_mul(cost);
@@ -95,9 +88,11 @@ impl<K: RowKernel> Job<'_, K> {
             output.chunks_mut(share_rows * width).enumerate(),
             || {
                 let [columns, results] = [input_width, width].map(|width| vec![T::zero(); groups * width]);
-                (Workspace::new(tree), kernel.scratch(tree), columns, results)
+                // A shared tree could lie on a cache line with another thread's scratch.
+                let tree = Tree::<T>::of(tree);
+                (Workspace::new(&tree), kernel.scratch(&tree), tree, columns, results)
             },
-            |(ws, scratch, columns, results), (share, output)| {
+            |(ws, scratch, tree, columns, results), (share, output)| {
                 let rows = share * share_rows..share * share_rows + output.len() / width;
                 // Lanes are written and read one number at a time. Done right beside the kernel, each would stall the
                 // processor on its own store, so a whole share is turned round at once.
@@ -154,9 +149,9 @@ fn gather<T: Real>(inputs: &[Rows], rows: Range<usize>, input_width: usize, colu
 fn scatter<T: Real>(results: &[T], width: usize, output: &mut [f64]) {
     for (columns, rows) in results.chunks_exact(width).zip(output.chunks_mut(T::LANES * width)) {
         if rows.len() == T::LANES * width {
-            for (index, column) in columns.iter().enumerate() {
-                for lane in 0..T::LANES {
-                    rows[lane * width + index] = column.lane(lane);
+            for lane in 0..T::LANES {
+                for (entry, column) in rows[lane * width..][..width].iter_mut().zip(columns) {
+                    *entry = column.lane(lane);
                 }
             }
         } else {
