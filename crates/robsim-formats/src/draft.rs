@@ -54,6 +54,8 @@ pub(crate) struct Draft {
     pub links: Vec<DraftLink>,
     pub joints: Vec<DraftJoint>,
     pub tool: Option<Named>,
+    /// Pairs of links that may touch.
+    pub exclusions: Vec<[Named; 2]>,
 }
 
 /// For each link of a draft, the joint that carries it and that joint's parent link.
@@ -61,7 +63,13 @@ type Carriers = Vec<Option<(usize, usize)>>;
 
 impl Draft {
     pub fn new(name: &str, location: &Location) -> Self {
-        Self { name: Named::new(name, location), links: Vec::new(), joints: Vec::new(), tool: None }
+        Self {
+            name: Named::new(name, location),
+            links: Vec::new(),
+            joints: Vec::new(),
+            tool: None,
+            exclusions: Vec::new(),
+        }
     }
 
     pub fn finish(self, faults: &Faults) -> Option<Robot> {
@@ -88,12 +96,17 @@ impl Draft {
                 ..frame
             }
         };
-        let mut robot =
-            Robot { name: self.name.text.clone(), links: order.iter().zip(&joints).map(link).collect(), tool: None };
+        let mut robot = Robot {
+            name: self.name.text.clone(),
+            links: order.iter().zip(&joints).map(link).collect(),
+            tool: None,
+            exclusions: Vec::new(),
+        };
         resolve_mimics(&mut robot.links, &joints, faults);
         if let Some(tool) = &self.tool {
             robot.tool = faults.take(robot.find_link(&tool.text).map_err(|fault| fault.at(&tool.location)));
         }
+        exclude(&mut robot, &self.exclusions, faults);
         plausibility::check(&robot, &order.iter().map(|&old| &self.links[old]).collect::<Vec<_>>(), faults);
         Some(robot)
     }
@@ -159,6 +172,36 @@ impl Draft {
             fault.at(&self.links[first].name.location).remedy("a robot is a tree: check each joint's parent and child"),
         )
     }
+}
+
+/// Adds `pairs` to the robot's exclusions. One that names no link is passed over with a warning.
+pub(crate) fn exclude(robot: &mut Robot, pairs: &[[Named; 2]], faults: &Faults) {
+    let links: HashMap<&str, usize> =
+        robot.links.iter().enumerate().map(|(index, link)| (link.name.as_str(), index)).collect();
+    let mut unknown = Vec::new();
+    for pair in pairs {
+        match pair.each_ref().map(|name| links.get(name.text.as_str()).copied()) {
+            [Some(a), Some(b)] => robot.exclusions.push([a.min(b), a.max(b)]),
+            [first, _] => unknown.push(&pair[usize::from(first.is_some())]),
+        }
+    }
+    if let Some(first) = unknown.first() {
+        let cause = format!(
+            "no link is named `{}`, so {} not used",
+            first.text,
+            match unknown.len() {
+                1 => "this collision exclusion is".to_owned(),
+                count => format!("this collision exclusion and {} like it are", count - 1),
+            }
+        );
+        faults.push(
+            Diagnostic::warning(cause)
+                .at(&first.location)
+                .remedy(suggest(&first.text, robot.links.iter().map(|link| link.name.as_str()))),
+        );
+    }
+    robot.exclusions.sort_unstable();
+    robot.exclusions.dedup();
 }
 
 fn index_names<'a>(

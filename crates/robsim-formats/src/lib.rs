@@ -4,6 +4,9 @@
 //! returns a value only if none was an error. Nothing that bears on the physics is dropped without a warning.
 
 mod draft;
+mod element;
+mod lookup;
+pub mod mesh;
 mod plausibility;
 pub mod robot_toml;
 pub mod table;
@@ -14,10 +17,12 @@ mod xml;
 use robsim_base::{Faults, Source};
 use robsim_model::Robot;
 
+pub use lookup::{Found, Lookup, Settings};
+
 /// Reads a robot in any known format. The contents decide which, since names and endings vary.
-pub fn read_robot(source: &Source, faults: &Faults) -> Option<Robot> {
+pub fn read_robot(source: &Source, lookup: &Lookup, faults: &Faults) -> Option<Robot> {
     if is_xml(source) {
-        return urdf::read(source, faults);
+        return urdf::read(source, lookup, faults);
     }
     robot_toml::read(&toml_file::parse(source, faults)?, faults)
 }

@@ -5,11 +5,13 @@
 mod drive;
 mod joint;
 mod mass;
+mod mesh;
 mod robot;
 mod shape;
 
 pub use drive::{Drive, Friction, PerDirection};
 pub use joint::{Joint, JointKind, Limits, Mimic, Units};
 pub use mass::MassProperties;
+pub use mesh::Mesh;
 pub use robot::{Link, Robot, coordinate_starts, link_of_coordinate};
 pub use shape::{Bounds, Geometry, Shape};

@@ -37,6 +37,8 @@ pub struct Robot {
     pub links: Vec<Link>,
     /// The link that does the work, where the file says.
     pub tool: Option<usize>,
+    /// Pairs of links, the earlier first, that are not to be checked against each other for collision.
+    pub exclusions: Vec<[usize; 2]>,
 }
 
 impl Robot {

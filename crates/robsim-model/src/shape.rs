@@ -1,12 +1,13 @@
 //! Shapes, for drawing and for collision.
 
 use std::f64::consts::PI;
+use std::sync::Arc;
 
 use robsim_base::{Pose, Sym3, Vec3};
 
-use crate::MassProperties;
+use crate::{MassProperties, Mesh};
 
-/// Centred on the origin of its frame. Round shapes lie along z.
+/// All but a mesh are centred on the origin of their frame. Round shapes lie along z.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     /// Whole edge lengths.
@@ -25,6 +26,15 @@ pub enum Shape {
     Sphere {
         radius: f64,
     },
+    /// By its three half-axes.
+    Ellipsoid {
+        radii: Vec3,
+    },
+    /// Stretched along each axis by `scale`.
+    Mesh {
+        mesh: Arc<Mesh>,
+        scale: Vec3,
+    },
 }
 
 impl Shape {
@@ -34,6 +44,8 @@ impl Shape {
             Self::Cylinder { radius, length } => PI * radius * radius * length,
             Self::Capsule { radius, length } => PI * radius * radius * (length + 4.0 / 3.0 * radius),
             Self::Sphere { radius } => 4.0 / 3.0 * PI * radius.powi(3),
+            Self::Ellipsoid { radii } => 4.0 / 3.0 * PI * radii.x * radii.y * radii.z,
+            Self::Mesh { ref mesh, scale } => mesh.unit_solid(scale).mass,
         }
     }
 
@@ -51,6 +63,12 @@ impl Shape {
                 round(r * r / 4.0 + l * l / 12.0, r * r / 2.0) * straight + ends * (1.0 - straight)
             }
             Self::Sphere { radius: r } => round(0.4 * r * r, 0.4 * r * r),
+            Self::Ellipsoid { radii: Vec3 { x, y, z } } => Vec3::new(y * y + z * z, x * x + z * z, x * x + y * y) * 0.2,
+            Self::Mesh { ref mesh, scale } => {
+                let unit = mesh.unit_solid(scale);
+                let density = if unit.mass > 0.0 { mass / unit.mass } else { 0.0 };
+                return MassProperties { mass, inertia: unit.inertia.scaled(density), ..unit };
+            }
         };
         MassProperties { mass, center: Vec3::zero(), inertia: Sym3::diagonal(per_mass * mass) }
     }
@@ -63,6 +81,10 @@ impl Shape {
             Self::Cylinder { radius, length } => radius * x.hypot(y) + 0.5 * length * z.abs(),
             Self::Capsule { radius, length } => radius + 0.5 * length * z.abs(),
             Self::Sphere { radius } => radius,
+            Self::Ellipsoid { radii } => radii.times(direction).norm(),
+            Self::Mesh { ref mesh, scale } => {
+                mesh.vertices.iter().map(|vertex| vertex.dot(direction.times(scale))).fold(f64::NEG_INFINITY, f64::max)
+            }
         }
     }
 }

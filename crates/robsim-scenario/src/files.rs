@@ -34,6 +34,6 @@ pub(crate) fn open(folder: &Path, name: &Path) -> Result<(Source, PathBuf), Diag
 
 /// Reads a robot file, or a bundled robot.
 pub fn load_robot(name: &Path, faults: &Faults) -> Option<Robot> {
-    let (source, _) = faults.take(open(Path::new(""), name))?;
-    robsim_formats::read_robot(&source, faults)
+    let (source, folder) = faults.take(open(Path::new(""), name))?;
+    robsim_formats::read_robot(&source, &robsim_formats::Lookup::new(&folder, &Default::default()), faults)
 }

@@ -106,6 +106,11 @@ impl Vec3 {
         (norm > 0.0 && norm.is_finite()).then(|| Self::new(self.x / norm, self.y / norm, self.z / norm))
     }
 
+    /// Component by component.
+    pub fn times(self, other: Self) -> Self {
+        Self::new(self.x * other.x, self.y * other.y, self.z * other.z)
+    }
+
     pub fn min(self, other: Self) -> Self {
         Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
     }

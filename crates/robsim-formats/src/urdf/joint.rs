@@ -4,8 +4,8 @@ use robsim_base::display::names;
 use robsim_base::{Diagnostic, Faults, Vec3, limits, suggest};
 use robsim_model::{Friction, Joint, JointKind, Limits, PerDirection};
 
-use super::element::Element;
 use crate::draft::{DraftJoint, DraftMimic, Named};
+use crate::element::Element;
 
 const KINDS: [(&str, JointKind); 5] = [
     ("revolute", JointKind::Revolute),

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use robsim_base::{Diagnostic, Faults, Sym3, Vec3};
 use robsim_model::{Geometry, MassProperties, Shape};
 
-use super::element::Element;
 use crate::draft::{DraftLink, Named};
+use crate::element::Element;
 
 pub(super) fn read(element: Element, shapes: &mut Shapes) -> Option<DraftLink> {
     element.check_spelling(&["name", "inertial", "visual", "collision"]);

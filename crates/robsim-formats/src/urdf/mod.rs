@@ -1,6 +1,5 @@
 //! URDF. Only the links and joints directly under `<robot>` make the robot; other tools' blocks are passed over.
 
-mod element;
 mod joint;
 mod link;
 
@@ -10,10 +9,10 @@ use robsim_base::{Diagnostic, Faults, Source};
 use robsim_model::Robot;
 
 use crate::draft::Draft;
+use crate::element::{Context, Element};
 use crate::xml;
-use element::{Context, Element};
 
-pub(crate) fn read(source: &Source, faults: &Faults) -> Option<Robot> {
+pub(crate) fn read(source: &Source, _lookup: &crate::Lookup, faults: &Faults) -> Option<Robot> {
     let tidied = faults.take(xml::tidy(source))?;
     let document = faults.take(xml::parse(source, &tidied))?;
     let context = Context { source, faults, decimal_comma: RefCell::new(None) };

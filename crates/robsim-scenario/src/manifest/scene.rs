@@ -128,6 +128,7 @@ fn drawn(geometry: &Geometry, x_node_link: &Pose) -> Drawn {
         Shape::Cylinder { radius, length } => Solid::Cylinder { radius, length },
         Shape::Capsule { radius, length } => Solid::Capsule { radius, length },
         Shape::Sphere { radius } => Solid::Sphere { radius },
+        Shape::Ellipsoid { .. } | Shape::Mesh { .. } => Solid::Sphere { radius: 0.01 },
     };
     Drawn { solid, pose: placed(&(*x_node_link * geometry.x_link_shape)), color: geometry.color }
 }

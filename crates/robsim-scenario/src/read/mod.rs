@@ -68,7 +68,8 @@ impl Scenario {
     /// `name` is a scenario or robot file, or something bundled. With no error in `faults`, there is a result.
     pub fn load(name: &Path, adjustments: &Adjustments, faults: &Faults) -> Option<Self> {
         let (source, folder) = faults.take(files::open(Path::new(""), name))?;
-        let (mut document, bare_robot) = document(&source, faults)?;
+        let (mut document, bare_robot) =
+            document(&source, &robsim_formats::Lookup::new(&folder, &Default::default()), faults)?;
         adjustments.overrides.iter().for_each(|assignment| document.set(assignment, faults));
         let top = document.root(faults).table(&KEYS)?;
         let is_bare = bare_robot.is_some();
@@ -87,14 +88,14 @@ impl Scenario {
 }
 
 /// The scenario that `source` holds or, if it holds a robot, one with just that robot.
-fn document(source: &Source, faults: &Faults) -> Option<(Node, Option<Robot>)> {
+fn document(source: &Source, lookup: &robsim_formats::Lookup, faults: &Faults) -> Option<(Node, Option<Robot>)> {
     if !robsim_formats::is_xml(source) {
         let document = toml_file::parse(source, faults)?;
         if document.has("robots") || !(document.has("joints") || document.has("base")) {
             return Some((document, None));
         }
     }
-    let robot = robsim_formats::read_robot(source, faults)?;
+    let robot = robsim_formats::read_robot(source, lookup, faults)?;
     let name = if is_valid_name(&robot.name) { &robot.name } else { "robot" };
     let text = format!("format = 1\n[robots.{}]\n", toml_file::quoted(name));
     Some((toml_file::parse(&Source::new(source.name(), text), faults)?, Some(robot)))

@@ -86,8 +86,15 @@ fn entry<'a>(field: &Field<'a>, origin: &mut Origin) -> Option<Entry<'a>> {
         Some((robot, file)) => (robot, file.to_owned()),
         None => {
             let model = table.require("model", "\"arm.urdf\"")?;
-            let (source, _) = model.take(files::open(origin.folder, Path::new(model.text()?)))?;
-            (robsim_formats::read_robot(&source, field.faults())?, model.text()?.to_owned())
+            let (source, folder) = model.take(files::open(origin.folder, Path::new(model.text()?)))?;
+            (
+                robsim_formats::read_robot(
+                    &source,
+                    &robsim_formats::Lookup::new(&folder, &Default::default()),
+                    field.faults(),
+                )?,
+                model.text()?.to_owned(),
+            )
         }
     };
     robot.name = field.key().to_owned();

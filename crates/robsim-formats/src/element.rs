@@ -8,7 +8,7 @@ use roxmltree::Node;
 use crate::draft::Named;
 
 /// What all elements of a file share.
-pub(super) struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub source: &'a Source,
     pub faults: &'a Faults,
     /// Where a decimal comma was first seen.
@@ -16,7 +16,7 @@ pub(super) struct Context<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Element<'a> {
+pub(crate) struct Element<'a> {
     pub node: Node<'a, 'a>,
     pub context: &'a Context<'a>,
 }
