@@ -4,6 +4,8 @@
 pub const FILE_BYTES: u64 = 64 << 20;
 /// Links in one robot.
 pub const LINKS: usize = 10_000;
+/// Triangles in all the meshes of one robot. The mesh that passes it is the last to be read.
+pub const ROBOT_TRIANGLES: usize = 20_000_000;
 /// Levels of nesting in an XML document.
 pub const NESTING: usize = 200;
 /// The size of any number in a file, in SI units. Products of a few such numbers still fit an `f64`.

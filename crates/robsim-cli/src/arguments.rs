@@ -118,6 +118,27 @@ pub struct Input {
     /// The axes that reactions are given in [default: link]
     #[arg(long, value_parser = ["link", "world"])]
     pub axes: Option<String>,
+    #[command(flatten)]
+    pub sources: Sources,
+}
+
+#[derive(Args)]
+pub struct Sources {
+    /// Where a ROS package is, or a folder that holds packages [default: around the file, then by the ROS variables]
+    #[arg(long, value_name = "[NAME=]DIR")]
+    pub package: Vec<String>,
+    /// The value of a xacro argument
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub arg: Vec<(String, String)>,
+    /// An SRDF file with the pairs of links that may touch
+    #[arg(long, value_name = "FILE")]
+    pub srdf: Option<PathBuf>,
+}
+
+/// `NAME:=VALUE`, as ROS has it, will do too.
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    Ok((name.trim_end_matches(':').into(), value.into()))
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

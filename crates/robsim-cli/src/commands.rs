@@ -6,7 +6,7 @@ use robsim::{ImageFormat, LoadOptions, Message, Plot, Recording, Result, Run, Ru
 use serde_json::json;
 
 use crate::Status;
-use crate::arguments::{Arguments, Command, Format, Input};
+use crate::arguments::{Arguments, Command, Format, Input, Sources};
 use crate::terminal::{self, Progress, print, remark};
 
 pub fn execute(arguments: &Arguments) -> Result<Status> {
@@ -50,9 +50,15 @@ pub fn execute(arguments: &Arguments) -> Result<Status> {
     }
 }
 
+fn source_options(sources: &Sources) -> LoadOptions {
+    let options = sources.package.iter().fold(LoadOptions::new(), LoadOptions::package);
+    let options = sources.arg.iter().fold(options, |options, (name, value)| options.arg(name, value));
+    sources.srdf.iter().fold(options, LoadOptions::srdf)
+}
+
 fn read(input: &Input) -> Result<Scenario> {
     let axes = input.axes.iter().map(|axes| format!("reaction_axes={axes}"));
-    let options = input.set.iter().cloned().chain(axes).fold(LoadOptions::new(), LoadOptions::set);
+    let options = input.set.iter().cloned().chain(axes).fold(source_options(&input.sources), LoadOptions::set);
     let options = input.payload.iter().fold(options, LoadOptions::payload);
     let options = input.tool.iter().fold(options, LoadOptions::tool);
     Scenario::load_with(&input.file, &input.acceleration.iter().fold(options, LoadOptions::acceleration))

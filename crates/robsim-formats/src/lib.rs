@@ -9,6 +9,8 @@ mod lookup;
 pub mod mesh;
 mod plausibility;
 pub mod robot_toml;
+mod shapes;
+pub mod srdf;
 pub mod table;
 pub mod toml_file;
 mod urdf;
@@ -18,13 +20,14 @@ use robsim_base::{Faults, Source};
 use robsim_model::Robot;
 
 pub use lookup::{Found, Lookup, Settings};
+pub use shapes::MeshCache;
 
 /// Reads a robot in any known format. The contents decide which, since names and endings vary.
 pub fn read_robot(source: &Source, lookup: &Lookup, faults: &Faults) -> Option<Robot> {
     if is_xml(source) {
         return urdf::read(source, lookup, faults);
     }
-    robot_toml::read(&toml_file::parse(source, faults)?, faults)
+    robot_toml::read(&toml_file::parse(source, faults)?, lookup, faults)
 }
 
 pub fn is_xml(source: &Source) -> bool {

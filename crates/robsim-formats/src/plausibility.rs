@@ -1,7 +1,8 @@
 //! Warnings about robots that load but cannot be what their authors meant.
 
+use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Faults, Sym3};
-use robsim_model::{JointKind, Robot};
+use robsim_model::{Bounds, JointKind, Link, Robot, Shape};
 
 use crate::draft::DraftLink;
 
@@ -15,6 +16,7 @@ pub(crate) fn check(robot: &Robot, drafts: &[&DraftLink], faults: &Faults) {
             );
         }
     }
+    check_mesh_sizes(robot, drafts, faults);
     let mut carries_mass: Vec<bool> =
         robot.links.iter().map(|link| link.mass.mass > 0.0 || link.mass.inertia != Sym3::default()).collect();
     for (index, link) in robot.links.iter().enumerate().rev() {
@@ -38,4 +40,54 @@ pub(crate) fn check(robot: &Robot, drafts: &[&DraftLink], faults: &Faults) {
             fault.at(&drafts[link].name.location).remedy("give it a mass and inertia: forward dynamics needs them"),
         );
     }
+}
+
+/// A mesh in millimetres that is taken for metres, or one that is scaled twice, is out by a thousand.
+fn check_mesh_sizes(robot: &Robot, drafts: &[&DraftLink], faults: &Faults) {
+    /// Real links differ from what their joints and inertias suggest by much less than this.
+    const TOO_LARGE: f64 = 40.0;
+    const TOO_SMALL: f64 = 300.0;
+    let gyration = |link: &Link| {
+        if link.mass.mass > 0.0 { (link.mass.inertia.trace().max(0.0) / link.mass.mass).sqrt() } else { 0.0 }
+    };
+    let mut reaches: Vec<f64> = Vec::new();
+    for link in &robot.links {
+        let own = link.joint.x_parent_joint.position.norm() + link.joint.x_joint_link.position.norm();
+        reaches.push(link.parent.map_or(0.0, |parent| reaches[parent] + own));
+    }
+    let reach = reaches.into_iter().fold(0.0, f64::max);
+    let robot_size = if reach > 0.0 { reach } else { robot.links.iter().map(gyration).fold(0.0, f64::max) };
+    let mut sizes = std::collections::HashMap::new();
+    let mut size_of = |shape: &Shape| {
+        let Shape::Mesh { mesh, scale } = shape else { return None };
+        let Bounds { lower, upper } =
+            (*sizes.entry(std::sync::Arc::as_ptr(mesh)).or_insert_with(|| Bounds::of_points(&mesh.vertices)))?;
+        Some((upper - lower).times(*scale).norm())
+    };
+    let mut suspects = Vec::new();
+    for (link, draft) in robot.links.iter().zip(drafts) {
+        let sizes: Vec<f64> =
+            link.visuals.iter().chain(&link.collisions).filter_map(|geometry| size_of(&geometry.shape)).collect();
+        let largest = sizes.iter().copied().fold(0.0, f64::max);
+        let is_large = largest > TOO_LARGE * robot_size.max(0.1);
+        let is_small = !sizes.is_empty() && largest * TOO_SMALL < gyration(link).min(robot_size);
+        suspects.extend((is_large || is_small).then_some((draft, largest, is_large)));
+    }
+    let Some(&(first, size, is_large)) = suspects.first() else { return };
+    let others = match &suspects[1..] {
+        [] => String::new(),
+        others => format!(
+            ", and those of {} are out of scale too",
+            robsim_base::display::names(others.iter().take(20).map(|(draft, ..)| &draft.name.text))
+        ),
+    };
+    let (size, robot_size) = (Kind::Length.show(size), Kind::Length.show(robot_size));
+    let cause =
+        format!("a mesh of link `{}` is {size} across in a robot of about {robot_size}{others}", first.name.text);
+    let remedy = if is_large {
+        "if it is in millimetres, give it a scale of 0.001"
+    } else {
+        "if it is in metres already, remove its scale"
+    };
+    faults.push(Diagnostic::warning(cause).at(&first.name.location).remedy(remedy));
 }

@@ -112,7 +112,15 @@ impl Bounds {
             let extents = |sign| Vec3::from([0, 1, 2].map(|axis| shape.extent(pose.rotation.row(axis) * sign)));
             Self { lower: pose.position - extents(-1.0), upper: pose.position + extents(1.0) }
         });
-        each.reduce(|a, b| Self { lower: a.lower.min(b.lower), upper: a.upper.max(b.upper) })
+        each.reduce(Self::joined)
+    }
+
+    pub fn of_points(points: &[Vec3]) -> Option<Self> {
+        points.iter().map(|&point| Self { lower: point, upper: point }).reduce(Self::joined)
+    }
+
+    fn joined(self, other: Self) -> Self {
+        Self { lower: self.lower.min(other.lower), upper: self.upper.max(other.upper) }
     }
 
     /// Zero for a point inside.

@@ -1,10 +1,11 @@
 //! `robsim.Robot`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use robsim::{Base, Integrator, Options};
+use robsim::{Base, Integrator, LoadOptions, Options};
 
 use crate::arrays::{Array, States, columns, numbers, shaped};
 use crate::errors::{self, InputError, raise, warn};
@@ -47,16 +48,33 @@ impl Robot {
 #[pymethods]
 #[allow(clippy::too_many_arguments)]
 impl Robot {
-    /// Reads a URDF or TOML robot file, or a bundled robot. `base` is "fixed" or "free".
+    /// Reads a robot file, or a bundled robot. `base` is "fixed" or "free". `packages` maps ROS packages' names to their
+    /// folders, and `args` gives xacro's arguments.
     #[staticmethod]
-    #[pyo3(signature = (file, base="fixed", *, gravity=None))]
-    fn load(py: Python<'_>, file: PathBuf, base: &str, gravity: Option<Any>) -> PyResult<Self> {
+    #[pyo3(signature = (file, base="fixed", *, gravity=None, packages=None, args=None, srdf=None))]
+    fn load(
+        py: Python<'_>,
+        file: PathBuf,
+        base: &str,
+        gravity: Option<Any>,
+        packages: Option<BTreeMap<String, PathBuf>>,
+        args: Option<&Bound<PyDict>>,
+        srdf: Option<PathBuf>,
+    ) -> PyResult<Self> {
         let base = match base {
             "fixed" => Base::Fixed,
             "free" => Base::Free,
             other => return Err(InputError::new_err(format!("`base` must be \"fixed\" or \"free\", not {other:?}"))),
         };
-        let mut robot = py.detach(|| robsim::Robot::load(file, base)).map_err(raise)?;
+        let places = packages.into_iter().flatten().map(|(name, folder)| format!("{name}={}", folder.display()));
+        let options = places.fold(srdf.into_iter().fold(LoadOptions::new(), LoadOptions::srdf), LoadOptions::package);
+        let word =
+            |value: Bound<PyAny>| value.extract::<bool>().map_or_else(|_| value.to_string(), |flag| flag.to_string());
+        let options = args
+            .into_iter()
+            .flatten()
+            .fold(options, |options, (name, value)| options.arg(name.to_string(), word(value)));
+        let mut robot = py.detach(|| robsim::Robot::load_with(file, base, &options)).map_err(raise)?;
         if let Some(gravity) = gravity {
             let parts = numbers("gravity", gravity)?
                 .as_slice()?
@@ -104,6 +122,17 @@ impl Robot {
     #[getter]
     fn neutral<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
         shaped(py, self.0.neutral(), None, &[self.0.nq()])
+    }
+
+    /// The lower and the upper corner of the box around a link's collision shapes, 2 x 3, in the link's frame.
+    fn collision_bounds<'py>(&self, py: Python<'py>, link: &str) -> PyResult<Array<'py>> {
+        shaped(py, py.detach(|| self.0.collision_bounds(link)).map_err(raise)?.concat(), None, &[2, 3])
+    }
+
+    /// The pairs of links that the files say may touch.
+    #[getter]
+    fn collision_exclusions(&self) -> Vec<(&str, &str)> {
+        self.0.collision_exclusions().into_iter().map(Into::into).collect()
     }
 
     /// The 4 x 4 pose of a link in the world.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use robsim_base::{Diagnostic, Faults, Source, nearest};
+use robsim_formats::{Lookup, Settings};
 use robsim_model::Robot;
 
 use crate::bundled;
@@ -32,8 +33,31 @@ pub(crate) fn open(folder: &Path, name: &Path) -> Result<(Source, PathBuf), Diag
     Ok((source, parent))
 }
 
+/// What the caller says about a robot file beyond its name.
+#[derive(Clone, Debug, Default)]
+pub struct RobotSettings {
+    pub lookup: Settings,
+    pub srdf: Option<PathBuf>,
+}
+
 /// Reads a robot file, or a bundled robot.
-pub fn load_robot(name: &Path, faults: &Faults) -> Option<Robot> {
+pub fn load_robot(name: &Path, settings: &RobotSettings, faults: &Faults) -> Option<Robot> {
     let (source, folder) = faults.take(open(Path::new(""), name))?;
-    robsim_formats::read_robot(&source, &robsim_formats::Lookup::new(&folder, &Default::default()), faults)
+    read_robot(&source, &folder, settings, faults)
+}
+
+pub(crate) fn read_robot(source: &Source, folder: &Path, settings: &RobotSettings, faults: &Faults) -> Option<Robot> {
+    for entry in &settings.lookup.packages {
+        if !Path::new(entry).is_dir() && !entry.split_once('=').is_some_and(|(_, folder)| Path::new(folder).is_dir()) {
+            faults.push(
+                Diagnostic::error(format!("the package folder `{entry}` does not exist"))
+                    .remedy("give NAME=FOLDER, or a folder that holds packages"),
+            );
+        }
+    }
+    let mut robot = robsim_formats::read_robot(source, &Lookup::new(folder, &settings.lookup), faults)?;
+    if let Some(srdf) = &settings.srdf {
+        robsim_formats::srdf::read(&faults.take(Source::read(srdf))?, &mut robot, faults)?;
+    }
+    Some(robot)
 }

@@ -19,7 +19,7 @@ use robsim_dynamics::Integrator;
 use robsim_manipulation::Plan;
 use robsim_sim::{SignalTable, Time};
 
-pub use files::load_robot;
+pub use files::{RobotSettings, load_robot};
 pub use manifest::Manifest;
 pub use read::Adjustments;
 pub use robsim_physics::EffortLimits;
@@ -47,6 +47,11 @@ pub struct Scenario {
 impl Scenario {
     pub fn signals(&self) -> &SignalTable {
         &self.wiring.table
+    }
+
+    /// The manifest with what a viewer draws. Only a recording needs that, and meshes make it large.
+    pub fn manifest_with_scene(&self) -> Manifest {
+        Manifest { scene: manifest::scene(&self.world), ..self.manifest.clone() }
     }
 
     /// The world's `q` at time zero.

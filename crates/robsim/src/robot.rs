@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 use robsim_base::{Diagnostic, Vec3, limits, parallel, units};
 use robsim_dynamics::batch::{self, RowKernel, Rows};
 use robsim_dynamics::{Drives, Tree, weightless_coordinate};
-use robsim_model::{Joint, JointKind};
+use robsim_model::{Bounds, Joint, JointKind};
 
 use crate::error::{self, bad};
-use crate::{Error, ErrorKind, Message, Result};
+use crate::{Error, ErrorKind, LoadOptions, Message, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -64,9 +64,15 @@ pub struct Robot {
 }
 
 impl Robot {
-    /// `file` is a URDF or TOML robot file, or the name of a bundled robot. Gravity is 9.81 m/s² along −z.
+    /// `file` is a robot file in any known format, or the name of a bundled robot. Gravity is 9.81 m/s² along −z.
     pub fn load(file: impl AsRef<Path>, base: Base) -> Result<Self> {
-        let (mut model, warnings) = error::read(|faults| robsim_scenario::load_robot(file.as_ref(), faults))?;
+        Self::load_with(file, base, &LoadOptions::new())
+    }
+
+    /// Of `options`, the packages, the arguments and the SRDF count. The rest is for scenarios.
+    pub fn load_with(file: impl AsRef<Path>, base: Base, options: &LoadOptions) -> Result<Self> {
+        let (mut model, warnings) =
+            error::read(|faults| robsim_scenario::load_robot(file.as_ref(), &options.0.files, faults))?;
         model.links[0].joint.kind = if base == Base::Free { JointKind::Free } else { JointKind::Fixed };
         let trees = trees(&model, Vec3::new(0.0, 0.0, -9.81));
         Ok(Self { model, warnings, trees, weightless: Default::default() })
@@ -120,6 +126,20 @@ impl Robot {
     /// The `q` with every joint at zero.
     pub fn neutral(&self) -> Vec<f64> {
         self.trees[0].neutral()
+    }
+
+    /// The lower and the upper corner of the tightest box around the collision shapes of `link`, in its frame.
+    pub fn collision_bounds(&self, link: &str) -> Result<[[f64; 3]; 2]> {
+        let bounds = Bounds::around(&self.model.links[self.model.find_link(link).map_err(bad)?].collisions);
+        let bounds = bounds.ok_or_else(|| {
+            bad(Diagnostic::error(format!("link `{link}` has no collision shape that could be read")))
+        })?;
+        Ok([bounds.lower.to_array(), bounds.upper.to_array()])
+    }
+
+    /// The pairs of links that the files say may touch.
+    pub fn collision_exclusions(&self) -> Vec<[&str; 2]> {
+        self.model.exclusions.iter().map(|pair| pair.map(|link| self.model.links[link].name.as_str())).collect()
     }
 
     /// The 4 × 4 pose of `link` in the world, row by row.

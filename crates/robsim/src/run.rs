@@ -107,7 +107,9 @@ impl Scenario {
     fn simulate(&self, analysis: Analysis, options: &RunOptions) -> Result<Run> {
         const TICKS_PER_REPORT: u64 = 256;
         let scenario = &self.inner;
-        let (table, manifest, end) = (scenario.signals(), &scenario.manifest, scenario.duration);
+        let drawn = options.out.is_some().then(|| scenario.manifest_with_scene());
+        let (table, manifest, end) =
+            (scenario.signals(), drawn.as_ref().unwrap_or(&scenario.manifest), scenario.duration);
         let rows = (end.0 / scenario.recording_period.0) as usize + 2;
         let mut signals = options.keep_signals.then(|| Signals::new(table, rows)).transpose()?;
         let limits = if analysis == Analysis::Run { EffortLimits::Apply } else { EffortLimits::Ignore };

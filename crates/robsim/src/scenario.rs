@@ -7,9 +7,9 @@ use robsim_scenario::Adjustments;
 
 use crate::{Message, Result, error};
 
-/// Changes to lay over a file as it loads.
+/// Changes to lay over a file as it loads, and help in finding the files that it names.
 #[derive(Clone, Debug, Default)]
-pub struct LoadOptions(Adjustments);
+pub struct LoadOptions(pub(crate) Adjustments);
 
 impl LoadOptions {
     pub fn new() -> Self {
@@ -19,6 +19,24 @@ impl LoadOptions {
     /// Sets any key, spelt as in TOML: `robots.arm.payload.mass="3 kg"`, `task.0.time=2`.
     pub fn set(mut self, assignment: impl Into<String>) -> Self {
         self.0.overrides.push(assignment.into());
+        self
+    }
+
+    /// Where ROS packages are: `NAME=FOLDER`, or a folder that holds some.
+    pub fn package(mut self, place: impl Into<String>) -> Self {
+        self.0.files.lookup.packages.push(place.into());
+        self
+    }
+
+    /// The value of xacro's `$(arg name)`.
+    pub fn arg(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.0.files.lookup.arguments.push((name.into(), value.into()));
+        self
+    }
+
+    /// An SRDF file with the pairs of links that may touch.
+    pub fn srdf(mut self, file: impl Into<std::path::PathBuf>) -> Self {
+        self.0.files.srdf = Some(file.into());
         self
     }
 

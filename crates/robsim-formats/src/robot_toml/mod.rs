@@ -1,14 +1,18 @@
 //! Our own robot file. `docs/robots.md` describes it. Scenarios share its parts.
 
 pub mod drive;
+pub mod link;
 pub mod parts;
+
+use std::collections::HashMap;
 
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Faults, Mat3, Pose, Vec3};
-use robsim_model::{Joint, JointKind, Limits};
+use robsim_model::{Joint, JointKind, Limits, MassProperties};
 
 use crate::draft::{Draft, DraftJoint, DraftLink, DraftMimic, Named};
 use crate::toml_file::{Field, Node, Table};
+use crate::{Lookup, MeshCache};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Convention {
@@ -16,20 +20,22 @@ enum Convention {
     Modified,
 }
 
-pub fn read(document: &Node, faults: &Faults) -> Option<robsim_model::Robot> {
+pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_model::Robot> {
     let file = document.root(faults);
     if document.has("robots") {
         return file.refuse(Diagnostic::error("this is a scenario, but a robot is needed here"));
     }
     faults.unless_any(|| {
-        let top = file.table(&["format", "name", "title", "dh", "tool", "base", "joints"])?;
+        let top = file.table(&["format", "name", "title", "dh", "tool", "base", "joints", "exclusions", "task"])?;
         top.check_format();
         top.read("title", Field::text);
         let conventions = [("standard", Convention::Standard), ("modified", Convention::Modified)];
         let convention = top.get("dh").map(|dh| dh.choice(&conventions).unwrap_or(Convention::Standard));
         let mut draft = Draft::new(top.read("name", Field::text).unwrap_or("robot"), file.location());
         draft.tool = top.read("tool", named);
-        draft.links.push(link(top.get("base"), "base".into(), file));
+        draft.exclusions = top.items("exclusions").iter().filter_map(pair).collect();
+        let (mut meshes, mut on_parents) = (MeshCache::new(lookup, faults), HashMap::<String, MassProperties>::new());
+        draft.links.push(read_link(top.get("base"), "base".into(), file, &mut meshes).0);
         for (index, field) in top.items("joints").into_iter().enumerate() {
             let keys = [
                 "name",
@@ -44,13 +50,20 @@ pub fn read(document: &Node, faults: &Faults) -> Option<robsim_model::Robot> {
                 "drive",
                 "mimic",
                 "link",
+                "mass",
             ];
             let Some(table) = field.table(&keys) else { continue };
-            let child = link(table.get("link"), format!("link{}", index + 1), field);
+            let (mut child, frame) = read_link(table.get("link"), format!("link{}", index + 1), field, &mut meshes);
             let previous = &draft.links[draft.links.len() - 1].name;
             let parent = table.read("parent", named).unwrap_or_else(|| previous.clone());
             let name = table.read("name", Field::text).map_or(format!("joint{}", index + 1), str::to_owned);
-            let joint = joint(&table, name, convention);
+            let mut joint = joint(&table, name, convention);
+            joint.x_joint_link = joint.x_joint_link * frame;
+            if let Some((own, is_on_parent)) = table.read("mass", |field| link::joint_mass(field, &joint)) {
+                let carrier =
+                    if is_on_parent { on_parents.entry(parent.text.clone()).or_default() } else { &mut child.mass };
+                *carrier = carrier.joined(&own);
+            }
             let mimic = table.read("mimic", |field| mimic(field, joint.kind));
             draft.joints.push(DraftJoint {
                 joint,
@@ -61,6 +74,10 @@ pub fn read(document: &Node, faults: &Faults) -> Option<robsim_model::Robot> {
             });
             draft.links.push(child);
         }
+        for link in &mut draft.links {
+            link.mass = on_parents.get(&link.name.text).map_or(link.mass, |own| link.mass.joined(own));
+        }
+        meshes.finish();
         draft.finish(faults)
     })
 }
@@ -69,17 +86,32 @@ fn named(field: &Field) -> Option<Named> {
     Some(Named::new(field.text()?, field.location()))
 }
 
-fn link(field: Option<Field>, default_name: String, owner: Field) -> DraftLink {
-    let mut link = DraftLink::new(Named::new(default_name, field.unwrap_or(owner).location()));
-    if let Some(table) =
-        field.and_then(|field| field.table(&["name", "mass", "center", "inertia", "check_inertia", "shapes"]))
-    {
-        link.name = table.read("name", named).unwrap_or(link.name);
-        link.mass = parts::mass_properties(&table);
-        link.check_inertia = table.read("check_inertia", Field::flag).unwrap_or(true);
-        (link.visuals, link.collisions) = parts::shapes(&table.items("shapes"));
+fn pair(field: &Field) -> Option<[Named; 2]> {
+    match &field.list()?[..] {
+        [first, second] => Some([named(first)?, named(second)?]),
+        _ => field.refuse(Diagnostic::error("an exclusion is a pair of links' names")),
     }
-    link
+}
+
+/// A link, and its frame in that of the joint which `owner` describes.
+fn read_link(field: Option<Field>, default_name: String, owner: Field, meshes: &mut MeshCache) -> (DraftLink, Pose) {
+    let mut own = DraftLink::new(Named::new(default_name, field.unwrap_or(owner).location()));
+    let placing: &[&str] = if field.is_some_and(|field| field.key().eq_ignore_ascii_case("base")) {
+        &[]
+    } else {
+        &["position", "rpy", "quaternion"]
+    };
+    let Some(table) = field.and_then(|field| field.table(&[&["name"], &link::KEYS[..], placing].concat())) else {
+        return (own, Pose::identity());
+    };
+    own.name = table.read("name", named).unwrap_or(own.name);
+    own.check_inertia = table.read("check_inertia", Field::flag).unwrap_or(true);
+    link::apply(
+        &table,
+        link::Body { mass: &mut own.mass, visuals: &mut own.visuals, collisions: &mut own.collisions },
+        meshes,
+    );
+    (own, parts::pose(&table))
 }
 
 fn joint(table: &Table, name: String, convention: Option<Convention>) -> Joint {
@@ -105,9 +137,7 @@ fn joint(table: &Table, name: String, convention: Option<Convention>) -> Joint {
             |axis: Vec3| axis.normalized().or_else(|| field.refuse(Diagnostic::error("`axis` has no direction")));
         joint.axis = field.vector(Kind::Number).and_then(direction).unwrap_or(joint.axis);
     }
-    for field in
-        ["axis", "limits", "drive", "mimic"].iter().filter_map(|key| table.get(key)).filter(|_| !kind.has_one_axis())
-    {
+    for field in ["axis", "limits", "mimic"].iter().filter_map(|key| table.get(key)).filter(|_| !kind.has_one_axis()) {
         field.note(Diagnostic::error(format!("only a joint with one axis takes `{}`", field.key())));
     }
     table.read("drive", |field| drive::read(field, kind, &mut joint.drive));

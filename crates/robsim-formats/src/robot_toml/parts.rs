@@ -4,9 +4,11 @@ use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Mat3, Pose, Quat, Sym3, Vec3};
 use robsim_model::{Geometry, MassProperties, Shape};
 
+use crate::MeshCache;
+use crate::draft::Named;
 use crate::toml_file::{Field, Table};
 
-pub const SHAPE_KEYS: [&str; 4] = ["box", "cylinder", "capsule", "sphere"];
+pub const SHAPE_KEYS: [&str; 6] = ["box", "cylinder", "capsule", "sphere", "ellipsoid", "mesh"];
 
 /// From the keys `position`, and `rpy` or `quaternion`.
 pub fn pose(table: &Table) -> Pose {
@@ -51,11 +53,15 @@ fn inertia(field: &Field) -> Option<Sym3> {
     Some(Sym3 { xx: xx?, yy: yy?, zz: zz?, xy, xz, yz })
 }
 
-/// From whichever of [`SHAPE_KEYS`] is there.
-pub fn shape(table: &Table) -> Option<Shape> {
+/// From whichever of [`SHAPE_KEYS`] is there. A mesh that cannot be read is an error only if it `is_needed`.
+pub fn shape(table: &Table, meshes: &mut MeshCache, is_needed: bool) -> Option<Shape> {
     let (key, field) = table.exactly_one(&SHAPE_KEYS)?;
-    if key == "box" {
-        return field.array(|item| item.positive(Kind::Length)).map(|size| Shape::Box { size: size.into() });
+    let lengths = || field.array(|item| item.positive(Kind::Length)).map(Vec3::from);
+    match key {
+        "box" => return lengths().map(|size| Shape::Box { size }),
+        "ellipsoid" => return lengths().map(|radii| Shape::Ellipsoid { radii }),
+        "mesh" => return mesh(&field, meshes, is_needed),
+        _ => {}
     }
     let sizes = field.table(if key == "sphere" { &["radius"] } else { &["radius", "length"] })?;
     let size = |key| sizes.require(key, "\"5 cm\"")?.positive(Kind::Length);
@@ -67,6 +73,42 @@ pub fn shape(table: &Table) -> Option<Shape> {
     })
 }
 
+fn mesh(field: &Field, meshes: &mut MeshCache, is_needed: bool) -> Option<Shape> {
+    let (mut file, mut scale) = (*field, Vec3::new(1.0, 1.0, 1.0));
+    if field.is_table() {
+        let table = field.table(&["file", "scale", "unit"])?;
+        let factors = |field: &Field| {
+            if field.is_list() { field.vector(Kind::Number) } else { Some(scale * field.quantity(Kind::Number)?) }
+        };
+        let unit = table.read("unit", |field| field.take(Kind::Length.scale_of(field.text()?)));
+        scale = table.read("scale", factors).unwrap_or(scale) * unit.unwrap_or(1.0);
+        file = table.require("file", "\"part.stl\"")?;
+    }
+    let (address, folder) = (Named::new(file.text()?, file.location()), meshes.folder());
+    Some(Shape::Mesh {
+        mesh: if is_needed { meshes.require(&address, folder) } else { meshes.load(&address, folder) }?,
+        scale,
+    })
+}
+
+/// What `shapes` weigh when they are filled evenly, to the `mass` or with the `density` that `table` gives.
+pub fn filled(table: &Table, shapes: &[Geometry]) -> Option<MassProperties> {
+    let (key, field) = table.at_most_one(&["mass", "density"])?;
+    let amount = field.non_negative(if key == "mass" { Kind::Mass } else { Kind::Density })?;
+    let volume: f64 = shapes.iter().map(|geometry| geometry.shape.volume()).sum();
+    if !(volume > 0.0) {
+        return field.refuse(
+            Diagnostic::error(format!("this `{key}` has no volume to fill")).remedy("give a shape that encloses one"),
+        );
+    }
+    let density = if key == "mass" { amount / volume } else { amount };
+    let parts = shapes
+        .iter()
+        .map(|Geometry { shape, x_link_shape, .. }| shape.solid(density * shape.volume()).placed(x_link_shape));
+    let whole = parts.fold(MassProperties::default(), |sum, part| sum.joined(&part));
+    Some(MassProperties { mass: if key == "mass" { amount } else { whole.mass }, ..whole })
+}
+
 /// `"#rrggbb"`, or `"#rrggbbaa"` with an opacity.
 pub fn color(field: &Field) -> Option<[f64; 4]> {
     let digits = field.text()?.strip_prefix('#').filter(|digits| matches!(digits.len(), 6 | 8));
@@ -75,19 +117,4 @@ pub fn color(field: &Field) -> Option<[f64; 4]> {
         None => field
             .refuse(Diagnostic::error("this is not a colour").remedy("write red, green and blue in hex: \"#d08030\"")),
     }
-}
-
-/// A link's shapes: those that are drawn, and those that collide.
-pub(super) fn shapes(items: &[Field]) -> (Vec<Geometry>, Vec<Geometry>) {
-    let keys = [&SHAPE_KEYS[..], &["position", "rpy", "quaternion", "color", "only"]].concat();
-    let (mut visuals, mut collisions) = (Vec::new(), Vec::new());
-    for table in items.iter().filter_map(|item| item.table(&keys)) {
-        let (x_link_shape, color) = (pose(&table), table.read("color", color));
-        let uses = table.read("only", |field| field.choice(&[("visual", (true, false)), ("collision", (false, true))]));
-        let (is_drawn, collides) = uses.unwrap_or((true, true));
-        let geometry = shape(&table).map(|shape| Geometry { shape, x_link_shape, color });
-        visuals.extend(geometry.clone().filter(|_| is_drawn));
-        collisions.extend(geometry.filter(|_| collides));
-    }
-    (visuals, collisions)
 }

@@ -80,6 +80,16 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// Text, or a number or a flag as text.
+    pub fn as_word(&self) -> Option<String> {
+        match self.node.value {
+            Value::Integer(number) => Some(number.to_string()),
+            Value::Float(number) => Some(format!("{number:?}")),
+            Value::Flag(flag) => Some(flag.to_string()),
+            _ => self.text().map(str::to_owned),
+        }
+    }
+
     pub fn flag(&self) -> Option<bool> {
         match self.node.value {
             Value::Flag(flag) => Some(flag),

@@ -94,6 +94,13 @@ impl Node {
         matches!(&self.value, Value::Table(entries) if entries.iter().any(|entry| entry.key.eq_ignore_ascii_case(key)))
     }
 
+    /// Copies the value of `key` in the table `other`, if it has one, into this table.
+    pub fn adopt(&mut self, other: &Node, key: &str) {
+        if let (Value::Table(own), Value::Table(others)) = (&mut self.value, &other.value) {
+            own.extend(others.iter().filter(|entry| entry.key.eq_ignore_ascii_case(key)).cloned());
+        }
+    }
+
     /// Starts reading at the top of the document.
     pub fn root<'a>(&'a self, faults: &'a Faults) -> Field<'a> {
         Field::new("this file", self, faults)

@@ -1,21 +1,25 @@
 //! `<joint>`: kind, axis, limits, friction and mimicry.
 
 use robsim_base::display::names;
-use robsim_base::{Diagnostic, Faults, Vec3, limits, suggest};
+use robsim_base::{Diagnostic, Faults, Mat3, Pose, Vec3, limits, suggest};
 use robsim_model::{Friction, Joint, JointKind, Limits, PerDirection};
 
-use crate::draft::{DraftJoint, DraftMimic, Named};
+use crate::draft::{Draft, DraftJoint, DraftLink, DraftMimic, Named};
 use crate::element::Element;
 
-const KINDS: [(&str, JointKind); 5] = [
+const KINDS: [(&str, JointKind); 7] = [
     ("revolute", JointKind::Revolute),
     ("continuous", JointKind::Revolute),
     ("prismatic", JointKind::Prismatic),
     ("fixed", JointKind::Fixed),
     ("floating", JointKind::Free),
+    ("planar", JointKind::Revolute),
+    // Not in the specification, but Bullet and Drake read it.
+    ("spherical", JointKind::Ball),
 ];
 
-pub(super) fn read(element: Element) -> Option<DraftJoint> {
+/// It also tells whether the joint is planar. Such a one comes as its turn about the plane's normal.
+pub(super) fn read(element: Element) -> Option<(DraftJoint, bool)> {
     element.check_spelling(&["name", "type", "parent", "child", "origin", "axis", "limit", "dynamics", "mimic"]);
     let (name, kind) = (element.require("name"), element.require("type"));
     let [parent, child] = ["parent", "child"].map(|role| element.require_child(role)?.require("link"));
@@ -27,8 +31,19 @@ pub(super) fn read(element: Element) -> Option<DraftJoint> {
             element.context.faults.refuse(fault.at(&location).remedy(suggest(&kind_name, KINDS.map(|(name, _)| name))))
         });
     let mut joint = Joint::new(name.text, kind.unwrap_or(JointKind::Fixed), element.origin());
-    let mut mimic = None;
-    if joint.kind.has_one_axis() {
+    let (mut mimic, is_planar) = (None, kind_name.eq_ignore_ascii_case("planar"));
+    if is_planar || !matches!(joint.kind, JointKind::Fixed | JointKind::Revolute | JointKind::Prismatic) {
+        for unused in ["limit", "dynamics", "mimic"].into_iter().filter_map(|tag| element.child(tag)) {
+            unused.note(Diagnostic::warning(format!(
+                "joint `{}` has several axes, so its <{}> is not used",
+                joint.name,
+                unused.tag()
+            )));
+        }
+    }
+    if is_planar {
+        joint.axis = axis(element, &joint.name);
+    } else if joint.kind.has_one_axis() {
         joint.axis = axis(element, &joint.name);
         let has_ends = !kind_name.eq_ignore_ascii_case("continuous");
         joint.limits =
@@ -42,7 +57,31 @@ pub(super) fn read(element: Element) -> Option<DraftJoint> {
             Some(DraftMimic { source: mimic.require("joint")?, multiplier, offset })
         });
     }
-    Some(DraftJoint { joint, location: name.location, parent: parent?, child: child?, mimic })
+    Some((DraftJoint { joint, location: name.location, parent: parent?, child: child?, mimic }, is_planar))
+}
+
+/// Adds a planar joint as two slides and then its `turn`, with a bare frame after each slide.
+pub(super) fn add_planar(draft: &mut Draft, mut turn: DraftJoint) {
+    let (plane, name) = (Mat3::with_z_along(turn.joint.axis), turn.joint.name.clone());
+    for (axis, letter) in ["x", "y"].into_iter().enumerate() {
+        let frame = Named::new(format!("{name}_{letter}_frame"), &turn.location);
+        let x_parent_joint = std::mem::replace(&mut turn.joint.x_parent_joint, Pose::identity());
+        let joint = Joint {
+            axis: plane.column(axis),
+            ..Joint::new(format!("{name}_{letter}"), JointKind::Prismatic, x_parent_joint)
+        };
+        let parent = std::mem::replace(&mut turn.parent, frame.clone());
+        draft.joints.push(DraftJoint {
+            joint,
+            location: turn.location.clone(),
+            parent,
+            child: frame.clone(),
+            mimic: None,
+        });
+        draft.links.push(DraftLink::new(frame));
+    }
+    turn.joint.name = format!("{name}_angle");
+    draft.joints.push(turn);
 }
 
 fn axis(joint: Element, name: &str) -> Vec3 {

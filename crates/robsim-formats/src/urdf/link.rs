@@ -1,11 +1,12 @@
 //! `<link>`: mass and shapes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use robsim_base::{Diagnostic, Faults, Sym3, Vec3};
+use robsim_base::{Diagnostic, Sym3, Vec3};
 use robsim_model::{Geometry, MassProperties, Shape};
 
-use crate::draft::{DraftLink, Named};
+use crate::MeshCache;
+use crate::draft::DraftLink;
 use crate::element::Element;
 
 pub(super) fn read(element: Element, shapes: &mut Shapes) -> Option<DraftLink> {
@@ -40,14 +41,14 @@ fn mass(inertial: Element, link: &str) -> MassProperties {
 }
 
 /// Reads the shapes of one file, which share its materials.
-pub(super) struct Shapes {
+pub(super) struct Shapes<'a> {
     colors: HashMap<String, [f64; 4]>,
-    unread: Vec<Named>,
+    pub meshes: MeshCache<'a>,
 }
 
-impl Shapes {
-    pub fn new(robot: Element) -> Self {
-        let mut shapes = Self { colors: HashMap::new(), unread: Vec::new() };
+impl<'a> Shapes<'a> {
+    pub fn new(robot: Element, meshes: MeshCache<'a>) -> Self {
+        let mut shapes = Self { colors: HashMap::new(), meshes };
         robot.children("material").for_each(|material| _ = shapes.color(material));
         shapes
     }
@@ -86,8 +87,15 @@ impl Shapes {
             "capsule" => Shape::Capsule { radius: size("radius")?, length: size("length")? },
             "sphere" => Shape::Sphere { radius: size("radius")? },
             "mesh" => {
-                self.unread.extend(element.require("filename"));
-                return None;
+                let scale = match element.node.attribute("scale").map(|text| text.split_whitespace().count()) {
+                    None | Some(0) => [1.0; 3],
+                    Some(1) => [element.number("scale")?; 3],
+                    _ => element.numbers("scale")?,
+                };
+                Shape::Mesh {
+                    mesh: self.meshes.load(&element.require("filename")?, self.meshes.folder())?,
+                    scale: scale.into(),
+                }
             }
             other => {
                 element.note(Diagnostic::warning(format!("the shape <{other}> is not known, and is not used")));
@@ -95,13 +103,5 @@ impl Shapes {
             }
         };
         Some(Geometry { shape, x_link_shape: holder.origin(), color })
-    }
-
-    pub fn report_unread(&self, faults: &Faults) {
-        let Some(first) = self.unread.first() else { return };
-        let others = self.unread.iter().map(|mesh| &mesh.text).collect::<HashSet<_>>().len() - 1;
-        let more = if others == 0 { "is".into() } else { format!("and {others} more are") };
-        let fault = Diagnostic::warning(format!("the mesh `{}` {more} not read", first.text)).at(&first.location);
-        faults.push(fault.remedy("loads do not depend on meshes; the replay draws rods in their place"));
     }
 }

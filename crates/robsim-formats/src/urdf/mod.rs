@@ -10,9 +10,9 @@ use robsim_model::Robot;
 
 use crate::draft::Draft;
 use crate::element::{Context, Element};
-use crate::xml;
+use crate::{Lookup, MeshCache, xml};
 
-pub(crate) fn read(source: &Source, _lookup: &crate::Lookup, faults: &Faults) -> Option<Robot> {
+pub(crate) fn read(source: &Source, lookup: &Lookup, faults: &Faults) -> Option<Robot> {
     let tidied = faults.take(xml::tidy(source))?;
     let document = faults.take(xml::parse(source, &tidied))?;
     let context = Context { source, faults, decimal_comma: RefCell::new(None) };
@@ -21,19 +21,13 @@ pub(crate) fn read(source: &Source, _lookup: &crate::Lookup, faults: &Faults) ->
         robot.note(Diagnostic::error(format!("a URDF file starts with <robot>, but this one with <{}>", robot.tag())));
         return None;
     }
-    let is_xacro = |node: &roxmltree::Node| source.text()[node.range().start..].starts_with("<xacro:");
-    if let Some(node) = robot.node.children().find(is_xacro) {
-        Element { node, ..robot }
-            .note(Diagnostic::error("this file uses xacro").remedy("expand it with `xacro` first"));
-        return None;
-    }
     faults.unless_any(|| {
         robot.check_spelling(&["link", "joint"]);
         let mut draft = Draft::new(robot.node.attribute("name").unwrap_or("robot"), &robot.location());
-        let mut shapes = link::Shapes::new(robot);
+        let mut shapes = link::Shapes::new(robot, MeshCache::new(lookup, faults));
         let links: Vec<_> = robot.children("link").map(|element| link::read(element, &mut shapes)).collect();
         let joints: Vec<_> = robot.children("joint").map(joint::read).collect();
-        shapes.report_unread(faults);
+        shapes.meshes.finish();
         if let Some(location) = context.decimal_comma.take() {
             let fault =
                 Diagnostic::warning("numbers in this file have decimal commas, which are read as decimal points");
@@ -42,7 +36,9 @@ pub(crate) fn read(source: &Source, _lookup: &crate::Lookup, faults: &Faults) ->
             );
         }
         draft.links = links.into_iter().collect::<Option<_>>()?;
-        draft.joints = joints.into_iter().collect::<Option<_>>()?;
+        for (joint, is_planar) in joints.into_iter().collect::<Option<Vec<_>>>()? {
+            if is_planar { joint::add_planar(&mut draft, joint) } else { draft.joints.push(joint) }
+        }
         joint::report_zero_limits(&mut draft.joints, faults);
         draft.finish(faults)
     })

@@ -1,6 +1,7 @@
 //! What a run's signals mean. A recording carries this, so that it can be judged and shown with no other file.
 
 mod scene;
+mod surface;
 
 use robsim_base::units::Kind;
 use robsim_model::{JointKind, Link, Units};
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use scene::scene;
 pub use scene::{Drawn, Motion, Node, Solid};
+pub use surface::Surface;
 
 use crate::{Member, World};
 

@@ -4,6 +4,7 @@ use robsim_base::{Mat3, Pose, Vec3};
 use robsim_model::{Geometry, JointKind, Link, Shape};
 use serde::{Deserialize, Serialize};
 
+use super::surface::{Surface, Surfaces};
 use crate::{Member, World};
 
 /// A position and a quaternion.
@@ -42,19 +43,51 @@ pub struct Drawn {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Solid {
-    Box { size: [f64; 3] },
-    Cylinder { radius: f64, length: f64 },
-    Capsule { radius: f64, length: f64 },
-    Sphere { radius: f64 },
+    Box {
+        size: [f64; 3],
+    },
+    Cylinder {
+        radius: f64,
+        length: f64,
+    },
+    Capsule {
+        radius: f64,
+        length: f64,
+    },
+    Sphere {
+        radius: f64,
+    },
+    Ellipsoid {
+        radii: [f64; 3],
+    },
+    /// Only the first solid with each `id` carries the surface.
+    Mesh {
+        id: usize,
+        scale: [f64; 3],
+        surface: Option<Surface>,
+    },
 }
 
 /// One node for each link, in its joint's frame, and then one for each object.
 pub(crate) fn scene(world: &World) -> Vec<Node> {
-    let mut nodes = Vec::new();
+    let shown =
+        world.links.iter().flat_map(|link| if link.visuals.is_empty() { &link.collisions } else { &link.visuals });
+    let (mut nodes, mut surfaces) =
+        (Vec::new(), Surfaces::new(shown.chain(world.objects.iter().map(|object| &object.geometry))));
     for robot in &world.robots {
         let sketches = sketch(world, robot);
+        let is_bare = |link: &Link| {
+            link.mass.mass > 0.0
+                && link.joint.kind != JointKind::Fixed
+                && link.visuals.is_empty()
+                && link.collisions.is_empty()
+        };
+        let links = &world.links[robot.arm.links.clone()];
+        let has_shapes = links.iter().any(|link| !link.visuals.is_empty()) && !links.iter().any(is_bare);
         for (index, sketch) in robot.arm.links.clone().zip(sketches) {
             let link = &world.links[index];
+            // Among real shapes, the frames between them need no stand-ins.
+            let sketch = if has_shapes { Vec::new() } else { sketch };
             let own = [&link.visuals, &link.collisions, &sketch].into_iter().find(|shapes| !shapes.is_empty());
             let x_parent_joint = link.parent.map_or(Pose::identity(), |parent| world.links[parent].joint.x_joint_link)
                 * link.joint.x_parent_joint;
@@ -63,7 +96,11 @@ pub(crate) fn scene(world: &World) -> Vec<Node> {
                 parent: link.parent,
                 pose: placed(&x_parent_joint),
                 motion: motion(robot, link, index == robot.arm.links.start),
-                shapes: own.into_iter().flatten().map(|geometry| drawn(geometry, &link.joint.x_joint_link)).collect(),
+                shapes: own
+                    .into_iter()
+                    .flatten()
+                    .map(|geometry| drawn(geometry, &link.joint.x_joint_link, &mut surfaces))
+                    .collect(),
             });
         }
     }
@@ -72,7 +109,7 @@ pub(crate) fn scene(world: &World) -> Vec<Node> {
         parent: None,
         pose: placed(&if object.is_fixed { object.start } else { Pose::identity() }),
         motion: (!object.is_fixed).then(|| free(&object.name, true)),
-        shapes: vec![drawn(&object.geometry, &Pose::identity())],
+        shapes: vec![drawn(&object.geometry, &Pose::identity(), &mut surfaces)],
     }));
     nodes
 }
@@ -122,13 +159,17 @@ fn sketch(world: &World, robot: &Member) -> Vec<Vec<Geometry>> {
     shapes
 }
 
-fn drawn(geometry: &Geometry, x_node_link: &Pose) -> Drawn {
+fn drawn(geometry: &Geometry, x_node_link: &Pose, surfaces: &mut Surfaces) -> Drawn {
     let solid = match geometry.shape {
         Shape::Box { size } => Solid::Box { size: size.to_array() },
         Shape::Cylinder { radius, length } => Solid::Cylinder { radius, length },
         Shape::Capsule { radius, length } => Solid::Capsule { radius, length },
         Shape::Sphere { radius } => Solid::Sphere { radius },
-        Shape::Ellipsoid { .. } | Shape::Mesh { .. } => Solid::Sphere { radius: 0.01 },
+        Shape::Ellipsoid { radii } => Solid::Ellipsoid { radii: radii.to_array() },
+        Shape::Mesh { ref mesh, scale } => {
+            let (id, surface) = surfaces.add(mesh);
+            Solid::Mesh { id, scale: scale.to_array(), surface }
+        }
     };
     Drawn { solid, pose: placed(&(*x_node_link * geometry.x_link_shape)), color: geometry.color }
 }

@@ -1,6 +1,7 @@
 //! Reads a scenario file. `docs/scenarios.md` describes it.
 
 mod checks;
+mod model;
 mod robots;
 mod steps;
 mod surroundings;
@@ -15,12 +16,13 @@ use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Faults, Location, Source, limits};
 use robsim_dynamics::Integrator;
 use robsim_formats::toml_file::{self, Field, Node, Table};
+use robsim_formats::{Lookup, MeshCache};
 use robsim_model::Robot;
 use robsim_sim::Time;
 
-use crate::manifest::{Manifest, ReactionAxes, RobotInfo, scene};
+use crate::manifest::{Manifest, ReactionAxes, RobotInfo};
 use crate::wiring::Wiring;
-use crate::{Scenario, World, files};
+use crate::{RobotSettings, Scenario, World, files};
 
 /// Changes that the caller lays over the file.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +34,8 @@ pub struct Adjustments {
     pub tool: Option<String>,
     /// A limit for all joints whose kind its unit fits.
     pub accelerations: Vec<String>,
+    /// For every robot file.
+    pub files: RobotSettings,
 }
 
 impl Adjustments {
@@ -68,8 +72,7 @@ impl Scenario {
     /// `name` is a scenario or robot file, or something bundled. With no error in `faults`, there is a result.
     pub fn load(name: &Path, adjustments: &Adjustments, faults: &Faults) -> Option<Self> {
         let (source, folder) = faults.take(files::open(Path::new(""), name))?;
-        let (mut document, bare_robot) =
-            document(&source, &robsim_formats::Lookup::new(&folder, &Default::default()), faults)?;
+        let (mut document, bare_robot) = document(&source, &folder, &adjustments.files, faults)?;
         adjustments.overrides.iter().for_each(|assignment| document.set(assignment, faults));
         let top = document.root(faults).table(&KEYS)?;
         let is_bare = bare_robot.is_some();
@@ -88,17 +91,23 @@ impl Scenario {
 }
 
 /// The scenario that `source` holds or, if it holds a robot, one with just that robot.
-fn document(source: &Source, lookup: &robsim_formats::Lookup, faults: &Faults) -> Option<(Node, Option<Robot>)> {
-    if !robsim_formats::is_xml(source) {
-        let document = toml_file::parse(source, faults)?;
-        if document.has("robots") || !(document.has("joints") || document.has("base")) {
-            return Some((document, None));
-        }
+fn document(
+    source: &Source,
+    folder: &Path,
+    settings: &RobotSettings,
+    faults: &Faults,
+) -> Option<(Node, Option<Robot>)> {
+    let own = if robsim_formats::is_xml(source) { None } else { Some(toml_file::parse(source, faults)?) };
+    if own.as_ref().is_some_and(|own| own.has("robots") || !(own.has("joints") || own.has("base"))) {
+        return Some((own?, None));
     }
-    let robot = robsim_formats::read_robot(source, lookup, faults)?;
+    let robot = files::read_robot(source, folder, settings, faults)?;
     let name = if is_valid_name(&robot.name) { &robot.name } else { "robot" };
     let text = format!("format = 1\n[robots.{}]\n", toml_file::quoted(name));
-    Some((toml_file::parse(&Source::new(source.name(), text), faults)?, Some(robot)))
+    let mut document = toml_file::parse(&Source::new(source.name(), text), faults)?;
+    // A sketch may carry a task of its own.
+    own.iter().for_each(|own| ["title", "task"].into_iter().for_each(|key| document.adopt(own, key)));
+    Some((document, Some(robot)))
 }
 
 fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
@@ -116,8 +125,11 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
 
     let mut names = Names::default();
     let gravity = surroundings::gravity(top);
-    let crew = robots::read(top, origin, &mut names);
-    let objects = surroundings::objects(top, &mut names);
+    let lookup = Lookup::new(folder, &origin.adjustments.files.lookup);
+    let mut meshes = MeshCache::new(&lookup, faults);
+    let crew = robots::read(top, origin, &mut names, &mut meshes);
+    let objects = surroundings::objects(top, &mut names, &mut meshes);
+    meshes.finish();
     let crew = crew?;
     let forces = surroundings::forces(top, &crew, &mut names);
     let world = World { links: crew.links.clone(), robots: crew.members.clone(), objects, forces, gravity };
@@ -146,7 +158,7 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         forces: world.forces.iter().map(|force| force.name.clone()).collect(),
         steps: task.steps,
         checks,
-        scene: scene(&world),
+        scene: Vec::new(),
         warnings: Vec::new(),
     };
     let (world, plan, wiring) = (Arc::new(world), Arc::new(task.plan), Arc::new(wiring));

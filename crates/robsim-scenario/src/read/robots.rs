@@ -3,15 +3,17 @@
 use std::path::Path;
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Location, Pose, Vec3, suggest};
+use robsim_base::{Diagnostic, Pose, Vec3, suggest};
 use robsim_dynamics::{Drives, Tree, weightless_coordinate};
-use robsim_formats::robot_toml::{self, parts};
+use robsim_formats::MeshCache;
+use robsim_formats::robot_toml::parts;
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::Arm;
 use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts, link_of_coordinate};
 
+use super::model::{self, per_joint};
 use super::{Adjustments, Names};
-use crate::{Member, World, files};
+use crate::{Member, World};
 
 /// Where robots come from.
 pub(super) struct Origin<'a> {
@@ -42,16 +44,29 @@ struct Entry<'a> {
     base: Option<Table<'a>>,
 }
 
-const KEYS: [&str; 8] = ["model", "base", "tool", "start", "start_velocity", "payload", "joints", "drives"];
+const KEYS: [&str; 12] = [
+    "model",
+    "args",
+    "packages",
+    "srdf",
+    "links",
+    "base",
+    "tool",
+    "start",
+    "start_velocity",
+    "payload",
+    "joints",
+    "drives",
+];
 
-pub(super) fn read(top: &Table, mut origin: Origin, names: &mut Names) -> Option<Crew> {
+pub(super) fn read(top: &Table, mut origin: Origin, names: &mut Names, meshes: &mut MeshCache) -> Option<Crew> {
     let fields = names.claim_all(top, "robots");
     if fields.is_empty() {
         let fault =
             Diagnostic::error("this scenario has no robot").remedy("add one: [robots.arm] with model = \"puma560\"");
         return top.whole().refuse(fault);
     }
-    let entries: Vec<Option<Entry>> = fields.iter().map(|(field, _)| entry(field, &mut origin)).collect();
+    let entries: Vec<Option<Entry>> = fields.iter().map(|(field, _)| entry(field, &mut origin, meshes)).collect();
     let mut entries: Vec<Entry> = entries.into_iter().collect::<Option<_>>()?;
     top.whole().faults().take(adjust(&mut entries, origin.adjustments));
 
@@ -73,7 +88,7 @@ pub(super) fn read(top: &Table, mut origin: Origin, names: &mut Names) -> Option
     Some(crew)
 }
 
-fn entry<'a>(field: &Field<'a>, origin: &mut Origin) -> Option<Entry<'a>> {
+fn entry<'a>(field: &Field<'a>, origin: &mut Origin, meshes: &mut MeshCache) -> Option<Entry<'a>> {
     let table = field.table(&KEYS)?;
     let payload = table.read("payload", payload).unwrap_or_default();
     let base_keys = ["on", "free", "position", "rpy", "quaternion", "velocity", "angular_velocity"];
@@ -84,32 +99,12 @@ fn entry<'a>(field: &Field<'a>, origin: &mut Origin) -> Option<Entry<'a>> {
     };
     let (mut robot, model) = match origin.bare_robot.take_if(|_| table.get("model").is_none()) {
         Some((robot, file)) => (robot, file.to_owned()),
-        None => {
-            let model = table.require("model", "\"arm.urdf\"")?;
-            let (source, folder) = model.take(files::open(origin.folder, Path::new(model.text()?)))?;
-            (
-                robsim_formats::read_robot(
-                    &source,
-                    &robsim_formats::Lookup::new(&folder, &Default::default()),
-                    field.faults(),
-                )?,
-                model.text()?.to_owned(),
-            )
-        }
+        None => model::load(&table, origin.folder, &origin.adjustments.files)?,
     };
     robot.name = field.key().to_owned();
     robot.links[0].joint.kind = if is_free == Some(true) { JointKind::Free } else { JointKind::Fixed };
     robot.tool = table.read("tool", |field| field.take(robot.find_link(field.text()?))).or(robot.tool);
-    for (link, field) in per_joint(table.get("joints"), &robot) {
-        let joint = &mut robot.links[link].joint;
-        field
-            .table(&["limits"])
-            .and_then(|own| own.read("limits", |field| robot_toml::limits(field, joint.kind, &mut joint.limits)));
-    }
-    for (link, field) in per_joint(table.get("drives"), &robot) {
-        let joint = &mut robot.links[link].joint;
-        robot_toml::drive::read(&field, joint.kind, &mut joint.drive);
-    }
+    model::change(&table, &mut robot, meshes);
     Some(Entry { table, robot, model, payload, base })
 }
 
@@ -120,14 +115,6 @@ fn payload(field: &Field) -> Option<MassProperties> {
     let table = field.table(&["mass", "center", "inertia"])?;
     table.require("mass", "\"3 kg\"");
     Some(parts::mass_properties(&table))
-}
-
-/// The entries of a table whose keys name joints of `robot`, each with the robot's link that the joint carries.
-pub(super) fn per_joint<'a>(field: Option<Field<'a>>, robot: &Robot) -> Vec<(usize, Field<'a>)> {
-    let find = |(field, location): (Field<'a>, &Location)| {
-        Some((field.faults().take(robot.find_axis(field.key()).map_err(|fault| fault.at(location)))?, field))
-    };
-    field.and_then(|field| field.entries()).unwrap_or_default().into_iter().filter_map(find).collect()
 }
 
 fn adjust(entries: &mut [Entry], adjustments: &Adjustments) -> Result<(), Diagnostic> {

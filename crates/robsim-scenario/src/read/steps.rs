@@ -11,7 +11,8 @@ use robsim_manipulation::{Action, Axes, Goal, Pace, Samples, ToolGoal};
 use robsim_model::Link;
 use robsim_motion::{Ends, Profile, RateProfile};
 
-use super::robots::{Crew, per_joint, warn_beyond_limits};
+use super::model::per_joint;
+use super::robots::{Crew, warn_beyond_limits};
 use super::time;
 use crate::{World, files};
 

@@ -3,7 +3,8 @@
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Pose, Vec3};
 use robsim_dynamics::{Load, Wrench};
-use robsim_formats::robot_toml::parts;
+use robsim_formats::MeshCache;
+use robsim_formats::robot_toml::{link, parts};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_model::{Geometry, MassProperties, Shape};
 use robsim_sim::Time;
@@ -26,28 +27,36 @@ pub(super) fn gravity(top: &Table) -> Vec3 {
 }
 
 /// A faulty object is kept as a stand-in, so that the steps and checks that name it raise no second fault.
-pub(super) fn objects(top: &Table, names: &mut Names) -> Vec<Object> {
+pub(super) fn objects(top: &Table, names: &mut Names, meshes: &mut MeshCache) -> Vec<Object> {
     let read = |(field, _): (Field, _)| {
-        let table =
-            field.table(&["shape", "mass", "center", "inertia", "position", "rpy", "quaternion", "color", "fixed"])?;
+        let table = field.table(&[
+            "shape",
+            "mass",
+            "density",
+            "center",
+            "inertia",
+            "position",
+            "rpy",
+            "quaternion",
+            "color",
+            "fixed",
+        ])?;
         let shape = table.require("shape", "{ box = [\"10 cm\", \"10 cm\", \"10 cm\"] }");
         let shape = shape
-            .and_then(|field| parts::shape(&field.table(&parts::SHAPE_KEYS)?))
+            .and_then(|field| parts::shape(&field.table(&parts::SHAPE_KEYS)?, meshes, true))
             .unwrap_or(Shape::Sphere { radius: 1.0 });
         let is_fixed = table.read("fixed", Field::flag).unwrap_or(false);
-        if !is_fixed {
+        if !is_fixed && table.get("density").is_none() {
             table.require("mass", "\"1 kg\"");
         }
-        let stated = parts::mass_properties(&table);
-        let inertia = if table.get("inertia").is_some() { stated.inertia } else { shape.solid(stated.mass).inertia };
         let geometry = Geometry { shape, x_link_shape: Pose::identity(), color: table.read("color", parts::color) };
-        Some(Object {
-            name: field.key().to_owned(),
-            geometry,
-            mass: MassProperties { inertia, ..stated },
-            start: parts::pose(&table),
-            is_fixed,
-        })
+        let mut mass = MassProperties::default();
+        link::apply(
+            &table,
+            link::Body { mass: &mut mass, visuals: &mut Vec::new(), collisions: &mut vec![geometry.clone()] },
+            meshes,
+        );
+        Some(Object { name: field.key().to_owned(), geometry, mass, start: parts::pose(&table), is_fixed })
     };
     names.claim_all(top, "objects").into_iter().filter_map(read).collect()
 }

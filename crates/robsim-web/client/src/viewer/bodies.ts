@@ -1,22 +1,8 @@
 // The scene's nodes as three.js objects that signals move.
 
-import {
-  BoxGeometry,
-  type BufferGeometry,
-  CapsuleGeometry,
-  Color,
-  CylinderGeometry,
-  Group,
-  Mesh,
-  MeshStandardMaterial,
-  type Object3D,
-  SphereGeometry,
-  SRGBColorSpace,
-  Vector3,
-} from "three";
-import type { Drawn, Moment, Motion, Pose, SceneNode, Solid } from "./scene";
-
-const UNPAINTED = 0xb4bec9;
+import { Group, type Mesh, type Object3D, Vector3 } from "three";
+import type { Moment, Motion, Pose, SceneNode } from "./scene";
+import { Solids } from "./solids";
 
 export class Bodies {
   readonly root = new Group();
@@ -25,13 +11,14 @@ export class Bodies {
 
   constructor(nodes: readonly SceneNode[]) {
     const frames: Object3D[] = [];
+    const solids = new Solids();
     for (const node of nodes) {
       const frame = new Group();
       const parent = node.parent === null ? undefined : frames[node.parent];
       (parent ?? this.root).add(placed(new Group(), node.pose).add(frame));
       frames.push(frame);
       if (node.motion) this.moving.push([frame, node.motion]);
-      for (const mesh of node.shapes.map(meshOf)) {
+      for (const mesh of node.shapes.map((drawn) => placed(solids.meshOf(drawn), drawn.pose))) {
         frame.add(mesh);
         this.meshes.push(mesh);
       }
@@ -76,34 +63,4 @@ function placed<T extends Object3D>(object: T, pose: Pose): T {
   object.position.fromArray(pose);
   object.quaternion.fromArray(pose, 3);
   return object;
-}
-
-function meshOf({ solid, pose, color }: Drawn): Mesh {
-  const opacity = color?.[3] ?? 1;
-  const material = new MeshStandardMaterial({
-    color: color ? new Color().setRGB(color[0], color[1], color[2], SRGBColorSpace) : UNPAINTED,
-    opacity,
-    transparent: opacity < 1,
-    roughness: 0.55,
-    metalness: 0.05,
-  });
-  const mesh = placed(new Mesh(geometryOf(solid), material), pose);
-  mesh.geometry.computeBoundingBox();
-  mesh.castShadow = opacity > 0.5;
-  mesh.receiveShadow = true;
-  return mesh;
-}
-
-// three.js lays round solids along y.
-function geometryOf(solid: Solid): BufferGeometry {
-  switch (solid.type) {
-    case "box":
-      return new BoxGeometry(...solid.size);
-    case "cylinder":
-      return new CylinderGeometry(solid.radius, solid.radius, solid.length, 40).rotateX(Math.PI / 2);
-    case "capsule":
-      return new CapsuleGeometry(solid.radius, solid.length, 8, 28).rotateX(Math.PI / 2);
-    case "sphere":
-      return new SphereGeometry(solid.radius, 40, 20);
-  }
 }

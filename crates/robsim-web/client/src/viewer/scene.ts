@@ -14,12 +14,25 @@ export type Motion =
 export type Solid =
   | { type: "box"; size: Triple }
   | { type: "cylinder" | "capsule"; radius: number; length: number }
-  | { type: "sphere"; radius: number };
+  | { type: "sphere"; radius: number }
+  | { type: "ellipsoid"; radii: Triple }
+  | { type: "mesh"; id: number; scale: Triple; surface: Surface | null };
+
+export type Paint = [...Triple, number] | null;
+
+/** Only the first mesh with each `id` carries this. `manifest/surface.rs` explains its numbers. */
+export interface Surface {
+  origin: Triple;
+  grain: number;
+  vertices: string;
+  triangles: string;
+  colors: [number, Paint][];
+}
 
 export interface Drawn {
   solid: Solid;
   pose: Pose;
-  color: [...Triple, number] | null;
+  color: Paint;
 }
 
 /** A frame. Its pose in its parent's is `pose`, and then its `motion`. */

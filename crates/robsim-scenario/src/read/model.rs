@@ -1,0 +1,80 @@
+//! One robot's model: its file, and what the scenario changes in it.
+
+use std::path::Path;
+
+use robsim_base::{Diagnostic, Location};
+use robsim_formats::MeshCache;
+use robsim_formats::robot_toml::{self, link, parts};
+use robsim_formats::toml_file::{Field, Table};
+use robsim_model::{Link, Robot};
+
+use crate::{RobotSettings, files};
+
+/// The robot that `table` names, and its file's name as the table gives it.
+pub(super) fn load(table: &Table, folder: &Path, shared: &RobotSettings) -> Option<(Robot, String)> {
+    let mut settings = shared.clone();
+    let entries = |key| table.read(key, Field::entries).unwrap_or_default().into_iter().map(|(field, _)| field);
+    for field in entries("packages") {
+        settings
+            .lookup
+            .packages
+            .extend(field.text().map(|path| format!("{}={}", field.key(), folder.join(path).display())));
+    }
+    // What the caller says wins over the file.
+    for field in entries("args").filter(|field| shared.lookup.arguments.iter().all(|(name, _)| name != field.key())) {
+        settings.lookup.arguments.extend(field.as_word().map(|value| (field.key().to_owned(), value)));
+    }
+    settings.srdf = settings.srdf.or_else(|| table.read("srdf", Field::text).map(|path| folder.join(path)));
+    let model = table.require("model", "\"arm.urdf\"")?;
+    let (source, own_folder) = model.take(files::open(folder, Path::new(model.text()?)))?;
+    Some((files::read_robot(&source, &own_folder, &settings, model.faults())?, model.text()?.to_owned()))
+}
+
+/// Applies the keys `links`, `joints` and `drives`.
+pub(super) fn change(table: &Table, robot: &mut Robot, meshes: &mut MeshCache) {
+    for (field, location) in table.read("links", Field::entries).unwrap_or_default() {
+        let index = field.faults().take(robot.find_link(field.key()).map_err(|fault| fault.at(location)));
+        let (Some(index), Some(own)) = (index, field.table(&link::KEYS)) else { continue };
+        let Link { name, mass, visuals, collisions, .. } = &mut robot.links[index];
+        link::apply(&own, link::Body { mass, visuals, collisions }, meshes);
+        let is_checked = own.read("check_inertia", Field::flag) != Some(false);
+        if let (Some(inertia), Some(why), true) = (own.get("inertia"), mass.impossibility(), is_checked) {
+            inertia.note(Diagnostic::warning(format!("no real body is like link `{name}`: {why}")));
+        }
+    }
+    for (field, location) in table.read("joints", Field::entries).unwrap_or_default() {
+        let index = robot
+            .joints()
+            .find(|(_, joint)| joint.name == field.key())
+            .map_or_else(|| robot.find_axis(field.key()), |(index, _)| Ok(index));
+        field
+            .faults()
+            .take(index.map_err(|fault| fault.at(location)))
+            .and_then(|index| change_joint(&field, robot, index));
+    }
+    for (link, field) in per_joint(table.get("drives"), robot) {
+        let joint = &mut robot.links[link].joint;
+        robot_toml::drive::read(&field, joint.kind, &mut joint.drive);
+    }
+}
+
+fn change_joint(field: &Field, robot: &mut Robot, index: usize) -> Option<()> {
+    let table = field.table(&["limits", "position", "rpy", "quaternion", "mass"])?;
+    table.get("limits").and_then(|limits| limits.take(robot.find_axis(field.key())));
+    let Link { joint, parent, .. } = &mut robot.links[index];
+    table.read("limits", |field| robot_toml::limits(field, joint.kind, &mut joint.limits));
+    joint.x_parent_joint.position = parts::position(&table).unwrap_or(joint.x_parent_joint.position);
+    joint.x_parent_joint.rotation = parts::rotation(&table).unwrap_or(joint.x_parent_joint.rotation);
+    let (own, is_on_parent) = table.read("mass", |field| link::joint_mass(field, joint))?;
+    let carrier = parent.filter(|_| is_on_parent).unwrap_or(index);
+    robot.links[carrier].mass = robot.links[carrier].mass.joined(&own);
+    Some(())
+}
+
+/// The entries of a table whose keys name joints of `robot`, each with the robot's link that the joint carries.
+pub(super) fn per_joint<'a>(field: Option<Field<'a>>, robot: &Robot) -> Vec<(usize, Field<'a>)> {
+    let find = |(field, location): (Field<'a>, &Location)| {
+        Some((field.faults().take(robot.find_axis(field.key()).map_err(|fault| fault.at(location)))?, field))
+    };
+    field.and_then(|field| field.entries()).unwrap_or_default().into_iter().filter_map(find).collect()
+}

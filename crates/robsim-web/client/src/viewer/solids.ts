@@ -1,0 +1,84 @@
+// A scene's shapes as three.js meshes.
+
+import {
+  BoxGeometry,
+  BufferAttribute,
+  BufferGeometry,
+  CapsuleGeometry,
+  Color,
+  CylinderGeometry,
+  DoubleSide,
+  Mesh,
+  MeshStandardMaterial,
+  SphereGeometry,
+  SRGBColorSpace,
+} from "three";
+import type { Drawn, Paint, Solid, Surface } from "./scene";
+
+const UNPAINTED = 0xb4bec9;
+
+export class Solids {
+  private readonly surfaces = new Map<number, [BufferGeometry, Paint[]]>();
+
+  meshOf({ solid, color }: Drawn): Mesh {
+    const mesh = solid.type === "mesh" ? this.surfaceOf(solid, color) : new Mesh(geometryOf(solid), materialOf(color));
+    if (!mesh.geometry.boundingBox) mesh.geometry.computeBoundingBox();
+    mesh.castShadow = (color?.[3] ?? 1) > 0.5;
+    mesh.receiveShadow = true;
+    return mesh;
+  }
+
+  /** A mesh's own colours win over its link's, as they do in RViz. */
+  private surfaceOf({ id, scale, surface }: Extract<Solid, { type: "mesh" }>, color: Paint): Mesh {
+    if (surface) this.surfaces.set(id, [decode(surface), surface.colors.map(([, paint]) => paint)]);
+    const [geometry, paints] = this.surfaces.get(id) ?? [new BufferGeometry(), []];
+    // Files often have some faces inside out.
+    const materials = paints.map((own) => Object.assign(materialOf(own ?? color), { flatShading: true, side: DoubleSide }));
+    const mesh = new Mesh(geometry, materials);
+    mesh.scale.fromArray(scale);
+    return mesh;
+  }
+}
+
+function materialOf(color: Paint): MeshStandardMaterial {
+  const opacity = color?.[3] ?? 1;
+  return new MeshStandardMaterial({
+    color: color ? new Color().setRGB(color[0], color[1], color[2], SRGBColorSpace) : UNPAINTED,
+    opacity,
+    transparent: opacity < 1,
+    roughness: 0.55,
+    metalness: 0.05,
+  });
+}
+
+function decode({ origin, grain, vertices, triangles, colors }: Surface): BufferGeometry {
+  const bytes = (text: string) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer;
+  const geometry = new BufferGeometry()
+    .setAttribute("position", new BufferAttribute(Float32Array.from(new Uint16Array(bytes(vertices))), 3))
+    .setIndex(new BufferAttribute(new Uint32Array(bytes(triangles)), 1))
+    .scale(grain, grain, grain)
+    .translate(...origin);
+  geometry.computeVertexNormals();
+  let start = 0;
+  for (const [index, [end]] of colors.entries()) {
+    geometry.addGroup(3 * start, 3 * (end - start), index);
+    start = end;
+  }
+  return geometry;
+}
+
+// three.js lays round solids along y.
+function geometryOf(solid: Exclude<Solid, { type: "mesh" }>): BufferGeometry {
+  switch (solid.type) {
+    case "box":
+      return new BoxGeometry(...solid.size);
+    case "cylinder":
+      return new CylinderGeometry(solid.radius, solid.radius, solid.length, 40).rotateX(Math.PI / 2);
+    case "capsule":
+      return new CapsuleGeometry(solid.radius, solid.length, 8, 28).rotateX(Math.PI / 2);
+    case "sphere":
+      return new SphereGeometry(solid.radius, 40, 20);
+    case "ellipsoid":
+      return new SphereGeometry(1, 40, 20).scale(...solid.radii);
+  }
+}
