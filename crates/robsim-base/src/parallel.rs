@@ -16,27 +16,35 @@ pub fn cores() -> usize {
 /// Each thread makes one `scratch`. Which thread takes which item varies, so results must not depend on it.
 pub fn for_each<I, S>(threads: usize, items: I, scratch: impl Fn() -> S + Sync, work: impl Fn(&mut S, I::Item) + Sync)
 where
-    I: ExactSizeIterator + Send,
+    I: ExactSizeIterator + DoubleEndedIterator + Send,
 {
     let helpers = threads.min(cores()).min(items.len()).saturating_sub(1);
     let queue = Mutex::new(items);
-    let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let drain = || {
-        let mut own = None;
-        while let Some(item) = take() {
-            work(own.get_or_insert_with(&scratch), item);
+    // Caller and helpers start from opposite ends, so that data used again and again stays in one core's cache. They
+    // take less as the work runs out, so that they seldom meet at the lock and yet finish together.
+    let drain = |from_back: bool| {
+        let (mut own, mut taken) = (None, Vec::new());
+        loop {
+            let mut items = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let count = items.len().div_ceil(3 * (helpers + 1));
+            taken.extend(std::iter::from_fn(|| if from_back { items.next_back() } else { items.next() }).take(count));
+            drop(items);
+            if taken.is_empty() {
+                return;
+            }
+            taken.drain(..).for_each(|item| work(own.get_or_insert_with(&scratch), item));
         }
     };
-    let Some(pool) = (helpers > 0).then(pool).flatten() else { return drain() };
+    let Some(pool) = (helpers > 0).then(pool).flatten() else { return drain(false) };
     let busy = AtomicUsize::new(helpers);
     pool.in_place_scope(|scope| {
         for _ in 0..helpers {
             scope.spawn(|_| {
-                drain();
+                drain(true);
                 busy.fetch_sub(1, Ordering::Release);
             });
         }
-        drain();
+        drain(false);
         // The last items are microseconds from done, and falling asleep on them would cost more than they do.
         for _ in 0..2000 {
             if busy.load(Ordering::Acquire) == 0 {

@@ -49,6 +49,24 @@ pub enum Command {
         #[command(flatten)]
         input: Input,
     },
+    /// Start a robot from its joints, lengths and masses, or a scenario for a robot that you have
+    New(New),
+    /// Write a robot as URDF or as robsim's TOML
+    Convert {
+        /// A robot file in any known format, or the name of a bundled one
+        file: PathBuf,
+        /// The new file, ending in .urdf or .toml; or with --to, its folder [default: here]
+        #[arg(conflicts_with = "out", required_unless_present_any = ["out", "to"])]
+        output: Option<PathBuf>,
+        /// The same as OUTPUT
+        #[arg(long, value_name = "PATH")]
+        out: Option<PathBuf>,
+        /// The format, where the output does not end in one
+        #[arg(long, value_parser = ["urdf", "toml"])]
+        to: Option<String>,
+        #[command(flatten)]
+        sources: Sources,
+    },
     /// Show the bundled robots and scenarios, or print one to start your own from
     List {
         /// The one to print
@@ -118,6 +136,31 @@ pub struct Input {
     /// The axes that reactions are given in [default: link]
     #[arg(long, value_parser = ["link", "world"])]
     pub axes: Option<String>,
+    #[command(flatten)]
+    pub sources: Sources,
+}
+
+#[derive(Args)]
+#[command(after_help = "With neither --joint nor --robot, it asks.
+
+Example:
+  robsim new arm.toml --joint 'swivel, 20 cm, 4 kg' --joint 'hinge, 50 cm, 3 kg, 1.5 kg' --payload '2 kg'")]
+pub struct New {
+    /// The file to write
+    #[arg(default_value = "arm.toml")]
+    pub file: PathBuf,
+    /// The next joint from the base: hinge, swivel or slide, its link's length and mass, and its own mass if any
+    #[arg(long, value_name = "KIND,LENGTH,MASS[,MASS]")]
+    pub joint: Vec<String>,
+    /// Write a scenario for this robot file instead
+    #[arg(long, value_name = "FILE", conflicts_with = "joint")]
+    pub robot: Option<PathBuf>,
+    /// A mass at the tool
+    #[arg(long, value_name = "MASS")]
+    pub payload: Option<String>,
+    /// Only print the JSON Schema of robsim's files
+    #[arg(long, exclusive = true)]
+    pub schema: bool,
     #[command(flatten)]
     pub sources: Sources,
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use robsim::{ImageFormat, LoadOptions, Message, Plot, Recording, Result, Run, RunOptions, Scenario, Summary};
 use serde_json::json;
 
-use crate::Status;
 use crate::arguments::{Arguments, Command, Format, Input, Sources};
-use crate::terminal::{self, Progress, print, remark};
+use crate::terminal::{self, Progress, print, refuse, remark};
+use crate::{Status, authoring};
 
 pub fn execute(arguments: &Arguments) -> Result<Status> {
     match &arguments.command {
@@ -21,6 +21,13 @@ pub fn execute(arguments: &Arguments) -> Result<Status> {
             analyse(arguments, "Sizing", out.clone(), |options| scenario.size(options))
         }
         Command::Check { input } => Ok(check(input, arguments.json)),
+        Command::New(new) => authoring::new(new),
+        Command::Convert { file, output, out, to, sources } => authoring::convert(
+            file,
+            output.as_deref().or(out.as_deref()).unwrap_or(Path::new("")),
+            to.as_deref(),
+            sources,
+        ),
         Command::List { name } => Ok(list(name.as_deref(), arguments.json)),
         Command::Report { recordings, out } => report(recordings, out.as_deref(), arguments.json),
         Command::Export { recording, signals, out } => {
@@ -50,7 +57,7 @@ pub fn execute(arguments: &Arguments) -> Result<Status> {
     }
 }
 
-fn source_options(sources: &Sources) -> LoadOptions {
+pub fn source_options(sources: &Sources) -> LoadOptions {
     let options = sources.package.iter().fold(LoadOptions::new(), LoadOptions::package);
     let options = sources.arg.iter().fold(options, |options, (name, value)| options.arg(name, value));
     sources.srdf.iter().fold(options, LoadOptions::srdf)
@@ -104,7 +111,7 @@ fn print_summary(summary: &Summary, as_json: bool) {
     if as_json { print(summary.to_json()) } else { print(summary) }
 }
 
-fn wrote(files: &[PathBuf]) {
+pub fn wrote(files: &[PathBuf]) {
     if !files.is_empty() {
         remark(format_args!(
             "Wrote {}",
@@ -140,11 +147,10 @@ fn list(name: Option<&str>, as_json: bool) -> Status {
     match name.map(|name| (name, all.iter().find(|bundled| bundled.name().eq_ignore_ascii_case(name)))) {
         Some((_, Some(bundled))) => print(bundled.text().trim_end()),
         Some((name, None)) => {
-            remark(format_args!(
-                "error: nothing bundled is named `{}`; `robsim list` shows what is",
+            return refuse(format_args!(
+                "nothing bundled is named `{}`; `robsim list` shows what is",
                 name.escape_debug()
             ));
-            return Status::BadInput;
         }
         None if as_json => {
             let entries = all.iter().map(
@@ -164,8 +170,7 @@ fn list(name: Option<&str>, as_json: bool) -> Status {
 
 fn report(paths: &[PathBuf], out: Option<&Path>, as_json: bool) -> Result<Status> {
     if paths.len() > 1 && out.is_some() {
-        remark("error: --out takes the report of one recording; without it each report goes beside its own");
-        return Ok(Status::BadInput);
+        return Ok(refuse("--out takes the report of one recording; without it each report goes beside its own"));
     }
     for path in paths {
         let recording = open(path)?;
@@ -183,11 +188,11 @@ fn folder_of(recording: &Recording) -> &Path {
     recording.path().parent().unwrap_or(Path::new(""))
 }
 
-fn has_ending(path: &Path, ending: &str) -> bool {
+pub fn has_ending(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
 /// `out` itself if it has one of the `endings`, and else the file `name` in the folder `out`.
-fn named_or_in(out: &Path, endings: &[&str], name: &str) -> PathBuf {
+pub fn named_or_in(out: &Path, endings: &[&str], name: &str) -> PathBuf {
     if endings.iter().any(|ending| has_ending(out, ending)) { out.to_owned() } else { out.join(name) }
 }

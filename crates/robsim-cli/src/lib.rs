@@ -3,6 +3,7 @@
 //! **Invariant:** no logic of its own. Results go to standard output, and all else to standard error.
 
 mod arguments;
+mod authoring;
 mod commands;
 mod terminal;
 

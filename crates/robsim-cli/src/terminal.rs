@@ -8,12 +8,20 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use robsim::Message;
 
+use crate::Status;
+
 pub fn print(result: impl Display) {
     _ = writeln!(stdout().lock(), "{result}");
 }
 
 pub fn remark(text: impl Display) {
     _ = writeln!(stderr().lock(), "{text}");
+}
+
+/// For arguments that make no sense together.
+pub fn refuse(cause: impl Display) -> Status {
+    remark(format_args!("error: {cause}"));
+    Status::BadInput
 }
 
 pub fn show(messages: &[Message]) {

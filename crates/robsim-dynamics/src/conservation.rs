@@ -133,7 +133,14 @@ fn is_left_alone<T: Real>(tree: &Tree<T>, base: usize, (loads, tau): (&[Load<T>]
     };
     let own = loads.iter().filter(|load| carriers(tree.links[load.link].body).any(|body| body == base));
     let pushes = own.flat_map(|load| load.wrench.to_array()).chain(tau[tree.bodies[base].v..][..6].iter().copied());
-    pushes.fold(T::zero(), |sum, push| sum + push.abs()).at_most(T::zero())
+    // Some files give a free joint damping or a rotor, which tie it to the world.
+    let (friction, armature) = (tree.friction(tree.bodies[base].v), tree.armature[tree.bodies[base].v]);
+    pushes
+        .chain(friction.viscous)
+        .chain(friction.coulomb)
+        .chain([armature])
+        .fold(T::zero(), |sum, push| sum + push.abs())
+        .at_most(T::zero())
 }
 
 /// `matrix`⁻¹ `vector`, by Cramer's rule.

@@ -14,6 +14,7 @@ pub mod srdf;
 pub mod table;
 pub mod toml_file;
 mod urdf;
+pub mod write;
 mod xml;
 
 use robsim_base::{Faults, Source};

@@ -101,6 +101,18 @@ impl Joint {
         }
     }
 
+    /// As robot files write it.
+    pub fn type_name(&self) -> &'static str {
+        match self.kind {
+            JointKind::Fixed => "fixed",
+            JointKind::Revolute if self.limits.position.is_none() => "continuous",
+            JointKind::Revolute => "revolute",
+            JointKind::Prismatic => "prismatic",
+            JointKind::Ball => "ball",
+            JointKind::Free => "floating",
+        }
+    }
+
     /// Whether it has entries of its own in `q` and `v`.
     pub fn is_coordinate(&self) -> bool {
         self.kind != JointKind::Fixed && self.mimic.is_none()

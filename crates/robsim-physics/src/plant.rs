@@ -33,6 +33,8 @@ pub struct Axis<T = f64> {
 pub struct Plant<T = f64> {
     pub tree: Tree<T>,
     pub axes: Vec<Axis<T>>,
+    /// The entries of `v` that belong to ball and free joints.
+    others: Vec<usize>,
     damping_rates: Vec<T>,
     integrator: Integrator,
     step: f64,
@@ -84,7 +86,12 @@ impl Plant {
             }
         };
         let axes = links.iter().enumerate().filter(|(_, link)| link.joint.is_axis()).map(axis).collect();
-        Self { damping_rates: damping_rates(&tree), tree, axes, integrator, step }
+        let has_several_axes = |&link: &usize| links[link].joint.kind.sizes().1 > 1;
+        let others = (0..links.len())
+            .filter(has_several_axes)
+            .flat_map(|link| starts[link].1..starts[link].1 + links[link].joint.kind.sizes().1)
+            .collect();
+        Self { damping_rates: damping_rates(&tree), tree, axes, others, integrator, step }
     }
 }
 
@@ -124,6 +131,7 @@ impl<T: Real> Plant<T> {
         Self {
             tree: Tree::of(&plant.tree),
             axes: plant.axes.iter().map(axis).collect(),
+            others: plant.others.clone(),
             damping_rates: plant.damping_rates.iter().map(|&rate| T::of(rate)).collect(),
             integrator: plant.integrator,
             step: plant.step,
@@ -146,8 +154,11 @@ impl<T: Real> Plant<T> {
                 for (index, (axis, command)) in self.axes.iter().zip(&state.commands).enumerate() {
                     match axis.actuated {
                         true => self.demand_of_actuator(index, command, now, ws),
-                        false => self.demand_of_friction(axis, command, state.v[axis.v], ws),
+                        false => self.demand_of_friction(axis.v, command.effort, state.v[axis.v], ws),
                     }
+                }
+                for &coordinate in &self.others {
+                    self.demand_of_friction(coordinate, T::zero(), state.v[coordinate], ws);
                 }
                 settle(
                     &self.tree,
@@ -201,13 +212,13 @@ impl<T: Real> Plant<T> {
 
     /// Friction wants the joint at rest by the end of the step, which makes it stick without creep or chatter.
     #[inline(always)]
-    fn demand_of_friction(&self, axis: &Axis<T>, command: &Command<T>, v: T, ws: &mut PlantWorkspace<T>) {
-        let friction = self.tree.friction(axis.v);
-        let applied = command.effort - friction.viscous_effort(v);
+    fn demand_of_friction(&self, coordinate: usize, effort: T, v: T, ws: &mut PlantWorkspace<T>) {
+        let friction = self.tree.friction(coordinate);
+        let applied = effort - friction.viscous_effort(v);
         let (least, most) = (applied - friction.coulomb[0], applied + friction.coulomb[1]);
         let course = Course { start: -v / T::of(self.step), ahead: [T::zero(); 2] };
-        ws.demands[axis.v] = Demand { course, least, most, at_most: v.below(T::zero()) };
-        ws.prescribed[axis.v] = least.below(most) & v.abs().at_most(T::of(STILL));
+        ws.demands[coordinate] = Demand { course, least, most, at_most: v.below(T::zero()) };
+        ws.prescribed[coordinate] = least.below(most) & v.abs().at_most(T::of(STILL));
     }
 
     /// Moves the state on by one step. Follows [`Plant::respond`].
@@ -217,7 +228,7 @@ impl<T: Real> Plant<T> {
         T::accelerated(
             #[inline(always)]
             || {
-                let (mut slips, mut fastest) = (T::everywhere(false), T::zero());
+                let (mut slips, mut fastest) = (T::everywhere(!self.others.is_empty()), T::zero());
                 for (&prescribed, &rate) in ws.prescribed.iter().zip(&self.damping_rates) {
                     slips = slips | !prescribed;
                     fastest += T::select(prescribed, T::zero(), rate);

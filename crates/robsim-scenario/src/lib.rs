@@ -8,7 +8,9 @@ pub mod bundled;
 mod files;
 pub mod manifest;
 mod read;
+pub mod schema;
 mod simulation;
+pub mod sketch;
 mod wiring;
 mod world;
 

@@ -3,7 +3,7 @@
 use robsim_analysis::tables::{Cell, Table};
 use robsim_base::display::{count, printable, seconds};
 use robsim_base::units::Kind;
-use robsim_model::{JointKind, Link};
+use robsim_model::Link;
 use robsim_scenario::manifest::{Mounting, RobotInfo};
 use robsim_scenario::{Member, Scenario, World};
 
@@ -80,14 +80,7 @@ fn tree(world: &World, robot: &Member, info: &RobotInfo) -> Table {
 }
 
 fn joint_type(world: &World, Link { joint, .. }: &Link) -> String {
-    let kind = match joint.kind {
-        JointKind::Fixed => "fixed",
-        JointKind::Revolute if joint.limits.position.is_none() => "continuous",
-        JointKind::Revolute => "revolute",
-        JointKind::Prismatic => "prismatic",
-        JointKind::Ball => "ball",
-        JointKind::Free => "floating",
-    };
+    let kind = joint.type_name();
     match joint.mimic {
         Some(mimic) => format!("mimics {}", world.links[mimic.source].joint.name),
         None if joint.is_axis() && !joint.drive.actuated => format!("{kind}, passive"),

@@ -18,6 +18,7 @@
 //!
 //! **Invariant:** all input is checked here or below, so no call panics, and no inner crate's type shows.
 
+mod convert;
 mod describe;
 mod error;
 mod export;
@@ -28,8 +29,10 @@ mod run;
 mod scenario;
 mod signals;
 mod simulation;
+mod sketch;
 mod summary;
 
+pub use convert::RobotFormat;
 pub use error::{Error, ErrorKind, Message, Result};
 pub use recording::{ImageFormat, Plot, Recording};
 pub use robot::{Base, Integrator, Options, Robot};
@@ -37,6 +40,7 @@ pub use run::{Run, RunOptions};
 pub use scenario::{Bundled, LoadOptions, Scenario, bundled};
 pub use signals::Signals;
 pub use simulation::Simulation;
+pub use sketch::{Sketch, json_schema, start_scenario};
 pub use summary::Summary;
 
 /// The SIMD instruction set that batches use on this processor, such as `AVX2`.

@@ -56,7 +56,7 @@ impl Options {
 /// argument with a single row serves all states.
 #[derive(Clone, Debug)]
 pub struct Robot {
-    model: robsim_model::Robot,
+    pub(crate) model: robsim_model::Robot,
     warnings: Vec<Message>,
     /// Without the drives, and with them.
     trees: [Tree; 2],
@@ -247,10 +247,9 @@ impl Robot {
             let cause = format!("the result would have more than the limit of {} numbers", limits::NUMBERS_IN_MEMORY);
             return Err(bad(Diagnostic::error(cause).remedy("split the batch")));
         }
-        let mut output = vec![0.0; count * width];
-        match batch::run(tree, kernel, &rows, &mut output, options.threads.unwrap_or_else(parallel::cores)) {
-            true => Ok(output),
-            false => Err(bad(self.explain_not_finite(inputs, &rows, &output, width))),
+        match batch::run(tree, kernel, &rows, count, options.threads.unwrap_or_else(parallel::cores)) {
+            (output, true) => Ok(output),
+            (output, false) => Err(bad(self.explain_not_finite(inputs, &rows, &output, width))),
         }
     }
 

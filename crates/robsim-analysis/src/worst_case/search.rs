@@ -105,9 +105,14 @@ impl Problem<'_> {
     }
 
     fn evaluate(&self, points: &[f64]) -> Vec<f64> {
-        let mut values = vec![0.0; points.len() / self.inputs * self.outputs];
-        batch::run(self.tree, self.kernel, &[Rows { values: points, width: self.inputs }], &mut values, 1);
-        values
+        batch::run(
+            self.tree,
+            self.kernel,
+            &[Rows { values: points, width: self.inputs }],
+            points.len() / self.inputs,
+            1,
+        )
+        .0
     }
 
     /// Climbs from `best`, and returns false if the `budget` of states ran out first.

@@ -2,10 +2,11 @@
 
 mod kernels;
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use robsim_base::{LaneJob, Real, on_lanes, parallel};
+use robsim_base::{LaneJob, Mask, Real, on_lanes, parallel};
 
 pub use kernels::{
     Energy, ForwardDynamics, InverseDynamics, Jacobian, LinkPose, MassMatrix, Momentum, Reactions, Rollout,
@@ -44,18 +45,25 @@ pub struct Rows<'a> {
     pub width: usize,
 }
 
-/// Runs `kernel` on each row of `inputs`, filling the rows of `output`.
+/// Runs `kernel` on `count` rows of `inputs`, and gives the rows of its results end to end.
 ///
-/// Returns whether every number that went in or came out was finite. Neither the number of rows nor that of threads
-/// changes a bit of any row's result.
-pub fn run<K: RowKernel>(tree: &Tree, kernel: &K, inputs: &[Rows], output: &mut [f64], threads: usize) -> bool {
+/// It also tells whether every number that went in or came out was finite. Neither the number of rows nor that of
+/// threads changes a bit of any row's result.
+#[allow(unsafe_code)]
+pub fn run<K: RowKernel>(tree: &Tree, kernel: &K, inputs: &[Rows], count: usize, threads: usize) -> (Vec<f64>, bool) {
     let width = kernel.output_width(tree);
-    let job = Job { tree, kernel, inputs, width, threads, output };
-    match job.output.len() {
+    // Zeroing it here would pull all of it into this core's cache, and the other threads would have to pull it out.
+    let mut output = Vec::with_capacity(count * width);
+    let job = Job { tree, kernel, inputs, width, threads, output: &mut output.spare_capacity_mut()[..count * width] };
+    let is_finite = match job.output.len() {
         0 => true,
         length if length == width => job.run::<f64>(),
         _ => on_lanes(job),
-    }
+    };
+    // SAFETY: the job divides its whole output into shares, `for_each` visits each or panics, and `scatter` writes
+    // every entry of a share.
+    unsafe { output.set_len(count * width) };
+    (output, is_finite)
 }
 
 struct Job<'a, K> {
@@ -64,7 +72,7 @@ struct Job<'a, K> {
     inputs: &'a [Rows<'a>],
     width: usize,
     threads: usize,
-    output: &'a mut [f64],
+    output: &'a mut [MaybeUninit<f64>],
 }
 
 impl<K: RowKernel> LaneJob for Job<'_, K> {
@@ -105,8 +113,7 @@ impl<K: RowKernel> LaneJob for Job<'_, K> {
                         {
                             kernel.run(tree, ws, scratch, &mut columns[group * input_width..][..input_width], results);
                         }
-                        scatter(results, width, output);
-                        is_finite & all_finite(output)
+                        is_finite & scatter(results, width, output)
                     },
                 );
                 if !is_finite {
@@ -145,21 +152,23 @@ fn gather<T: Real>(inputs: &[Rows], rows: Range<usize>, input_width: usize, colu
     is_finite
 }
 
+/// The way back. It too tells whether all are finite.
 #[inline(always)]
-fn scatter<T: Real>(results: &[T], width: usize, output: &mut [f64]) {
-    for (columns, rows) in results.chunks_exact(width).zip(output.chunks_mut(T::LANES * width)) {
-        if rows.len() == T::LANES * width {
-            for lane in 0..T::LANES {
-                for (entry, column) in rows[lane * width..][..width].iter_mut().zip(columns) {
-                    *entry = column.lane(lane);
-                }
-            }
-        } else {
-            for (index, entry) in rows.iter_mut().enumerate() {
-                *entry = columns[index % width].lane(index / width);
+fn scatter<T: Real>(results: &[T], width: usize, output: &mut [MaybeUninit<f64>]) -> bool {
+    let mut is_finite = T::everywhere(true);
+    for (group, rows) in output.chunks_mut(T::LANES * width).enumerate() {
+        let columns = &results[group * width..][..width];
+        for column in columns {
+            is_finite = is_finite & column.abs().below(T::of(f64::INFINITY));
+        }
+        for lane in 0..T::LANES {
+            let Some(row) = rows.get_mut(lane * width..(lane + 1) * width) else { break };
+            for (entry, column) in row.iter_mut().zip(columns) {
+                entry.write(column.lane(lane));
             }
         }
     }
+    !(!is_finite).any()
 }
 
 /// With no early exit, this vectorises.

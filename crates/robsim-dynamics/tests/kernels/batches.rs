@@ -4,8 +4,8 @@ use robsim_dynamics::{Integrator, Tree};
 use crate::random::{case, cases, numbers, position};
 
 fn run(tree: &Tree, kernel: &impl RowKernel, inputs: &[Rows], rows: usize, threads: usize) -> Vec<u64> {
-    let mut output = vec![0.0; rows * kernel.output_width(tree)];
-    assert!(batch::run(tree, kernel, inputs, &mut output, threads));
+    let (output, is_finite) = batch::run(tree, kernel, inputs, rows, threads);
+    assert!(is_finite);
     output.into_iter().map(f64::to_bits).collect()
 }
 
@@ -51,6 +51,6 @@ fn a_number_that_is_not_finite_is_noticed_in_any_row() {
         a[row * tree.nv()] = f64::INFINITY;
         let inputs =
             [(&case.q, tree.nq()), (&case.v, tree.nv()), (&a, tree.nv())].map(|(values, width)| Rows { values, width });
-        assert!(!batch::run(tree, &InverseDynamics, &inputs, &mut vec![0.0; a.len()], 1));
+        assert!(!batch::run(tree, &InverseDynamics, &inputs, rows, 1).1);
     }
 }

@@ -16,9 +16,7 @@ fn pendulum() -> Link {
 }
 
 fn run(tree: &Tree, kernel: &impl RowKernel, inputs: [&[f64]; 3]) -> Vec<f64> {
-    let mut output = vec![0.0; kernel.output_width(tree)];
-    assert!(batch::run(tree, kernel, &inputs.map(|values| Rows { values, width: values.len() }), &mut output, 1));
-    output
+    batch::run(tree, kernel, &inputs.map(|values| Rows { values, width: values.len() }), 1, 1).0
 }
 
 #[test]

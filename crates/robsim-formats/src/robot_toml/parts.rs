@@ -44,10 +44,10 @@ pub fn mass_properties(table: &Table) -> MassProperties {
 
 fn inertia(field: &Field) -> Option<Sym3> {
     if field.is_list() {
-        return field.array(|item| item.non_negative(Kind::Inertia)).map(|moments| Sym3::diagonal(moments.into()));
+        return field.array(|item| item.quantity(Kind::Inertia)).map(|moments| Sym3::diagonal(moments.into()));
     }
     let table = field.table(&["xx", "yy", "zz", "xy", "xz", "yz"])?;
-    let [xx, yy, zz] = ["xx", "yy", "zz"].map(|key| table.require(key, "0.01")?.non_negative(Kind::Inertia));
+    let [xx, yy, zz] = ["xx", "yy", "zz"].map(|key| table.require(key, "0.01")?.quantity(Kind::Inertia));
     let [xy, xz, yz] =
         ["xy", "xz", "yz"].map(|key| table.read(key, |field| field.quantity(Kind::Inertia)).unwrap_or(0.0));
     Some(Sym3 { xx: xx?, yy: yy?, zz: zz?, xy, xz, yz })
@@ -56,7 +56,7 @@ fn inertia(field: &Field) -> Option<Sym3> {
 /// From whichever of [`SHAPE_KEYS`] is there. A mesh that cannot be read is an error only if it `is_needed`.
 pub fn shape(table: &Table, meshes: &mut MeshCache, is_needed: bool) -> Option<Shape> {
     let (key, field) = table.exactly_one(&SHAPE_KEYS)?;
-    let lengths = || field.array(|item| item.positive(Kind::Length)).map(Vec3::from);
+    let lengths = || field.array(|item| item.non_negative(Kind::Length)).map(Vec3::from);
     match key {
         "box" => return lengths().map(|size| Shape::Box { size }),
         "ellipsoid" => return lengths().map(|radii| Shape::Ellipsoid { radii }),
@@ -64,7 +64,7 @@ pub fn shape(table: &Table, meshes: &mut MeshCache, is_needed: bool) -> Option<S
         _ => {}
     }
     let sizes = field.table(if key == "sphere" { &["radius"] } else { &["radius", "length"] })?;
-    let size = |key| sizes.require(key, "\"5 cm\"")?.positive(Kind::Length);
+    let size = |key| sizes.require(key, "\"5 cm\"")?.non_negative(Kind::Length);
     let radius = size("radius");
     Some(match key {
         "sphere" => Shape::Sphere { radius: radius? },

@@ -1,0 +1,132 @@
+//! `new` and `convert`: the commands that write robot and scenario files.
+
+use std::io::{BufRead, Write, stderr, stdin};
+use std::path::Path;
+
+use robsim::{Base, Result, Robot, RobotFormat, Sketch};
+
+use crate::Status;
+use crate::arguments::{New, Sources};
+use crate::commands::{has_ending, named_or_in, source_options, wrote};
+use crate::terminal::{self, print, refuse, remark};
+
+pub fn convert(file: &Path, out: &Path, to: Option<&str>, sources: &Sources) -> Result<Status> {
+    let Some(ending) = to.or_else(|| ["urdf", "toml"].into_iter().find(|ending| has_ending(out, ending))) else {
+        return Ok(refuse(format_args!("`{}` ends in neither .urdf nor .toml; for a folder, add --to", out.display())));
+    };
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.strip_suffix(".xacro").map_or(file, Path::new).file_stem().unwrap_or_default().to_string_lossy();
+    let out = named_or_in(out, &["urdf", "toml"], &format!("{stem}.{ending}"));
+    if out.canonicalize().is_ok_and(|out| file.canonicalize().is_ok_and(|file| file == out)) {
+        return Ok(refuse(format_args!("this would replace `{}` itself; choose another name", file.display())));
+    }
+    let robot = Robot::load_with(file, Base::Fixed, &source_options(sources))?;
+    terminal::show(robot.warnings());
+    terminal::show(&robot.save(&out, if ending == "urdf" { RobotFormat::Urdf } else { RobotFormat::Toml })?);
+    wrote(&[out]);
+    Ok(Status::Done)
+}
+
+pub fn new(arguments: &New) -> Result<Status> {
+    if arguments.schema {
+        print(robsim::json_schema().trim_end());
+        return Ok(Status::Done);
+    }
+    let file = if has_ending(&arguments.file, "toml") {
+        arguments.file.clone()
+    } else {
+        arguments.file.with_added_extension("toml")
+    };
+    // Said before the questions, so that no answer is lost.
+    if file.exists() {
+        return Ok(refuse(format_args!("`{}` exists already; choose another name", file.display())));
+    }
+    let (mut sketch, payload) = (Sketch::new(), arguments.payload.as_deref());
+    sketch.set_payload(payload.unwrap_or("0"))?;
+    for joint in &arguments.joint {
+        match joint.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+            [kind, length, mass] => sketch.add_joint(kind, length, mass, "0")?,
+            [kind, length, mass, own] => sketch.add_joint(kind, length, mass, own)?,
+            _ => return Ok(refuse(format_args!("--joint `{joint}` is not of the form 'hinge, 50 cm, 3 kg'"))),
+        }
+    }
+    if arguments.joint.is_empty() && arguments.robot.is_none() && interview(&mut sketch, payload.is_none()).is_none() {
+        return Ok(refuse("the answers ended before the arm was described; in a script, use --joint"));
+    }
+    wrote(&match &arguments.robot {
+        Some(robot) => {
+            robsim::start_scenario(&file, robot, payload.unwrap_or("0"), &source_options(&arguments.sources))?
+        }
+        None => sketch.save(&file)?,
+    });
+    remark(format_args!("Next: robsim run {}", file.display()));
+    Ok(Status::Done)
+}
+
+/// Each with its default and its help.
+const QUESTIONS: [(&str, &str, &str); 4] = [
+    (
+        "kind: hinge, swivel or slide",
+        "hinge",
+        "A hinge bends across its link, as an elbow does. A swivel turns about its link, as a wrist rolls. A slide extends along it.",
+    ),
+    (
+        "length of its link",
+        "40 cm",
+        "From this joint to the next one, or to the tool. Any unit will do: 0.4 m, 400 mm, 16 in.",
+    ),
+    ("mass of its link", "2 kg", "The structure alone. It is spread evenly over a cylinder."),
+    ("mass of the joint itself", "0 kg", "Its motor, gear and bearing, as a point at the joint."),
+];
+
+/// `None` if the input ends first.
+fn interview(sketch: &mut Sketch, asks_payload: bool) -> Option<()> {
+    const MOST_JOINTS: usize = 100;
+    remark("Describe the arm from its base outwards. Enter takes the value in brackets, and ? explains a question.");
+    let help = "Three joints place a tool, and six also turn it every way.";
+    let count = ask("How many joints", "3", help, |answer| {
+        answer
+            .parse()
+            .ok()
+            .filter(|count| (1..=MOST_JOINTS).contains(count))
+            .ok_or(format!("give a whole number from 1 to {MOST_JOINTS}"))
+    })?;
+    for number in 1..=count {
+        let mut answers = QUESTIONS.map(|(_, default, _)| default.to_owned());
+        for (index, (question, default, help)) in QUESTIONS.into_iter().enumerate() {
+            let default = if (number, index) == (1, 0) { "swivel" } else { default };
+            ask(&format!("Joint {number}, {question}"), default, help, |answer| {
+                answers[index] = answer.to_owned();
+                Sketch::new()
+                    .add_joint(&answers[0], &answers[1], &answers[2], &answers[3])
+                    .map_err(|error| error.to_string())
+            })?;
+        }
+        sketch.add_joint(&answers[0], &answers[1], &answers[2], &answers[3]).ok()?;
+    }
+    if asks_payload {
+        let help = "The gripper and what it holds, as a point at the end of the last link.";
+        ask("Mass at the tool", "0 kg", help, |answer| sketch.set_payload(answer).map_err(|error| error.to_string()))?;
+    }
+    Some(())
+}
+
+/// Asks until `accept` takes the answer.
+fn ask<T>(
+    question: &str,
+    default: &str,
+    help: &str,
+    mut accept: impl FnMut(&str) -> std::result::Result<T, String>,
+) -> Option<T> {
+    loop {
+        _ = write!(stderr(), "{question} [{default}]: ");
+        let line = stdin().lock().lines().next()?.ok()?;
+        match line.trim() {
+            "?" | "help" => remark(format_args!("  {help}")),
+            answer => match accept(if answer.is_empty() { default } else { answer }) {
+                Ok(value) => return Some(value),
+                Err(why) => remark(format_args!("  {why}\n  {help}")),
+            },
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Our own robot file, which has a place for everything.
+
+use robsim_base::{Pose, Sym3, Vec3};
+use robsim_model::{Drive, Friction, Geometry, Joint, JointKind, Limits, Link, PerDirection, Robot, Shape};
+
+use super::{MeshFiles, cleaned, number, rpy};
+use crate::toml_file::quoted;
+
+/// Keys, each with its value as TOML.
+type Keys = Vec<(&'static str, String)>;
+
+pub(super) fn write(robot: &Robot, meshes: &mut MeshFiles) -> String {
+    let name = |link: usize| quoted(&robot.links[link].name);
+    let mut top = vec![("format", "1".into()), ("name", quoted(&robot.name))];
+    top.extend(robot.tool.map(|tool| ("tool", name(tool))));
+    let pairs = robot.exclusions.iter().map(|&[first, second]| format!("[{}, {}]", name(first), name(second)));
+    top.extend(long_list("exclusions", pairs.collect()));
+    let mut text = format!("# Bare numbers are in SI units, and angles in radians.\n{}", lines("", &top));
+    text += &format!("\n[base]\n{}", lines("", &link(&robot.links[0], meshes)));
+    for (index, own) in robot.links.iter().enumerate().skip(1) {
+        let mut keys = vec![("name", quoted(&own.joint.name))];
+        keys.extend(own.parent.filter(|&parent| parent + 1 != index).map(|parent| ("parent", name(parent))));
+        keys.extend(joint(robot, &own.joint));
+        text += &format!("\n[[joints]]\n{}{}", lines("", &keys), lines("link.", &link(own, meshes)));
+    }
+    text
+}
+
+fn lines(prefix: &str, keys: &Keys) -> String {
+    keys.iter().map(|(key, value)| format!("{prefix}{key} = {value}\n")).collect()
+}
+
+fn inline(keys: &Keys) -> String {
+    format!("{{ {} }}", keys.iter().map(|(key, value)| format!("{key} = {value}")).collect::<Vec<_>>().join(", "))
+}
+
+fn table(key: &'static str, keys: Keys) -> Option<(&'static str, String)> {
+    (!keys.is_empty()).then(|| (key, inline(&keys)))
+}
+
+fn long_list(key: &'static str, items: Vec<String>) -> Option<(&'static str, String)> {
+    (!items.is_empty())
+        .then(|| (key, format!("[\n{}]", items.iter().map(|item| format!("  {item},\n")).collect::<String>())))
+}
+
+fn list<const N: usize>(values: [f64; N]) -> String {
+    format!("[{}]", cleaned(values, 0.0).map(number).join(", "))
+}
+
+fn pose(pose: &Pose) -> Keys {
+    let parts = [("position", pose.position.to_array()), ("rpy", rpy(&pose.rotation))];
+    parts.into_iter().filter(|(_, values)| *values != [0.0; 3]).map(|(key, values)| (key, list(values))).collect()
+}
+
+fn joint(robot: &Robot, joint: &Joint) -> Keys {
+    let Limits { position, speed, acceleration, effort } = joint.limits;
+    let mut keys = vec![("type", quoted(joint.type_name()))];
+    keys.extend(pose(&joint.x_parent_joint));
+    keys.extend(joint.kind.has_one_axis().then(|| ("axis", list(joint.axis.to_array()))));
+    let sizes = [("speed", speed), ("acceleration", acceleration), ("effort", effort)]
+        .map(|(key, size)| Some((key, number(size?))));
+    let range = position.map(|ends| ("position", format!("[{}]", ends.map(number).join(", "))));
+    keys.extend(
+        table("limits", range.into_iter().chain(sizes.into_iter().flatten()).collect())
+            .filter(|_| joint.kind.has_one_axis()),
+    );
+    keys.extend(table("drive", drive(&joint.drive)).filter(|_| joint.kind != JointKind::Fixed));
+    keys.extend(joint.mimic.map(|mimic| {
+        let source = quoted(&robot.links[mimic.source].joint.name);
+        (
+            "mimic",
+            inline(&vec![
+                ("joint", source),
+                ("multiplier", number(mimic.multiplier)),
+                ("offset", number(mimic.offset)),
+            ]),
+        )
+    }));
+    keys
+}
+
+fn drive(drive: &Drive) -> Keys {
+    let friction = |Friction { viscous, coulomb }: Friction| {
+        let parts = [("viscous", viscous), ("coulomb", coulomb)]
+            .into_iter()
+            .filter(|(_, size)| *size != PerDirection::default());
+        let write = |(key, PerDirection { positive, negative })| match positive == negative {
+            true => (key, number(positive)),
+            false => (key, inline(&vec![("positive", number(positive)), ("negative", number(negative))])),
+        };
+        table("friction", parts.map(write).collect())
+    };
+    let rotor = (drive.rotor_inertia != 0.0).then(|| ("rotor_inertia", number(drive.rotor_inertia)));
+    let parts = [
+        (!drive.actuated).then(|| ("actuator", quoted("none"))),
+        (drive.gear_ratio != 1.0).then(|| ("gear.ratio", number(drive.gear_ratio))),
+        table("motor", rotor.into_iter().chain(friction(drive.motor_friction)).collect()),
+        friction(drive.friction),
+    ];
+    parts.into_iter().flatten().collect()
+}
+
+fn link(link: &Link, meshes: &mut MeshFiles) -> Keys {
+    let mut keys = vec![("name", quoted(&link.name))];
+    keys.extend(pose(&link.joint.x_joint_link));
+    if link.mass.mass != 0.0 || link.mass.inertia != Sym3::default() {
+        let Sym3 { xx, yy, zz, xy, xz, yz } = link.mass.inertia;
+        let entries = cleaned([xx, yy, zz, xy, xz, yz], 0.0);
+        let inertia = match entries {
+            [xx, yy, zz, 0.0, 0.0, 0.0] => list([xx, yy, zz]),
+            _ => inline(&["xx", "yy", "zz", "xy", "xz", "yz"].into_iter().zip(entries.map(number)).collect()),
+        };
+        keys.extend([
+            ("mass", number(link.mass.mass)),
+            ("center", list(link.mass.center.to_array())),
+            ("inertia", inertia),
+        ]);
+    }
+    let is_in = |others: &[Geometry], own: &Geometry| {
+        others.iter().any(|other| other.x_link_shape == own.x_link_shape && other.shape == own.shape)
+    };
+    let drawn = link.visuals.iter().map(|own| (own, (!is_in(&link.collisions, own)).then_some("visual")));
+    let hidden = link.collisions.iter().filter(|own| !is_in(&link.visuals, own)).map(|own| (own, Some("collision")));
+    keys.extend(long_list(
+        "shapes",
+        drawn.chain(hidden).map(|(geometry, only)| shape(geometry, only, meshes)).collect(),
+    ));
+    keys
+}
+
+fn shape(geometry: &Geometry, only: Option<&str>, meshes: &mut MeshFiles) -> String {
+    let round = |radius, length| inline(&vec![("radius", number(radius)), ("length", number(length))]);
+    let mut keys = vec![match &geometry.shape {
+        Shape::Box { size } => ("box", list(size.to_array())),
+        Shape::Cylinder { radius, length } => ("cylinder", round(*radius, *length)),
+        Shape::Capsule { radius, length } => ("capsule", round(*radius, *length)),
+        Shape::Sphere { radius } => ("sphere", inline(&vec![("radius", number(*radius))])),
+        Shape::Ellipsoid { radii } => ("ellipsoid", list(radii.to_array())),
+        Shape::Mesh { mesh, scale } => {
+            match (quoted(&meshes.address(mesh, |_| true)), *scale == Vec3::new(1.0, 1.0, 1.0)) {
+                (file, true) => ("mesh", file),
+                (file, false) => ("mesh", inline(&vec![("file", file), ("scale", list(scale.to_array()))])),
+            }
+        }
+    }];
+    keys.extend(pose(&geometry.x_link_shape));
+    let hex = |color: [f64; 4]| {
+        color
+            .iter()
+            .take(if color[3] < 1.0 { 4 } else { 3 })
+            .map(|part| format!("{:02x}", (part * 255.0).round() as u8))
+            .collect::<String>()
+    };
+    keys.extend(geometry.color.map(|color| ("color", format!("\"#{}\"", hex(color)))));
+    keys.extend(only.map(|only| ("only", quoted(only))));
+    inline(&keys)
+}

@@ -1,0 +1,316 @@
+//! The JSON Schema of scenario and robot files, for editors. `tests/test_schema.py` holds it to the readers.
+
+use serde_json::{Map, Value, json};
+
+/// A key, its schema, and what an editor says of it.
+type Key = (&'static str, Value, &'static str);
+
+pub fn json_schema() -> String {
+    let schema = json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A robsim scenario or robot file",
+        "anyOf": [{"$ref": "#/definitions/scenario"}, {"$ref": "#/definitions/robot"}],
+        "definitions": {"scenario": scenario(), "robot": robot(), "step": step(), "drive": drive(), "shapes": shapes()},
+    });
+    format!("{schema:#}\n")
+}
+
+fn table(required: &[&str], keys: impl IntoIterator<Item = Key>) -> Value {
+    let described = |(key, mut schema, words): Key| {
+        // Draft 7 ignores whatever stands beside a reference.
+        schema = if schema.get("$ref").is_some() { json!({"allOf": [schema]}) } else { schema };
+        schema["description"] = words.into();
+        (key.to_owned(), schema)
+    };
+    json!({"type": "object", "properties": keys.into_iter().map(described).collect::<Map<_, _>>(), "required": required, "additionalProperties": false})
+}
+
+fn defined(name: &str) -> Value {
+    json!({"$ref": format!("#/definitions/{name}")})
+}
+
+fn typed(name: &str) -> Value {
+    json!({"type": name})
+}
+
+fn quantity() -> Value {
+    json!({"type": ["number", "string"]})
+}
+
+fn several(count: usize) -> Value {
+    json!({"type": "array", "items": quantity(), "minItems": count, "maxItems": count})
+}
+
+fn list(item: Value) -> Value {
+    json!({"type": "array", "items": item})
+}
+
+fn named(value: Value) -> Value {
+    json!({"type": "object", "additionalProperties": value})
+}
+
+fn choice(words: &[&str]) -> Value {
+    json!({"enum": words})
+}
+
+fn either(first: Value, second: Value) -> Value {
+    json!({"anyOf": [first, second]})
+}
+
+fn pose() -> [Key; 3] {
+    [
+        ("position", several(3), "x, y and z."),
+        ("rpy", several(3), "Roll, pitch and yaw about fixed x, y and z."),
+        ("quaternion", several(4), "x, y, z and w, in place of rpy."),
+    ]
+}
+
+fn mass() -> [Key; 3] {
+    let entries = ["xx", "yy", "zz", "xy", "xz", "yz"].map(|key| (key, quantity(), "Signed as in URDF."));
+    [
+        ("mass", quantity(), "A mass, such as \"3 kg\"."),
+        ("center", several(3), "The centre of mass."),
+        (
+            "inertia",
+            either(several(3), table(&["xx", "yy", "zz"], entries)),
+            "About the centre of mass: [xx, yy, zz], or a table.",
+        ),
+    ]
+}
+
+fn density() -> Key {
+    ("density", quantity(), "In place of a mass: fills the shape, as \"2700 kg/m^3\" does.")
+}
+
+fn color() -> Key {
+    ("color", json!({"type": "string", "pattern": "^#([0-9a-fA-F]{2}){3,4}$"}), "\"#rrggbb\", or \"#rrggbbaa\".")
+}
+
+fn shape() -> [Key; 6] {
+    let (radius, length) =
+        (("radius", quantity(), "A length."), ("length", quantity(), "Of the straight part, along z."));
+    let round = table(&["radius", "length"], [radius.clone(), length]);
+    let file = [
+        ("file", typed("string"), "STL, OBJ, COLLADA, glTF, STEP or IGES."),
+        ("scale", either(quantity(), several(3)), "One factor, or one for each axis."),
+        ("unit", typed("string"), "The unit of a file that states none, such as \"mm\"."),
+    ];
+    [
+        ("box", several(3), "Whole edge lengths."),
+        ("cylinder", round.clone(), "Along z."),
+        ("capsule", round, "Along z."),
+        ("sphere", table(&["radius"], [radius]), "A ball."),
+        ("ellipsoid", several(3), "Its three half-axes."),
+        ("mesh", either(typed("string"), table(&["file"], file)), "A mesh or CAD file."),
+    ]
+}
+
+fn shapes() -> Value {
+    let own = [
+        color(),
+        ("only", choice(&["visual", "collision"]), "By default a shape is both."),
+        ("mass", quantity(), "This shape's own, added to the link's."),
+        density(),
+    ];
+    list(table(&[], shape().into_iter().chain(pose()).chain(own)))
+}
+
+fn link() -> impl Iterator<Item = Key> {
+    let check = ("check_inertia", typed("boolean"), "False silences the warning about an impossible inertia.");
+    mass().into_iter().chain([density(), check, ("shapes", defined("shapes"), "What is drawn, and what collides.")])
+}
+
+fn limits() -> Key {
+    let sizes = ["speed", "acceleration", "effort"].map(|key| (key, quantity(), "The greatest size, or \"none\"."));
+    let range = ("position", either(several(2), choice(&["none"])), "The lower and the upper end.");
+    (
+        "limits",
+        either(choice(&["none"]), table(&[], [range].into_iter().chain(sizes))),
+        "Each that is stated is checked in every run.",
+    )
+}
+
+fn joint_mass() -> Key {
+    let side = ("on", choice(&["child", "parent"]), "The link that carries it. The default is the child.");
+    (
+        "mass",
+        either(quantity(), table(&["mass"], mass().into_iter().chain([side]))),
+        "The joint's own mass, in its frame.",
+    )
+}
+
+fn drive() -> Value {
+    let directions = table(
+        &["positive", "negative"],
+        ["positive", "negative"].map(|key| (key, quantity(), "While the joint moves this way.")),
+    );
+    let friction = table(
+        &[],
+        ["viscous", "coulomb"]
+            .map(|key| (key, either(quantity(), directions.clone()), "One size, or one for each direction.")),
+    );
+    let motor = [
+        ("rotor_inertia", quantity(), "At the motor's shaft."),
+        ("friction", friction.clone(), "At the motor's shaft."),
+    ];
+    let keys = [
+        ("actuator", choice(&["ideal", "none"]), "\"none\" makes the joint passive."),
+        ("motor", table(&[], motor), "The motor."),
+        (
+            "gear",
+            table(&["ratio"], [("ratio", quantity(), "Radians of the motor for each radian or metre of the joint.")]),
+            "The gear.",
+        ),
+        ("friction", friction, "At the joint."),
+    ];
+    either(choice(&["ideal", "none"]), table(&[], keys))
+}
+
+fn common() -> [Key; 3] {
+    [
+        ("format", json!({"const": 1}), "Always 1."),
+        ("title", typed("string"), "A line that says what this is."),
+        ("task", list(defined("step")), "Steps, one after another."),
+    ]
+}
+
+fn robot() -> Value {
+    let name = ("name", typed("string"), "Its name in signals and messages.");
+    let row = ["theta", "d", "a", "alpha"].map(|key| (key, quantity(), "Zero if left out."));
+    let mimic = [
+        ("joint", typed("string"), "The joint that it follows."),
+        ("multiplier", quantity(), "1 if left out."),
+        ("offset", quantity(), "0 if left out."),
+    ];
+    let joint = [
+        name.clone(),
+        (
+            "type",
+            choice(&["revolute", "continuous", "prismatic", "fixed", "ball", "floating"]),
+            "The default is revolute.",
+        ),
+        ("parent", typed("string"), "The default is the link before."),
+        ("dh", table(&[], row), "A row of a DH table, in place of a pose and an axis."),
+        ("axis", several(3), "In the joint's frame. The default is z."),
+        limits(),
+        joint_mass(),
+        ("drive", defined("drive"), "Rotor, gear and friction."),
+        ("mimic", table(&["joint"], mimic), "Makes it follow another joint."),
+        ("link", table(&[], link().chain([name.clone()]).chain(pose())), "The link that it carries."),
+    ];
+    let own = [
+        name.clone(),
+        ("dh", choice(&["standard", "modified"]), "The convention of the joints' dh rows."),
+        ("tool", typed("string"), "The link that does the work."),
+        ("base", table(&[], link().chain([name])), "The root link."),
+        ("joints", list(table(&[], joint.into_iter().chain(pose()))), "Each with the link that it carries."),
+        (
+            "exclusions",
+            list(json!({"type": "array", "items": typed("string"), "minItems": 2, "maxItems": 2})),
+            "Pairs of links that may touch.",
+        ),
+    ];
+    table(&["format"], common().into_iter().chain(own))
+}
+
+fn step() -> Value {
+    let verbs = ["move_joints", "move_tool", "joint_rates", "tool_rates", "follow", "grasp", "release", "wait"];
+    let goal = || either(table(&[], pose()), named(quantity()));
+    let keys = [
+        ("do", choice(&verbs), "What the step does."),
+        ("name", typed("string"), "Its name in the report."),
+        ("robot", typed("string"), "Needed where several robots have joints."),
+        ("to", goal(), "Where to end: joints' positions, or the tool's pose."),
+        ("by", goal(), "How far to go, in place of `to`."),
+        ("time", quantity(), "How long it takes."),
+        ("profile", choice(&["quintic", "trapezoid", "step"]), "The default is quintic."),
+        ("ramp", quantity(), "The time of a trapezoid's acceleration at each end."),
+        ("axes", choice(&["world", "base", "tool"]), "The frame of the tool's goal or rates."),
+        ("orientation", choice(&["steered", "free"]), "By default an arm of six joints or more steers it."),
+        (
+            "rates",
+            named(either(quantity(), list(quantity()))),
+            "[c0, c1, c2] is c0 + c1 t + c2 t². By joint, or for the tool x, y, z, rx, ry, rz.",
+        ),
+        ("file", typed("string"), "A CSV file with a time column and one for each joint."),
+        ("ends", choice(&["at_rest", "moving"]), "How the file's motion starts and ends."),
+        ("object", typed("string"), "What is grasped or released."),
+    ];
+    table(&["do"], keys)
+}
+
+fn member() -> Value {
+    let base = [
+        ("on", typed("string"), "\"ROBOT/LINK\", on which it stands."),
+        ("free", typed("boolean"), "Whether it flies freely."),
+        ("velocity", several(3), "Of a free base, in world axes."),
+        ("angular_velocity", several(3), "Of a free base, in world axes."),
+    ];
+    let keys = [
+        ("model", typed("string"), "A robot file, or a bundled robot."),
+        ("args", named(json!({"type": ["string", "number", "boolean"]})), "Values of xacro's arguments."),
+        ("packages", named(typed("string")), "The folders of ROS packages."),
+        ("srdf", typed("string"), "A file with the pairs of links that may touch."),
+        ("base", either(choice(&["fixed", "free"]), table(&[], base.into_iter().chain(pose()))), "How it is mounted."),
+        ("tool", typed("string"), "The link that carries the payload, and that tool moves steer."),
+        ("start", named(quantity()), "Joints' positions at time zero."),
+        ("start_velocity", named(quantity()), "Joints' velocities at time zero."),
+        ("payload", either(quantity(), table(&["mass"], mass())), "A load on the tool, in its frame."),
+        ("links", named(table(&[], link())), "Changes to the model's links."),
+        (
+            "joints",
+            named(table(&[], [limits(), joint_mass()].into_iter().chain(pose()))),
+            "Changes to the model's joints.",
+        ),
+        ("drives", named(defined("drive")), "Changes to the joints' drives. \"none\" leaves one passive."),
+    ];
+    table(&["model"], keys)
+}
+
+fn scenario() -> Value {
+    let times = || [("from", quantity(), "When it starts."), ("until", quantity(), "When it ends.")];
+    let object = [
+        ("shape", table(&[], shape()), "One shape."),
+        density(),
+        color(),
+        ("fixed", typed("boolean"), "True for scenery."),
+    ];
+    let force = [
+        ("on", typed("string"), "\"ROBOT/LINK\", or a robot's name for its tool."),
+        ("force", several(3), "What acts on the link."),
+        ("torque", several(3), "What acts on the link."),
+        ("point", several(3), "Where the force acts, in the link's frame."),
+        ("axes", choice(&["world", "link"]), "The default is the world's."),
+    ];
+    let check = [
+        ("name", typed("string"), "Its name in the report."),
+        ("signal", typed("string"), "One number, such as \"arm/tool/position/z\"."),
+        ("within", several(2), "The lower and the upper bound."),
+        ("below", quantity(), "The upper bound."),
+        ("above", quantity(), "The lower bound."),
+        ("at", quantity(), "One time, or \"end\"."),
+    ];
+    let gravity = json!({"anyOf": [choice(&["earth", "moon", "mars", "zero"]), quantity(), several(3)]});
+    let own = [
+        ("duration", quantity(), "The length of the run. The default is the task's."),
+        ("step", quantity(), "The time step. The default is \"1 ms\"."),
+        ("integrator", choice(&["rk4", "euler"]), "Euler trades accuracy for speed."),
+        ("seed", json!({"type": "integer", "minimum": 0}), "For the worst-case search."),
+        ("reaction_axes", choice(&["link", "world"]), "The axes of the reactions that are reported."),
+        ("recording", table(&[], [("period", quantity(), "The time between recorded rows.")]), "What is recorded."),
+        (
+            "world",
+            table(&[], [("gravity", gravity, "A place, a size along -z, or a vector.")]),
+            "What is around the robots.",
+        ),
+        ("robots", named(member()), "Each by its name."),
+        (
+            "objects",
+            named(table(&["shape"], object.into_iter().chain(mass()).chain(pose()))),
+            "Loads and scenery, each by its name.",
+        ),
+        ("forces", named(table(&["on"], force.into_iter().chain(times()))), "Outside forces, each by its name."),
+        ("checks", list(table(&["signal"], check.into_iter().chain(times()))), "Bounds that signals must keep."),
+    ];
+    table(&["format", "robots"], common().into_iter().chain(own))
+}
