@@ -8,6 +8,18 @@ pub const LINKS: usize = 10_000;
 pub const ROBOT_TRIANGLES: usize = 20_000_000;
 /// Levels of nesting in an XML document.
 pub const NESTING: usize = 200;
+/// Bytes in a mesh or CAD file, and in the buffers of a glTF file together.
+pub const MESH_BYTES: u64 = 128 << 20;
+/// Triangles in one mesh, with every placed copy counted.
+pub const TRIANGLES: usize = 2_500_000;
+/// Nodes and parts that one mesh or CAD file places, with every copy counted.
+pub const MESH_PLACEMENTS: usize = 500_000;
+/// Tags and attributes in a COLLADA file, values in a glTF file, or entities in a CAD file.
+pub const MESH_RECORDS: usize = 2_000_000;
+/// Material libraries that are read for one OBJ file.
+pub const MATERIAL_LIBRARIES: usize = 16;
+/// Bytes in a material library.
+pub const MATERIAL_BYTES: u64 = 4 << 20;
 /// The size of any number in a file, in SI units. Products of a few such numbers still fit an `f64`.
 pub const MAGNITUDE: f64 = 1e30;
 /// The shortest time step, in seconds.

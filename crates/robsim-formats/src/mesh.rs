@@ -1,12 +1,89 @@
-//! Mesh files.
+//! Shapes from files: STL, OBJ, COLLADA and glTF meshes, and STEP and IGES solids.
 
-use std::path::Path;
+mod affine;
+mod builder;
+mod collada;
+mod gltf;
+mod obj;
+mod stl;
+
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use robsim_base::Diagnostic;
+use robsim_base::{Diagnostic, Source, limits};
 use robsim_model::Mesh;
 
 /// The whole file as one mesh in metres, with what was doubtful in it. The caller says where the file is named.
 pub fn read(path: &Path) -> Result<(Arc<Mesh>, Vec<Diagnostic>), Diagnostic> {
-    Err(Diagnostic::error(format!("the mesh `{}` is not read", path.display())))
+    let named = |fault: Diagnostic| Diagnostic { cause: format!("`{}`: {}", path.display(), fault.cause), ..fault };
+    let mut warnings = Vec::new();
+    let mesh = parse(path, Source::read_bytes(path, limits::MESH_BYTES)?, &mut warnings).map_err(named)?;
+    Ok((Arc::new(Mesh { file: Some(path.to_owned()), ..mesh }), warnings.into_iter().map(named).collect()))
+}
+
+/// The contents decide the format, since endings mislead.
+fn parse(path: &Path, bytes: Vec<u8>, warnings: &mut Vec<Diagnostic>) -> Result<Mesh, Diagnostic> {
+    let mesh = if bytes.starts_with(b"glTF") && !stl::has_binary_length(&bytes) {
+        gltf::read_binary(path, &bytes, warnings)?
+    } else if stl::is_binary(path, &bytes) {
+        stl::read_binary(&bytes, warnings)?
+    } else {
+        let source = Source::decode(path.display().to_string(), &bytes);
+        drop(bytes);
+        parse_text(path, &source, warnings)?
+    };
+    if mesh.triangles.is_empty() {
+        return Err(Diagnostic::error("it holds no triangles").remedy("export the part's surfaces again"));
+    }
+    if !mesh.vertices.iter().flat_map(|vertex| vertex.to_array()).all(|number| number.abs() <= limits::MAGNITUDE) {
+        return Err(damaged(format!("a vertex is not a number, or lies beyond {:e} m", limits::MAGNITUDE)));
+    }
+    Ok(mesh)
+}
+
+fn parse_text(path: &Path, source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<Mesh, Diagnostic> {
+    let text = source.text().trim_start();
+    if text.starts_with("version https://git-lfs") {
+        Err(Diagnostic::error("it is a Git LFS pointer, and the mesh itself was never downloaded")
+            .remedy("run `git lfs install` and `git lfs pull` in its repository"))
+    } else if text.is_empty() {
+        Err(damaged("it is empty"))
+    } else if text.starts_with('<') {
+        collada::read(source, warnings)
+    } else if text.starts_with('{') {
+        gltf::read(path, text.as_bytes(), None, warnings)
+    } else if text.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("solid")) {
+        stl::read_text(source)
+    } else if text.lines().any(|line| line.split_ascii_whitespace().next() == Some("v")) {
+        obj::read(path, source, warnings)
+    } else {
+        Err(Diagnostic::error("it is not STL, OBJ, COLLADA, glTF, STEP or IGES").remedy("export it as one of these"))
+    }
+}
+
+fn damaged(cause: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(cause).remedy("the file is damaged or incomplete: export or copy it again")
+}
+
+fn beyond_limit(what: &str, limit: usize) -> Diagnostic {
+    Diagnostic::error(format!("it has more {what} than the limit of {limit}")).remedy("export a simpler shape")
+}
+
+fn warn_once(warnings: &mut Vec<Diagnostic>, warning: Diagnostic) {
+    const MOST: usize = 20;
+    if warnings.len() < MOST && warnings.iter().all(|earlier| earlier.cause != warning.cause) {
+        warnings.push(warning);
+    }
+}
+
+/// A number, which an exporter may have written with a decimal comma.
+fn number(word: &str) -> Result<f64, Diagnostic> {
+    let parsed = word.parse().or_else(|_| word.replace(',', ".").parse());
+    parsed.map_err(|_| damaged(format!("`{word:.40}` is not a number")))
+}
+
+/// The file `name` in the folder of `path`.
+fn beside(path: &Path, name: &str) -> PathBuf {
+    // Two leading slashes would name another computer on Windows.
+    path.with_file_name("").join(name.replace('\\', "/").trim_start_matches('/'))
 }

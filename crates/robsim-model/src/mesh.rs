@@ -1,5 +1,6 @@
 //! Triangle meshes.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use robsim_base::{Sym3, Vec3};
@@ -18,6 +19,28 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// Whether it encloses a volume: with equal vertices welded, each edge is run as often one way as the other.
+    ///
+    /// So a mesh with a gap is not closed, and neither is one with some triangles inside out.
+    pub fn is_closed(&self) -> bool {
+        let mut firsts = HashMap::new();
+        let weld = |(index, vertex): (u32, &Vec3)| {
+            // Adding zero makes −0 equal to 0.
+            *firsts.entry(vertex.to_array().map(|number| (number + 0.0).to_bits())).or_insert(index)
+        };
+        let welded: Vec<u32> = (0..).zip(&self.vertices).map(weld).collect();
+        let (mut rising, mut falling) = (Vec::new(), Vec::new());
+        for triangle in &self.triangles {
+            let [a, b, c] = triangle.map(|index| welded[index as usize]);
+            for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
+                if from < to { rising.push((from, to)) } else { falling.push((to, from)) }
+            }
+        }
+        rising.sort_unstable();
+        falling.sort_unstable();
+        !rising.is_empty() && rising == falling
+    }
+
     /// The enclosed solid at unit density, stretched by `scale`: a sum of tetrahedra, each with its tip at one point.
     ///
     /// It means something only for a closed mesh. One that is inside out gives the same result.
@@ -40,5 +63,69 @@ impl Mesh {
         let spread = (second + outer(center).scaled(-volume)).scaled(volume.signum());
         let inertia = Sym3::diagonal(Vec3::new(1.0, 1.0, 1.0) * spread.trace()) + spread.scaled(-1.0);
         MassProperties { mass: volume.abs(), center: center + tip, inertia }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use robsim_base::{Pose, Rng};
+
+    use super::*;
+    use crate::Shape;
+
+    /// A regular prism about z, whose triangles share no vertices.
+    fn prism(sides: u32, radius: f64, length: f64) -> Mesh {
+        let rim = |side: u32, z: f64| {
+            let angle = std::f64::consts::TAU * (f64::from(side % sides) + 0.5) / f64::from(sides);
+            Vec3::new(radius * angle.cos(), radius * angle.sin(), z)
+        };
+        let (low, high) = (-length / 2.0, length / 2.0);
+        let wedge = |side| {
+            let [a, b, c, d] = [rim(side, low), rim(side + 1, low), rim(side + 1, high), rim(side, high)];
+            [a, b, c, a, c, d, Vec3::unit(2) * low, b, a, Vec3::unit(2) * high, d, c]
+        };
+        let triangles = (0..4 * sides).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
+        Mesh { vertices: (0..sides).flat_map(wedge).collect(), triangles, ..Mesh::default() }
+    }
+
+    fn assert_same(found: MassProperties, exact: MassProperties) {
+        let error = (found.inertia + exact.inertia.scaled(-1.0)).to_matrix();
+        assert!((found.mass / exact.mass - 1.0).abs() < 1e-10, "{found:?} against {exact:?}");
+        assert!((found.center - exact.center).norm() < 1e-10, "{found:?} against {exact:?}");
+        assert!((0..3).all(|row| error.row(row).norm() < 1e-10 * exact.inertia.trace()), "{found:?} against {exact:?}");
+    }
+
+    #[test]
+    fn turned_rods_and_discs_match_their_closed_form() {
+        let mut rng = Rng::new(1, "prisms");
+        for _ in 0..500 {
+            let sides = 3 + rng.index(40) as u32;
+            let [radius, length] = [(); 2].map(|()| 10f64.powf(rng.between(-2.5, 0.0)));
+            let angle = std::f64::consts::TAU / f64::from(sides);
+            let mass = 0.5 * f64::from(sides) * radius * radius * angle.sin() * length;
+            let along = mass * radius * radius * (2.0 + angle.cos()) / 6.0;
+            let across = along / 2.0 + mass * length * length / 12.0;
+            let inertia = Sym3::diagonal(Vec3::new(across, across, along));
+            let (pose, mut mesh) = (Pose::from_rpy(rng.vector(10.0), rng.vector(3.0)), prism(sides, radius, length));
+            mesh.vertices.iter_mut().for_each(|vertex| *vertex = pose * *vertex);
+            let exact = MassProperties { mass, center: Vec3::zero(), inertia }.placed(&pose);
+            assert_same(mesh.unit_solid(Vec3::from([1.0; 3])), exact);
+        }
+    }
+
+    #[test]
+    fn a_stretched_and_mirrored_cube_is_a_box() {
+        let exact = Shape::Box { size: Vec3::new(0.2, 0.3, 0.5) }.solid(0.03);
+        assert_same(prism(4, 0.5f64.sqrt(), 1.0).unit_solid(Vec3::new(0.2, -0.3, 0.5)), exact);
+    }
+
+    #[test]
+    fn a_gap_or_a_reversed_triangle_opens_a_mesh() {
+        let mut mesh = prism(5, 1.0, 1.0);
+        assert!(mesh.is_closed());
+        mesh.triangles[0].reverse();
+        assert!(!mesh.is_closed());
+        mesh.triangles.remove(0);
+        assert!(!mesh.is_closed() && !Mesh::default().is_closed());
     }
 }
