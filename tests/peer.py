@@ -13,10 +13,10 @@ EXAMPLE_ROBOTS = PREFIX / "share/example-robot-data/robots"
 UR5 = EXAMPLE_ROBOTS / "ur_description/urdf/ur5_robot.urdf"
 
 
-def load_quietly(file, base="fixed"):
+def load_quietly(file, base="fixed", **options):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", robsim.InputWarning)
-        return robsim.Robot.load(file, base=base)
+        return robsim.Robot.load(file, base=base, **options)
 
 
 def assert_close(ours, theirs, tolerance=1e-9):

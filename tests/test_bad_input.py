@@ -47,6 +47,27 @@ def test_faults_in_a_scenario(scenario, text, words):
         robsim.run(scenario(text))
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("step = 0.5\n" + STEP + 'do = "move_joints"\nto.waist = 1', "too brief for a time step of 0.5 s"),
+        (ARM + "base.rpy = [180, 0, 0]", "a bare 180 is in radians"),
+        (ARM + "start.waist = 90", "a bare number is in radians"),
+        ("duration = 1\n" + ARM + 'base = "free"', "it falls"),
+        ("duration = 1\n" + ARM + '[forces.tap]\non = "arm"\nfrom = 0.5002\nuntil = 0.5008', "less than one time step"),
+        ("duration = 1\n" + ARM + '[forces.tap]\non = "arm"\nfrom = 2', "after the run has ended"),
+        (
+            ARM
+            + 'joints.waist.limits = "none"\n[[task]]\ndo = "move_joints"\nto.waist = 1\nprofile = "step"\ntime = 1',
+            "only reflect the time step",
+        ),
+    ],
+)
+def test_likely_slips_get_a_warning(scenario, text, words):
+    with pytest.warns(robsim.InputWarning, match=words):
+        robsim.Simulation.load(scenario(text))
+
+
 def test_a_jump_in_rate_cannot_be_sized(scenario):
     file = scenario(STEP + 'do = "wait"\n[[task]]\ndo = "joint_rates"\nrates.waist = "10 deg/s"\ntime = 1')
     with pytest.raises(robsim.InputError, match="at 1 s the rate of joint `waist` of `arm` jumps from 0 to 10 deg/s"):

@@ -167,3 +167,11 @@ def test_an_outside_force_acts_through_the_jacobian_while_it_is_on(scenario):
     assert_close(tau[200] - tau[199], pushed)
     assert_close(tau[399] - tau[400], pushed)
     assert run.summary["forces"]["push"]["peak_force"] == pytest.approx(np.sqrt(1400))
+
+
+@pytest.mark.parametrize("degrees", [-180, 200, 360])
+def test_a_long_turn_of_the_tool_is_made_as_written(scenario, degrees):
+    task = f'[[task]]\ndo = "move_tool"\naxes = "tool"\nby.rpy = [0, 0, "{degrees} deg"]\ntime = 4'
+    assert np.degrees(robsim.size(scenario(PUMA + task))["arm/joints/flange_roll/position"][-1]) == pytest.approx(
+        degrees
+    )

@@ -28,3 +28,5 @@ def test_outcome(case):
     assert robot.joint_names == expected["joints"]
     tau = robot.inverse_dynamics(expected["q"], expected["v"], expected["a"])
     np.testing.assert_allclose(tau, expected["tau"], rtol=0, atol=1e-8)
+    for link, bounds in expected.get("bounds", {}).items():
+        np.testing.assert_allclose(robot.collision_bounds(link), bounds, rtol=0, atol=1e-6)

@@ -164,3 +164,32 @@ def test_a_program_can_drive_what_the_task_leaves_alone(wheel):
     sim["puma560/joints/waist/command/position"] = 0.5
     sim.step(1000)
     assert sim["puma560/joints/waist/position"] == 0.5
+
+
+def test_a_streamed_command_gives_the_right_loads_after_each_step(wheel):
+    sim = robsim.Simulation.load(wheel("", ""))
+    for _ in range(500):
+        motion = {"position": 1 - np.cos(sim.time), "velocity": np.sin(sim.time), "acceleration": np.cos(sim.time)}
+        for name, value in motion.items():
+            sim[f"rig/joints/shaft/command/{name}"] = value
+        sim.step()
+    assert sim["rig/joints/shaft/effort"] == pytest.approx(2 * np.cos(0.5), rel=1e-3)
+
+
+def test_a_rate_command_keeps_the_joint_moving(wheel):
+    sim = robsim.Simulation.load(wheel("", "joints.shaft.limits.effort = 50"))
+    sim["rig/joints/shaft/command/velocity"] = 1
+    sim.step(1000)
+    assert (sim["rig/joints/shaft/position"], sim["rig/joints/shaft/effort"]) == pytest.approx((1, 0), abs=1e-9)
+
+
+def test_a_step_keeps_to_the_acceleration_limit_and_fails_if_it_does_not_arrive(wheel):
+    task = 'joints.shaft.limits = { acceleration = 4, speed = 1 }\n[[task]]\ndo = "move_joints"\nprofile = "step"\n'
+    assert robsim.run(wheel("", task + "to.shaft = 1\ntime = 2")).summary["failures"] == []
+    (failure,) = robsim.run(wheel("", task + "to.shaft = 3\ntime = 2")).summary["failures"]
+    assert "from its command when the step ends at 2 s" in failure
+
+
+def test_only_the_joint_that_steps_is_excused_for_saturating(scenario):
+    task = 'joints.elbow.limits.effort = 5\n[[task]]\ndo = "move_joints"\nto.shoulder = 1\nprofile = "step"\ntime = 2'
+    assert {breach["joint"] for breach in robsim.run(scenario(ARM + task)).summary["breaches"]} == {"elbow"}

@@ -6,7 +6,7 @@ import numpy as np
 import pinocchio as pin
 import pytest
 import robsim
-from peer import UR5, Peer
+from peer import EXAMPLE_ROBOTS, UR5, Peer
 from scipy.optimize import minimize
 
 TWO_LINKS = """format = 1
@@ -61,3 +61,13 @@ def test_the_ur5s_peaks_are_real_and_an_optimiser_finds_no_higher(robsim_cli):
 
         rivals = [-minimize(loss, rng.uniform(-1, 1, 18), bounds=[(-1, 1)] * 18).fun for _ in range(8)]
         assert joint["peak_effort"] > max(rivals) * (1 - 1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::robsim.InputWarning")
+@pytest.mark.parametrize(
+    ("file", "tool"),
+    [("panda.urdf", "panda_hand_tcp"), ("kinova.urdf", "j2s6s200_end_effector"), ("z1.urdf", "gripperStator")],
+)
+def test_the_payload_is_not_put_on_a_finger(file, tool):
+    run = robsim.run(next(EXAMPLE_ROBOTS.rglob(file)), set={"duration": 0.001})
+    assert [robot["tool"] for robot in run.summary["robots"].values()] == [tool]

@@ -141,7 +141,7 @@ def size(
     *,
     payload: float | str | None = None,
     tool: str | None = None,
-    acceleration: float | str | None = None,
+    acceleration: float | str | list[str] | None = None,
     out: _Path | None = None,
     set: dict[str, Any] | None = None,
     threads: int | None = None,

@@ -207,19 +207,25 @@ impl Summary {
         serde_json::to_string_pretty(self).unwrap_or_default()
     }
 
+    /// Whether a peak effort is above its limit, which in a worst case is no failure.
+    pub fn has_reservations(&self) -> bool {
+        let exceeds = |joint: &JointSummary| joint.effort_limit.is_some() && joint.peak_effort > joint.effort_limit;
+        self.analysis == Analysis::WorstCase
+            && self.robots.values().flat_map(|robot| robot.joints.values()).any(exceeds)
+    }
+
     /// The verdict in one sentence.
     pub fn verdict(&self) -> String {
         let stated = |joint: &JointSummary| joint.effort_limit.is_some();
         let has_limits = self.robots.values().flat_map(|robot| robot.joints.values()).any(stated);
-        let strains = |joint: &JointSummary| stated(joint) && joint.peak_effort > joint.effort_limit;
         let limits = match (self.analysis, has_limits) {
-            (Analysis::WorstCase, _) if self.robots.values().flat_map(|robot| robot.joints.values()).any(strains) => {
-                "every joint can hold still in every pose, but the worst motions pass an effort limit"
+            (Analysis::WorstCase, _) if self.has_reservations() => {
+                "every joint can hold still in every pose, but the worst motions exceed an effort limit"
             }
             (Analysis::WorstCase, true) => "every joint has the effort for every motion within the limits",
             (Analysis::WorstCase, false) => "no effort limit is stated, so none was checked",
-            (_, true) => "no joint passes a limit",
-            (_, false) => "no stated limit is passed, though no joint has an effort limit",
+            (_, true) => "no joint exceeds a limit",
+            (_, false) => "no stated limit is exceeded, though no joint has an effort limit",
         };
         match (self.outcome, self.checks.len()) {
             (Outcome::Incomplete, _) => "Incomplete: the run was stopped before its end.".into(),

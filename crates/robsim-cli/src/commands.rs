@@ -46,6 +46,12 @@ pub fn execute(arguments: &Arguments) -> Result<Status> {
                 .chain(more.into_iter().map(Path::new))
                 .map(open)
                 .collect::<Result<Vec<_>>>()?;
+            if let Some(out) = out
+                .as_ref()
+                .filter(|out| ["pdf", "jpg", "jpeg", "eps", "gif", "tiff"].iter().any(|ending| has_ending(out, ending)))
+            {
+                return Ok(refuse(format_args!("`{}` cannot be written: plots are SVG or PNG", out.display())));
+            }
             let name = if *format == Some(Format::Png) { "plot.png" } else { "plot.svg" };
             let file = named_or_in(out.as_deref().unwrap_or(folder_of(&recordings[0])), &["svg", "png"], name);
             let format = if has_ending(&file, "png") { ImageFormat::Png } else { ImageFormat::Svg };

@@ -20,7 +20,7 @@ mod xml;
 use robsim_base::{Faults, Source};
 use robsim_model::Robot;
 
-pub use lookup::{Found, Lookup, Settings};
+pub use lookup::{Found, Lookup, Settings, in_any_case};
 pub use shapes::MeshCache;
 
 /// Reads a robot in any known format. The contents decide which, since names and endings vary.

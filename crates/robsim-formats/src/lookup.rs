@@ -179,7 +179,7 @@ fn declared_name(folder: &Path) -> Option<String> {
 }
 
 /// `relative` under `root`, with each part in whatever letter case the disk has it.
-fn in_any_case(root: &Path, relative: &Path) -> Option<PathBuf> {
+pub fn in_any_case(root: &Path, relative: &Path) -> Option<PathBuf> {
     relative.components().try_fold(root.to_owned(), |folder, part| match part {
         Component::Normal(name) if !folder.join(name).exists() => {
             let wanted = name.to_string_lossy().to_lowercase();

@@ -40,7 +40,7 @@ pub fn read(source: &Source) -> Result<TimeTable, Diagnostic> {
     };
     let mut columns: Vec<Column> = header.iter().map(column).collect();
     let time = columns.iter().position(|column| is_time(&column.name)).unwrap_or(0);
-    let mut lines = Vec::new();
+    let (mut lines, mut marks) = (Vec::new(), DecimalMarks::default());
     for (line, cells) in rows(source, delimiter).skip_while(|(line, _)| *line <= header_line) {
         let cell = |index: usize| cells.get(index).map_or("", String::as_str);
         if lines.is_empty() && Kind::Time.scale_of(unbracketed(cell(time))).is_ok() {
@@ -58,7 +58,7 @@ pub fn read(source: &Source) -> Result<TimeTable, Diagnostic> {
             }
             for (index, column) in columns.iter_mut().enumerate() {
                 let Ok(values) = &mut column.values else { continue };
-                match number(cell(index)) {
+                match number(cell(index)).inspect(|_| marks.note(cell(index), line)) {
                     Ok(value) => values.push(value),
                     Err(fault) => column.values = Err(fault.at(&source.locate_line(line))),
                 }
@@ -66,6 +66,7 @@ pub fn read(source: &Source) -> Result<TimeTable, Diagnostic> {
             lines.push(line);
         }
     }
+    marks.check(source)?;
     let times = columns.remove(time).quantities(Kind::Time)?;
     if times.len() < 2 {
         return Err(Diagnostic::error("a trajectory needs at least two rows of numbers below its header").at(&location));
@@ -91,7 +92,10 @@ fn rows(source: &Source, delimiter: u8) -> impl Iterator<Item = (usize, Vec<Stri
         let skipped =
             source.text().as_bytes()[position.byte() as usize..].iter().take_while(|byte| **byte == b'\n').count();
         let cells = record.iter().map(|cell| cell.trim().trim_matches('"').trim().to_owned());
-        let cells: Vec<String> = cells.filter(|cell| delimiter != b' ' || !cell.is_empty()).collect();
+        let mut cells: Vec<String> = cells.collect();
+        if delimiter == b' ' {
+            cells = join_units(cells);
+        }
         let is_comment = cells.first().is_some_and(|cell| cell.starts_with('#') && !is_time(split_unit(cell).0));
         (!is_comment && cells.iter().any(|cell| !cell.is_empty()))
             .then_some((position.line() as usize + skipped, cells))
@@ -117,19 +121,66 @@ fn find_header(source: &Source) -> Result<(u8, usize, Vec<String>), Diagnostic> 
     })
 }
 
+/// Between spaces, a unit in brackets belongs to the word before it, and a `#` to the word after it.
+fn join_units(words: Vec<String>) -> Vec<String> {
+    let mut cells: Vec<String> = Vec::new();
+    for word in words.into_iter().filter(|word| !word.is_empty()) {
+        match cells.last_mut() {
+            Some(last) if last == "#" || (word.starts_with(['[', '(']) && !last.ends_with([']', ')'])) => {
+                *last += &word
+            }
+            _ => cells.push(word),
+        }
+    }
+    cells
+}
+
 fn is_time(name: &str) -> bool {
     ["time", "t", "timestamp"].iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-/// `elbow [deg]` and `elbow (deg)` give `elbow` and `deg`.
+/// `elbow [deg]`, `elbow (deg)` and `elbow_deg` give `elbow` and `deg`.
 fn split_unit(cell: &str) -> (&str, &str) {
     let cell = cell.trim_start_matches(['#', '\'', ' ']);
     let open = if cell.ends_with(']') { cell.rfind('[') } else { cell.rfind('(').filter(|_| cell.ends_with(')')) };
-    open.map_or((cell, ""), |open| (cell[..open].trim_end(), unbracketed(&cell[open..])))
+    // With no brackets, only a unit that no joint would be named for counts as one.
+    const PLAIN: [&str; 9] = ["s", "sec", "ms", "us", "ns", "deg", "rad", "mm", "°"];
+    let suffixed =
+        || cell.rsplit_once(['_', ' ', '/']).filter(|(_, unit)| PLAIN.contains(&unit.to_lowercase().as_str()));
+    let (name, unit) =
+        open.map(|open| (&cell[..open], unbracketed(&cell[open..]))).or_else(suffixed).unwrap_or((cell, ""));
+    (name.trim_end_matches([' ', '/']), unit)
 }
 
 fn unbracketed(cell: &str) -> &str {
     cell.trim_start_matches(['[', '(']).trim_end_matches([']', ')']).trim()
+}
+
+/// A comma before three digits is a decimal mark only in a table that has no decimal point.
+#[derive(Default)]
+struct DecimalMarks {
+    has_point: bool,
+    doubtful: Option<(String, usize)>,
+}
+
+impl DecimalMarks {
+    fn note(&mut self, cell: &str, line: usize) {
+        self.has_point |= cell.contains('.');
+        if self.doubtful.is_none()
+            && cell
+                .split_once(',')
+                .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.trim_start_matches('-').starts_with('0'))
+        {
+            self.doubtful = Some((cell.to_owned(), line));
+        }
+    }
+
+    fn check(self, source: &Source) -> Result<(), Diagnostic> {
+        let Some((cell, line)) = self.doubtful.filter(|_| self.has_point) else { return Ok(()) };
+        let fault =
+            Diagnostic::error(format!("`{cell}` could be {} or {}", cell.replace(',', "."), cell.replace(',', "")));
+        Err(fault.at(&source.locate_line(line)).remedy("save the table with no thousands separators"))
+    }
 }
 
 fn number(cell: &str) -> Result<f64, Diagnostic> {

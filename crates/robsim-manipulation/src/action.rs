@@ -42,6 +42,8 @@ pub struct ToolGoal {
     /// What is left out stays as it is.
     pub position: Option<Vec3>,
     pub rotation: Option<Mat3>,
+    /// The way to `rotation` as a rotation vector, where that is not the shortest.
+    pub long_turn: Option<Vec3>,
 }
 
 /// Positions of some joints at some times.

@@ -48,7 +48,7 @@ impl Planner<'_> {
             (0..joints.len()).find(|&column| is_so(column)).map(|column| &self.links[joints[column]].joint.name)
         };
         let rough =
-            name_where(&|column| inner(column) > 1.5 * coarse.peak_acceleration(column, 0..coarse.knot_count()) + 1e-3);
+            name_where(&|column| inner(column) > 1.1 * coarse.peak_acceleration(column, 0..coarse.knot_count()) + 1e-3);
         let cut_off = name_where(&|column| path.peak_acceleration(column, 0..times.len()) > 3.0 * inner(column) + 1e-3);
         if let Some(name) = rough {
             let cause = format!(

@@ -1,5 +1,6 @@
 //! Turns a task's steps into motions, each starting where the last one ended.
 
+use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, Vec3};
 use robsim_dynamics::{Drives, Tree};
 use robsim_model::{Link, coordinate_starts};
@@ -12,7 +13,7 @@ use crate::{Action, Arm, Goal};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Jump {
     Position,
-    Rate { joint: usize, from: f64, to: f64 },
+    Rate { from: f64, to: f64 },
 }
 
 /// One step, planned. It starts and ends on a tick.
@@ -24,7 +25,8 @@ pub struct Segment {
     pub motion: Option<(Vec<usize>, Trajectory)>,
     /// An object that changes hands at the start, and the number of the arm that then has it.
     pub handover: Option<(usize, Option<usize>)>,
-    pub jump: Option<Jump>,
+    /// Each joint whose command jumps at the start.
+    pub jumps: Vec<(usize, Jump)>,
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +36,7 @@ pub struct Plan {
     pub start_q: Vec<f64>,
     pub start_v: Vec<f64>,
     /// What stopping at the end takes, if the last step leaves a joint moving.
-    pub final_jump: Option<Jump>,
+    pub final_jump: Option<(usize, Jump)>,
 }
 
 impl Plan {
@@ -104,8 +106,46 @@ impl<'a> Planner<'a> {
                 None
             }
         };
+        motion.iter().for_each(|(_, trajectory)| self.warn_if_too_brief(trajectory));
         self.append(motion, handover, pause);
+        self.warn_of_unbounded_jump();
         Ok(std::mem::take(&mut self.warnings))
+    }
+
+    fn warn_if_too_brief(&mut self, trajectory: &Trajectory) {
+        // With twenty samples, a quintic's peak acceleration is missed by at most 3 %. A ramp needs just one.
+        let longest_step = match trajectory.profile {
+            Profile::Step => return,
+            Profile::Trapezoid { ramp } => ramp.min(trajectory.duration / 20.0),
+            _ => trajectory.duration / 20.0,
+        };
+        if self.step.seconds() > longest_step {
+            let cause = format!(
+                "this motion is too brief for a time step of {}, so its peak loads may be missed",
+                seconds(self.step.seconds())
+            );
+            self.warnings
+                .push(Diagnostic::warning(cause).remedy(format!("set `step` to {} or less", seconds(longest_step))));
+        }
+    }
+
+    fn warn_of_unbounded_jump(&mut self) {
+        let jumping = self
+            .plan
+            .segments
+            .last()
+            .into_iter()
+            .flat_map(|segment| &segment.jumps)
+            .map(|&(link, _)| &self.links[link].joint);
+        if let Some(joint) =
+            jumping.into_iter().find(|joint| joint.limits.effort.is_none() && joint.limits.acceleration.is_none())
+        {
+            let cause = format!(
+                "the command of `{}` jumps and no effort limit holds it back, so its loads only reflect the time step",
+                joint.name
+            );
+            self.warnings.push(Diagnostic::warning(cause).remedy("give it an effort limit, or a smooth motion"));
+        }
     }
 
     fn append(
@@ -118,7 +158,7 @@ impl<'a> Planner<'a> {
         let seconds = motion.as_ref().map_or(pause, |(_, trajectory)| trajectory.duration);
         let length = Time::from_seconds(seconds).max(Time(u64::from(motion.is_some()))).rounded_up_to(self.step);
         let (mut first_v, mut last_v) = (vec![0.0; self.v.len()], vec![0.0; self.v.len()]);
-        let mut jump = None;
+        let mut jumps = Vec::new();
         if let Some((joints, trajectory)) = &motion {
             let end = length.seconds().max(trajectory.duration);
             for ((&joint, first), last) in joints.iter().zip(trajectory.sample(0.0)).zip(trajectory.sample(end)) {
@@ -127,31 +167,35 @@ impl<'a> Planner<'a> {
                     (self.plan.start_v[v], self.v[v]) = (first.velocity, first.velocity);
                 }
                 if trajectory.profile == Profile::Step && last.position != self.q[q] {
-                    jump = Some(Jump::Position);
+                    jumps.push((joint, Jump::Position));
                 }
                 (first_v[v], last_v[v], self.q[q]) = (first.velocity, last.velocity, last.position);
             }
         }
         if length > Time::ZERO {
-            jump = jump.or(self.rate_jump(&first_v));
+            jumps.extend(self.rate_jumps(&first_v));
             self.v = last_v;
         }
-        self.plan.segments.push(Segment { start, end: start + length, motion, handover, jump });
+        self.plan.segments.push(Segment { start, end: start + length, motion, handover, jumps });
     }
 
-    /// The first actuated joint whose rate would jump on the way to `next`.
-    fn rate_jump(&self, next: &[f64]) -> Option<Jump> {
+    /// The actuated joints whose rates would jump on the way to `next`.
+    fn rate_jumps(&self, next: &[f64]) -> Vec<(usize, Jump)> {
         /// An actuator makes up so small a difference with an acceleration of about 0.001 rad/s².
         const NEGLIGIBLE: f64 = 1e-6;
         let actuated =
             self.links.iter().enumerate().filter(|(_, link)| link.joint.is_axis() && link.joint.drive.actuated);
-        actuated.map(|(joint, _)| (joint, self.starts[joint].1)).find_map(|(joint, v)| {
-            ((next[v] - self.v[v]).abs() > NEGLIGIBLE).then_some(Jump::Rate { joint, from: self.v[v], to: next[v] })
-        })
+        actuated
+            .map(|(joint, _)| (joint, self.starts[joint].1))
+            .filter_map(|(joint, v)| {
+                ((next[v] - self.v[v]).abs() > NEGLIGIBLE)
+                    .then_some((joint, Jump::Rate { from: self.v[v], to: next[v] }))
+            })
+            .collect()
     }
 
     pub fn finish(mut self) -> Plan {
-        self.plan.final_jump = self.rate_jump(&vec![0.0; self.v.len()]);
+        self.plan.final_jump = self.rate_jumps(&vec![0.0; self.v.len()]).first().copied();
         self.plan
     }
 

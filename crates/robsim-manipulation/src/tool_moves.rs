@@ -33,8 +33,10 @@ impl Planner<'_> {
                 rotation: to_world * wanted.rotation.unwrap_or(Mat3::identity()) * to_world.transpose() * tool.rotation,
             },
         };
+        let (shift, short_turn) = tool.offset_to(&goal);
+        let turn = wanted.long_turn.map_or(short_turn, |turn| to_world * turn);
         let steers = steer.unwrap_or(wanted.rotation.is_some() || joints.len() >= 6);
-        let path = straight_line(Chain::new(&self.tree, self.links, &self.q, &joints, arm.tool, steers), &goal).map_err(|short| {
+        let path = straight_line(Chain::new(&self.tree, self.links, &self.q, &joints, arm.tool, steers), shift, turn).map_err(|short| {
             let angle = if short.angle > 1e-6 { format!(" and {}", Kind::Angle.show(short.angle)) } else { String::new() };
             let cause = format!(
                 "`{}` cannot reach this pose in a straight line: its tool gets {:.0} % of the way, and stops {}{angle} short",

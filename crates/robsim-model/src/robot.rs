@@ -79,15 +79,33 @@ impl Robot {
         }
     }
 
-    /// The stated tool. Failing that, a link with a customary name, or else the end of the longest chain.
+    /// The stated tool, or else a link with a customary name.
+    pub fn known_tool(&self) -> Option<usize> {
+        const CUSTOMARY: [&str; 8] =
+            ["tcp", "tool", "tool0", "flange", "ee_link", "eef", "end_effector", "grasptarget"];
+        let is_called = |link: &Link, word: &str| {
+            link.name
+                .to_lowercase()
+                .strip_suffix(word)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with(['_', '-']))
+        };
+        self.tool.or_else(|| CUSTOMARY.iter().find_map(|word| self.links.iter().position(|link| is_called(link, word))))
+    }
+
+    /// The known tool, or else the end of the longest chain short of any fingers.
     pub fn tool_or_guess(&self) -> usize {
-        const CUSTOMARY: [&str; 7] = ["tcp", "tool", "tool0", "flange", "ee_link", "link_eef", "end_effector"];
-        let named = || CUSTOMARY.iter().find_map(|name| self.links.iter().position(|link| link.name == *name));
-        self.tool.or_else(named).unwrap_or_else(|| {
-            let mut depths: Vec<(usize, usize)> = Vec::new();
+        const FINGERS: [&str; 5] = ["finger", "gripper", "jaw", "thumb", "knuckle"];
+        let is_finger = |link: &Link| {
+            let names = format!("{} {}", link.name, link.joint.name).to_lowercase();
+            link.joint.mimic.is_some()
+                || (link.joint.is_coordinate() && FINGERS.iter().any(|word| names.contains(word)))
+        };
+        self.known_tool().unwrap_or_else(|| {
+            // How many joints and links lead to each link, unless a finger does.
+            let mut depths: Vec<Option<(usize, usize)>> = Vec::new();
             for link in &self.links {
-                let (joints, links) = link.parent.map_or((0, 0), |parent| depths[parent]);
-                depths.push((joints + usize::from(link.joint.is_coordinate()), links + 1));
+                let above = link.parent.map_or(Some((0, 0)), |parent| depths[parent].filter(|_| !is_finger(link)));
+                depths.push(above.map(|(joints, links)| (joints + usize::from(link.joint.is_coordinate()), links + 1)));
             }
             (0..depths.len()).rev().max_by_key(|&link| depths[link]).unwrap_or(0)
         })

@@ -1,6 +1,6 @@
 //! Joint paths that move a tool: along a straight line, or at given rates.
 
-use robsim_base::{Mat3, Pose, Vec3};
+use robsim_base::{Mat3, Vec3};
 use robsim_dynamics::Twist;
 
 use crate::flow::trace;
@@ -31,11 +31,11 @@ pub struct Shortfall {
     pub angle: f64,
 }
 
-/// The path, over 0 to 1, that takes the tool to `goal` along a line while it turns about one axis.
+/// The path, over 0 to 1, that moves the tool by `shift` and by the rotation vector `turn`, both in world axes.
 ///
 /// The joints stay on the branch that they start on. Where the line leaves their reach, or crosses a singularity that
 /// they cannot pass, the error says how far it got.
-pub fn straight_line(mut chain: Chain, goal: &Pose) -> Result<Path, Shortfall> {
+pub fn straight_line(mut chain: Chain, shift: Vec3, turn: Vec3) -> Result<Path, Shortfall> {
     const NEAR_SINGULAR: f64 = 1e-3;
     /// What the tool may stray while it brushes a singularity, and what may be left at the end.
     const STRAY: f64 = 1e-3;
@@ -44,7 +44,6 @@ pub fn straight_line(mut chain: Chain, goal: &Pose) -> Result<Path, Shortfall> {
     const PULL: f64 = 40.0;
     let start = chain.positions();
     let origin = chain.move_to(&start);
-    let (shift, turn) = origin.offset_to(goal);
     let off_line = move |chain: &mut Chain, s: f64, q: &[f64]| {
         let (linear, angular) = chain.move_to(q).offset_to(&origin.offset_by(shift * s, turn * s));
         Twist { linear, angular }

@@ -20,6 +20,13 @@ impl<T: Real> Command<T> {
         Self { position, velocity: T::zero(), acceleration: T::zero(), ahead: [T::zero(); 2], effort: T::zero() }
     }
 
+    /// Moves the command on by `h` at its own velocity and acceleration, as the joint has moved.
+    #[inline(always)]
+    pub(crate) fn coast(&mut self, h: f64) {
+        let course = Course { start: self.acceleration, ahead: self.ahead };
+        (self.position, self.velocity) = course.end((self.position, self.velocity), h);
+    }
+
     /// Whether a joint at `q` and `v` differs from the command by no more than rounding.
     #[inline(always)]
     pub(crate) fn is_met_by(&self, q: T, v: T) -> T::Mask {
@@ -32,16 +39,22 @@ impl<T: Real> Command<T> {
     /// The acceleration beyond the commanded one that closes the gap to a joint at `q` and `v`.
     ///
     /// Far away it heads for the speed from which `braking` just stops it in time. Close by it becomes the dead-beat
-    /// law, which arrives exactly in two steps of `h`. It never takes the joint past `speed_limit` by itself.
+    /// law, which arrives exactly in two steps of `h`. It never takes the joint past its `limits` of speed and acceleration by itself.
     #[inline(always)]
-    pub(crate) fn correction(&self, (q, v): (T, T), braking: T, speed_limit: T, h: f64) -> T {
+    pub(crate) fn correction(&self, (q, v): (T, T), braking: T, limits: [T; 2], h: f64) -> T {
+        let ([speed_limit, acceleration_limit], braking) = (limits, braking.smaller(limits[1] * T::of(0.9)));
         let (gap, lead) = (self.position - q, T::of(1.5 * h));
         let closing = (gap + gap) / (lead + lead.mul_add(lead, (gap + gap).abs() / braking).sqrt());
         let wanted = (self.velocity - v + closing) * T::of(1.5 / h);
         let own_gain = self.acceleration.mul_add(T::of(h), self.ahead[1]);
         let top_speed = speed_limit.larger((self.velocity + own_gain).abs());
         let room = |speed: T| (speed - v - own_gain) / T::of(h);
-        wanted.smaller(room(top_speed)).larger(room(-top_speed))
+        let top = acceleration_limit.larger(self.acceleration.abs());
+        wanted
+            .smaller(room(top_speed))
+            .larger(room(-top_speed))
+            .smaller(top - self.acceleration)
+            .larger(-top - self.acceleration)
     }
 }
 

@@ -25,7 +25,8 @@ pub struct Axis<T = f64> {
     pub v: usize,
     pub actuated: bool,
     effort_limit: T,
-    speed_limit: T,
+    /// Of speed and of acceleration.
+    rate_limits: [T; 2],
 }
 
 /// Fixed once built, and shared between threads.
@@ -82,7 +83,7 @@ impl Plant {
                 v,
                 actuated,
                 effort_limit: limit(joint.limits.effort),
-                speed_limit: limit(joint.limits.speed),
+                rate_limits: [joint.limits.speed, joint.limits.acceleration].map(limit),
             }
         };
         let axes = links.iter().enumerate().filter(|(_, link)| link.joint.is_axis()).map(axis).collect();
@@ -120,13 +121,13 @@ impl<T: Real> PlantWorkspace<T> {
 impl<T: Real> Plant<T> {
     /// The same plant on every lane.
     pub fn of(plant: &Plant) -> Self {
-        let axis = |&Axis { link, q, v, actuated, effort_limit, speed_limit }: &Axis| Axis {
+        let axis = |&Axis { link, q, v, actuated, effort_limit, rate_limits }: &Axis| Axis {
             link,
             q,
             v,
             actuated,
             effort_limit: T::of(effort_limit),
-            speed_limit: T::of(speed_limit),
+            rate_limits: rate_limits.map(T::of),
         };
         Self {
             tree: Tree::of(&plant.tree),
@@ -184,7 +185,7 @@ impl<T: Real> Plant<T> {
         let (is_met, mut start) = (command.is_met_by(q, v), command.acceleration);
         if (!is_met).any() {
             let braking = self.braking(axis, command.position - q, now, ws);
-            start = T::select(is_met, start, start + command.correction((q, v), braking, axis.speed_limit, self.step));
+            start = T::select(is_met, start, start + command.correction((q, v), braking, axis.rate_limits, self.step));
         }
         // At rest, friction opposes a start. It is not counted on to hold a load, but does before the joint slips.
         let is_still = v.abs().at_most(T::of(STILL));
@@ -250,6 +251,9 @@ impl<T: Real> Plant<T> {
                     }
                 }
                 self.land(state, ws);
+                for command in &mut state.commands {
+                    command.coast(self.step);
+                }
                 if self.integrator == Integrator::Rk4 {
                     let (motion, pushes) = ((&mut state.q[..], &mut state.v[..]), (&state.loads[..], &ws.tau[..]));
                     state.flyers.restore(&self.tree, &mut ws.kernels, self.step, motion, pushes);

@@ -75,7 +75,12 @@ pub fn size(
     threads: Option<i64>,
 ) -> PyResult<Run> {
     let options = payload.iter().map(ToString::to_string).fold(LoadOptions::new(), LoadOptions::payload);
-    let options = acceleration.iter().map(ToString::to_string).fold(options, LoadOptions::acceleration);
+    let several = acceleration.and_then(|limits| limits.extract::<Vec<Bound<PyAny>>>().ok());
+    let options = several
+        .unwrap_or_else(|| acceleration.cloned().into_iter().collect())
+        .iter()
+        .map(ToString::to_string)
+        .fold(options, LoadOptions::acceleration);
     let scenario = load(py, file, set, tool.into_iter().fold(options, LoadOptions::tool))?;
     analyse(py, out, threads, |options| scenario.size(options))
 }

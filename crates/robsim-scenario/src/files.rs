@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use robsim_base::{Diagnostic, Faults, Source, nearest};
-use robsim_formats::{Lookup, Settings};
+use robsim_formats::{Lookup, Settings, in_any_case};
 use robsim_model::Robot;
 
 use crate::bundled;
@@ -13,8 +13,9 @@ pub(crate) fn open(folder: &Path, name: &Path) -> Result<(Source, PathBuf), Diag
     let text = name.to_string_lossy();
     let mut path = folder.join(name);
     if !path.exists() {
-        // A scenario saved on Windows.
-        path = folder.join(text.replace('\\', "/"));
+        // A scenario saved on Windows, where letter case and the lean of a slash do not matter.
+        let portable = text.replace('\\', "/");
+        path = in_any_case(folder, Path::new(&portable)).unwrap_or_else(|| folder.join(portable));
     }
     if let Some(bundled) = bundled::find(&text).filter(|_| !path.is_file()) {
         return Ok((Source::new(bundled.name, bundled.text), PathBuf::new()));

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, units};
 use robsim_manipulation::TaskPlayer;
-use robsim_model::coordinate_starts;
 use robsim_physics::EffortLimits;
 use robsim_sim::{Block, Scheduler, Stop, Time};
 
@@ -25,11 +24,10 @@ impl Simulation {
     /// Time zero has been evaluated when this returns, and may have stopped the run already.
     pub fn new(scenario: &Arc<Scenario>, limits: EffortLimits) -> Result<Self, Diagnostic> {
         let (world, wiring) = (&scenario.world, &scenario.wiring);
-        let (mut row, starts) = (vec![0.0; wiring.width], coordinate_starts(&world.links));
+        let mut row = vec![0.0; wiring.width];
         let mut commands = vec![None; world.links.len()];
         for axis in &wiring.axes {
             if let Input::Motion(command) = axis.input {
-                row[command.position.start] = scenario.plan.start_q[starts[axis.link].0];
                 commands[axis.link] = Some(command);
             }
         }
@@ -72,7 +70,7 @@ impl Simulation {
         self.attempt(Scheduler::tick)
     }
 
-    /// Sets a signal that nothing else drives. It keeps the value until it is set again.
+    /// Sets a signal that nothing else drives.
     pub fn write(&mut self, path: &str, values: &[f64]) -> Result<(), Diagnostic> {
         let signal = self.scenario.signals().find(path)?.signal();
         if let Some(writer) = self.scheduler.writer_of(signal) {

@@ -52,10 +52,18 @@ impl World {
         links.filter(|(_, link)| link.joint.kind != JointKind::Fixed)
     }
 
+    fn owner(&self, link: usize) -> &str {
+        self.robots.iter().find(|robot| robot.arm.links.contains(&link)).map_or("", |robot| &robot.arm.name)
+    }
+
+    /// What the paths of the signals of the joint of `link` start with.
+    pub(crate) fn joint_path(&self, link: usize) -> String {
+        format!("{}/joints/{}", self.owner(link), self.links[link].joint.name)
+    }
+
     /// How messages name the joint of `link`.
     pub(crate) fn describe_joint(&self, link: usize) -> String {
-        let robot =
-            self.robots.iter().find(|robot| robot.arm.links.contains(&link)).map_or("", |robot| &robot.arm.name);
+        let robot = self.owner(link);
         match self.links[link].joint.name.as_str() {
             "" => format!("the base of `{robot}`"),
             joint => format!("joint `{joint}` of `{robot}`"),

@@ -42,7 +42,8 @@ impl Simulation {
     }
 
     /// Sets a signal that nothing else drives: a command of a joint that the task leaves alone, or an outside force
-    /// with no times. The value holds until it is set again.
+    /// with no times. The value holds until it is set again, but a commanded position and velocity move on at the
+    /// commanded rates.
     pub fn set(&mut self, path: &str, values: &[f64]) -> Result<()> {
         self.0.write(path, values).map_err(bad)?;
         self.0.status().map_err(Error::stopped)

@@ -120,7 +120,9 @@ impl Watch<'_> {
     fn close(&mut self, manifest: &Manifest, run_has_ended: bool) {
         let Some(breach) = self.open.take() else { return };
         let follows_jump = |step: &robsim_scenario::manifest::StepInfo| {
-            step.jumps && step.start <= breach.start && breach.end < step.end
+            step.jumps.contains(&format!("{}/joints/{}", breach.robot, breach.joint))
+                && step.start <= breach.start
+                && breach.end < step.end
         };
         if self.saturates && !run_has_ended && manifest.steps.iter().any(follows_jump) {
             return;
@@ -147,7 +149,7 @@ impl Watch<'_> {
                 kind.show(worst.bound.abs())
             ),
             false => format!(
-                "{who} passes its {} limit of {} from {first}{often}, and reaches {} at {}",
+                "{who} exceeds its {} limit of {} from {first}{often}, and reaches {} at {}",
                 self.limit.name(),
                 kind.show(worst.bound),
                 kind.show(worst.worst),

@@ -1,5 +1,6 @@
 //! Judges a run as its rows go by.
 
+mod arrivals;
 mod breaches;
 mod checks;
 mod loads;
@@ -10,6 +11,7 @@ use robsim_scenario::Manifest;
 use robsim_sim::{Channel, SignalTable, Stop, Time};
 
 use crate::summary::{Analysis, ForceSummary, Outcome, RobotSummary, Summary};
+use arrivals::Arrival;
 use breaches::Breaches;
 use checks::Checker;
 pub(crate) use loads::bearing_loads;
@@ -22,6 +24,7 @@ pub struct Assessor<'a> {
     /// The sizes of each outside force and torque, with their peaks.
     forces: Vec<[(Channel, f64); 2]>,
     breaches: Breaches<'a>,
+    arrivals: Vec<Arrival>,
     checks: Vec<Checker<'a>>,
     last: Option<Time>,
 }
@@ -44,6 +47,7 @@ impl<'a> Assessor<'a> {
             robots,
             forces,
             breaches: Breaches::new(manifest, signals, analysis)?,
+            arrivals: Arrival::all(manifest, signals)?,
             checks,
             last: None,
         })
@@ -57,6 +61,7 @@ impl<'a> Assessor<'a> {
         }
         self.forces.iter_mut().flatten().for_each(|(channel, peak)| *peak = peak.max(channel.value(row)));
         self.breaches.observe(time, row);
+        self.arrivals.iter_mut().for_each(|arrival| arrival.observe(time, row));
         self.checks.iter_mut().for_each(|check| check.observe(time, row));
         self.last = Some(now);
     }
@@ -76,8 +81,12 @@ impl<'a> Assessor<'a> {
         };
         let (breaches, breach_failures) = self.breaches.finish();
         let checks: Vec<_> = self.checks.into_iter().map(|check| check.finish(reached)).collect();
-        let failures: Vec<String> =
-            cause.into_iter().chain(checks.iter().filter_map(checks::failure)).chain(breach_failures).collect();
+        let failures: Vec<String> = cause
+            .into_iter()
+            .chain(checks.iter().filter_map(checks::failure))
+            .chain(breach_failures)
+            .chain(self.arrivals.iter().filter_map(|arrival| arrival.failure(manifest.step)))
+            .collect();
         let robots = manifest.robots.iter().zip(self.robots).map(|(robot, (joints, base))| {
             let joints = joints.into_iter().zip(&robot.joints).map(|(loads, joint)| loads.finish(joint));
             (robot.name.clone(), RobotSummary::new(robot, joints, base.finish(robot)))

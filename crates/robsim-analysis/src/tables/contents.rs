@@ -221,14 +221,16 @@ fn worst_poses(name: &str, robot: &RobotSummary) -> Table {
     const MOST_COLUMNS: usize = 12;
     let cases: Vec<(&String, &JointSummary, &WorstCase)> =
         robot.joints.iter().filter_map(|(name, joint)| Some((name, joint, joint.worst_case.as_ref()?))).collect();
-    let rows = cases.iter().enumerate().map(|(number, &(name, joint, _))| {
+    let moved = robot.joints.iter().filter(|(_, joint)| joint.role != Role::Mimic && !cases.is_empty());
+    let rows = moved.map(|(name, joint)| {
         let positions = cases.iter().take(MOST_COLUMNS).map(|(.., case)| {
             let (kind, position) = (joint.travel.units().position, case.position.get(name));
             // The search settles a flat peak no closer than this.
             let grain = if kind == Kind::Angle { 0.1f64.to_radians() } else { 1e-4 };
             quantity(position.map(|position| (position / grain).round() * grain), kind)
         });
-        ([text(&format!("{} {name}", number + 1))].into_iter().chain(positions).collect(), false)
+        let number = cases.iter().position(|case| case.0 == name).map_or(" ".into(), |index| (index + 1).to_string());
+        ([text(&format!("{number} {name}"))].into_iter().chain(positions).collect(), false)
     });
     let labels: Vec<String> = ["Joint".into()]
         .into_iter()

@@ -138,7 +138,7 @@ fn joint_summary(
         [span.sizes[1], span.sizes[2]],
         std::array::from_fn(|part| best[3 + part].value),
     );
-    if joint.role == Role::Mimic {
+    if joint.role != Role::Actuated {
         return summary;
     }
     let [position, velocity, acceleration] = [0, 1, 2].map(|order| state(&effort.x, order));
@@ -209,6 +209,18 @@ fn assumptions(scenario: &Scenario, is_settled: bool) -> Vec<String> {
             }),
         );
     }
+    let passive = lacking(&|joint| joint.role == Role::Passive);
+    all.extend(passive.map(|joints| {
+        format!("With no actuator on {joints}, any motion within the limits is still taken to be possible there.")
+    }));
+    let winds = |joint: &JointInfo| {
+        joint.travel == Travel::Revolute && joint.position_limits.is_some_and(|[lower, upper]| upper - lower > 6.3)
+    };
+    all.extend(
+        own()
+            .any(winds)
+            .then(|| "A range of more than one turn is searched over one, which holds every pose.".to_owned()),
+    );
     let free = robots.iter().filter(|robot| robot.mounting == Mounting::Free);
     all.extend(free.map(|robot| format!("The free base of `{}` is held still.", robot.name)));
     all.extend((!scenario.world.forces.is_empty()).then(|| "All outside forces act at all times.".to_owned()));

@@ -119,7 +119,8 @@ impl Kind {
 
     /// An SI `value` in the customary unit, for running text: `90 deg`.
     pub fn show(self, value: f64) -> String {
-        let (unit, scale) = self.customary();
+        // Anything smaller is the rounding of a zero.
+        let ((unit, scale), value) = (self.customary(), if value.abs() < 1e-13 { 0.0 } else { value });
         format!("{} {unit}", crate::display::brief(value * scale)).trim_end().into()
     }
 
@@ -152,6 +153,11 @@ impl Kind {
         let (number, unit) = parse::number_and_unit(text)?;
         sound(if unit.is_empty() { number } else { number * self.scale_of(&unit)? })
     }
+}
+
+/// Whether an angle that is taken for radians was more likely meant as degrees.
+pub fn looks_like_degrees(angle: f64) -> bool {
+    (10.0..=360.0).contains(&angle.abs()) && angle.fract() == 0.0
 }
 
 /// Refuses NaN, infinity and numbers too large to calculate with.

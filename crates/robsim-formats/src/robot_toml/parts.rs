@@ -1,6 +1,6 @@
 //! Poses, masses and shapes, as robot files and scenarios both write them.
 
-use robsim_base::units::Kind;
+use robsim_base::units::{Kind, looks_like_degrees};
 use robsim_base::{Diagnostic, Mat3, Pose, Quat, Sym3, Vec3};
 use robsim_model::{Geometry, MassProperties, Shape};
 
@@ -22,7 +22,14 @@ pub fn position(table: &Table) -> Option<Vec3> {
 pub fn rotation(table: &Table) -> Option<Mat3> {
     let (key, field) = table.at_most_one(&["rpy", "quaternion"])?;
     if key == "rpy" {
-        return field.vector(Kind::Angle).map(Mat3::from_rpy);
+        let rpy = field.vector(Kind::Angle)?;
+        if let Some(angle) = rpy.to_array().into_iter().find(|&angle| looks_like_degrees(angle)) {
+            field.note(
+                Diagnostic::warning(format!("a bare {angle} is in radians"))
+                    .remedy(format!("for degrees write \"{angle} deg\"")),
+            );
+        }
+        return Some(Mat3::from_rpy(rpy));
     }
     let quaternion = Quat::from_slice(&field.array::<4>(|item| item.quantity(Kind::Number))?);
     let length = quaternion.norm_squared().sqrt();
@@ -100,6 +107,17 @@ pub fn filled(table: &Table, shapes: &[Geometry]) -> Option<MassProperties> {
         return field.refuse(
             Diagnostic::error(format!("this `{key}` has no volume to fill")).remedy("give a shape that encloses one"),
         );
+    }
+    for Geometry { shape, .. } in shapes {
+        if let Shape::Mesh { mesh, .. } = shape
+            && !mesh.is_closed()
+        {
+            let file = mesh.file.as_deref().and_then(|file| file.file_name()).unwrap_or_default().to_string_lossy();
+            let fault = Diagnostic::warning(format!(
+                "the mesh `{file}` is not closed, so the mass, centre and inertia taken from it may be wrong"
+            ));
+            field.note(fault.remedy("mend the mesh, or give `mass`, `center` and `inertia`"));
+        }
     }
     let density = if key == "mass" { amount / volume } else { amount };
     let parts = shapes

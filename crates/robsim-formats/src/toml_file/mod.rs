@@ -9,6 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub use field::Field;
+pub use overrides::OVERRIDES;
 pub use table::Table;
 
 #[derive(Clone, Debug)]

@@ -4,12 +4,15 @@ use robsim_base::{Diagnostic, Faults, Source};
 
 use super::{Entry, Node, Value, parse, quoted};
 
+/// The name of the "file" in which overrides stand.
+pub const OVERRIDES: &str = "--set";
+
 impl Node {
     /// Sets one key, spelt as in TOML. A number picks an item of a list, counting from 0: `task.1.time`.
     ///
     /// Shells eat quotes, so a value that is not TOML is taken as text.
     pub fn set(&mut self, assignment: &str, faults: &Faults) {
-        let attempt = |line: &str| parse(&Source::new("--set", line), &Faults::default());
+        let attempt = |line: &str| parse(&Source::new(OVERRIDES, line), &Faults::default());
         let Some((key, value)) = split_assignment(assignment) else {
             let fault = Diagnostic::error(format!("`{assignment}` is not of the form key=value"));
             return faults.push(fault.remedy("for example: --set 'task.0.time=3 s'"));
@@ -17,7 +20,7 @@ impl Node {
         let key = if key.contains(['"', '\'']) { key.to_owned() } else { key.replace('[', ".").replace(']', "") };
         let line = format!("{key} = {value}");
         let as_text = || attempt(&format!("{key} = {}", quoted(value))).filter(|_| !value.starts_with(['[', '{']));
-        if let Some(patch) = attempt(&line).or_else(as_text).or_else(|| parse(&Source::new("--set", line), faults)) {
+        if let Some(patch) = attempt(&line).or_else(as_text).or_else(|| parse(&Source::new(OVERRIDES, line), faults)) {
             faults.take(self.lay(patch, path_length(&key)));
         }
     }

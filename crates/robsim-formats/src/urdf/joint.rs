@@ -1,6 +1,7 @@
 //! `<joint>`: kind, axis, limits, friction and mimicry.
 
 use robsim_base::display::names;
+use robsim_base::units::looks_like_degrees;
 use robsim_base::{Diagnostic, Faults, Mat3, Pose, Vec3, limits, suggest};
 use robsim_model::{Friction, Joint, JointKind, Limits, PerDirection};
 
@@ -30,6 +31,7 @@ pub(super) fn read(element: Element) -> Option<(DraftJoint, bool)> {
                 Diagnostic::error(format!("joint `{}` has the type `{kind_name}`, which is not read", name.text));
             element.context.faults.refuse(fault.at(&location).remedy(suggest(&kind_name, KINDS.map(|(name, _)| name))))
         });
+    warn_of_degrees(element, &name.text, kind_name.eq_ignore_ascii_case("revolute"));
     let mut joint = Joint::new(name.text, kind.unwrap_or(JointKind::Fixed), element.origin());
     let (mut mimic, is_planar) = (None, kind_name.eq_ignore_ascii_case("planar"));
     if is_planar || !matches!(joint.kind, JointKind::Fixed | JointKind::Revolute | JointKind::Prismatic) {
@@ -82,6 +84,23 @@ pub(super) fn add_planar(draft: &mut Draft, mut turn: DraftJoint) {
     }
     turn.joint.name = format!("{name}_angle");
     draft.joints.push(turn);
+}
+
+fn warn_of_degrees(joint: Element, name: &str, has_angle_limits: bool) {
+    for (tag, key) in [("origin", "rpy"), ("limit", "upper"), ("limit", "lower")]
+        .into_iter()
+        .take(if has_angle_limits { 3 } else { 1 })
+    {
+        let Some(Named { text, location }) = joint.children(tag).next().and_then(|child| child.attribute(key)) else {
+            continue;
+        };
+        if let Some(angle) =
+            text.split_whitespace().filter_map(|word| word.parse().ok()).find(|&angle| looks_like_degrees(angle))
+        {
+            let fault = Diagnostic::warning(format!("joint `{name}` has an angle of {angle} radians")).at(&location);
+            return joint.context.faults.push(fault.remedy("URDF has no degrees: if those are meant, convert them"));
+        }
+    }
 }
 
 fn axis(joint: Element, name: &str) -> Vec3 {

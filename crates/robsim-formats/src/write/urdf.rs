@@ -188,7 +188,8 @@ fn escaped(text: &str) -> String {
 fn warn_of_losses(robot: &Robot, faults: &Faults) {
     let remedy = "robsim's TOML file keeps everything";
     let is_lopsided = |size: PerDirection| size.positive != size.negative;
-    let losses: [(&str, &dyn Fn(&Joint, Friction) -> bool); 6] = [
+    type Applies<'a> = &'a dyn Fn(&Joint, Friction) -> bool;
+    let losses: [(&str, Applies); 6] = [
         ("URDF has no ball joint, so three hinges stand for", &|joint, _| joint.kind == JointKind::Ball),
         ("URDF has no rotor inertia, so it is left out of", &|joint, _| joint.drive.rotor_inertia != 0.0),
         ("URDF has one friction for both directions, so the mean is written for", &|_, own| {

@@ -172,6 +172,12 @@ impl Block for PlantBlock {
     fn publish(&mut self, row: &mut [f64]) {
         self.update_kinematics();
         let wiring = &self.scenario.wiring;
+        // A command that nobody renews carries on at its own rates. Left as it was, it would pull the joint back.
+        for (command, axis) in self.state.commands.iter().zip(&wiring.axes) {
+            if let Input::Motion(signals) = axis.input {
+                (row[signals.position.start], row[signals.velocity.start]) = (command.position, command.velocity);
+            }
+        }
         copy(&wiring.positions, &self.state.q, row);
         copy(&wiring.velocities, &self.state.v, row);
         for (link, signals) in &wiring.frames {

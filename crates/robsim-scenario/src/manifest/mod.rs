@@ -109,8 +109,8 @@ pub struct StepInfo {
     pub robot: Option<String>,
     pub start: f64,
     pub end: f64,
-    /// Whether its command jumps, so that an actuator is bound to reach its limit for a while.
-    pub jumps: bool,
+    /// Each `ROBOT/joints/JOINT` whose command jumps, so that its actuator is bound to reach its limit for a while.
+    pub jumps: Vec<String>,
 }
 
 /// A number that must stay within bounds from one time to another.

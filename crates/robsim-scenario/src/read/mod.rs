@@ -142,6 +142,7 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         top.items("checks").iter().filter_map(|field| checks::read(field, &wiring.table, duration, step)).collect();
     let (mut task, duration) = (task?, duration?);
     check_duration(top, duration, task.plan.end(), step);
+    surroundings::warn_of_surprises(top, &world, step, duration);
     task.settle_end(&world, duration);
     let manifest = Manifest {
         format: 1,

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Pose, Vec3, suggest};
+use robsim_base::{Diagnostic, Faults, Location, Pose, Vec3, suggest};
 use robsim_dynamics::{Drives, Tree, weightless_coordinate};
 use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::parts;
-use robsim_formats::toml_file::{Field, Table};
+use robsim_formats::toml_file::{self, Field, Table};
 use robsim_manipulation::Arm;
 use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts, link_of_coordinate};
 
@@ -65,6 +65,18 @@ pub(super) fn read(top: &Table, mut origin: Origin, names: &mut Names, meshes: &
         let fault =
             Diagnostic::error("this scenario has no robot").remedy("add one: [robots.arm] with model = \"puma560\"");
         return top.whole().refuse(fault);
+    }
+    let is_typo = |(field, location): &&(Field, &Location)| {
+        location.file() == toml_file::OVERRIDES
+            && field.entries().is_some_and(|keys| keys.iter().all(|(key, _)| key.key() != "model"))
+    };
+    if let Some((field, location)) = fields.iter().find(is_typo) {
+        let others = fields.iter().map(|(other, _)| other.key()).filter(|other| *other != field.key());
+        return field.faults().refuse(
+            Diagnostic::error(format!("there is no robot `{}`", field.key()))
+                .at(location)
+                .remedy(suggest(field.key(), others)),
+        );
     }
     let entries: Vec<Option<Entry>> = fields.iter().map(|(field, _)| entry(field, &mut origin, meshes)).collect();
     let mut entries: Vec<Entry> = entries.into_iter().collect::<Option<_>>()?;
@@ -142,9 +154,15 @@ fn adjust(entries: &mut [Entry], adjustments: &Adjustments) -> Result<(), Diagno
         if !(linear.clone().or(angular.clone()).map_err(|fault| about("acceleration", fault))? > 0.0) {
             return Err(Diagnostic::error("the acceleration must be above zero"));
         }
-        for Link { joint, .. } in &mut entry.robot.links {
+        let mut fits_any = false;
+        for Link { joint, .. } in entry.robot.links.iter_mut().filter(|link| link.joint.kind.has_one_axis()) {
             let fitting = if joint.kind == JointKind::Prismatic { &linear } else { &angular };
+            fits_any |= fitting.is_ok();
             joint.limits.acceleration = fitting.as_ref().ok().copied().or(joint.limits.acceleration);
+        }
+        if !fits_any {
+            return Err(Diagnostic::error(format!("the acceleration `{text}` fits no joint"))
+                .remedy("hinges take deg/s^2 or rad/s^2, and slides m/s^2"));
         }
     }
     Ok(())
@@ -193,6 +211,7 @@ impl Crew {
             self.links[first].joint.x_parent_joint = x_parent_base;
         }
         if payload != MassProperties::default() {
+            warn_of_guessed_tool(&robot, table.whole().faults());
             self.links.push(Link { mass: payload, ..Link::frame("payload", Some(tool), Pose::identity()) });
         }
         self.stated.resize(self.links.len(), (false, false));
@@ -241,6 +260,16 @@ impl Crew {
             pose.position.write_to(&mut self.q[q..]);
             pose.quaternion().write_to(&mut self.q[q + 3..]);
         }
+    }
+}
+
+pub(super) fn warn_of_guessed_tool(robot: &Robot, faults: &Faults) {
+    let ends =
+        (0..robot.links.len()).filter(|&link| robot.links.get(link + 1).is_none_or(|next| next.parent != Some(link)));
+    if robot.known_tool().is_none() && ends.count() > 1 {
+        let cause =
+            format!("`{}` names no tool, so `{}` is taken for it", robot.name, robot.links[robot.tool_or_guess()].name);
+        faults.push(Diagnostic::warning(cause).remedy("name the link with the robot's `tool` key, or with --tool"));
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use robsim_base::display::names;
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, suggest};
+use robsim_base::{Diagnostic, Vec3, suggest};
 use robsim_formats::robot_toml::parts;
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::{Action, Axes, Goal, Pace, Samples, ToolGoal};
@@ -12,7 +12,7 @@ use robsim_model::Link;
 use robsim_motion::{Ends, Profile, RateProfile};
 
 use super::model::per_joint;
-use super::robots::{Crew, warn_beyond_limits};
+use super::robots::{Crew, warn_beyond_limits, warn_of_guessed_tool};
 use super::time;
 use crate::{World, files};
 
@@ -55,6 +55,9 @@ impl StepReader<'_> {
         let (verb, keys) = verb.choice(&VERBS.map(|verb| (verb.0, verb)))?;
         let table = field.table(&[&["do", "name"], keys].concat())?;
         let robot = if verb == "wait" { None } else { Some(self.robot(&table)?) };
+        if let ("move_tool" | "tool_rates" | "grasp", Some(robot)) = (verb, robot) {
+            warn_of_guessed_tool(&self.crew.models[robot], field.faults());
+        }
         let (action, about) = match (verb, robot) {
             ("move_joints", Some(robot)) => (self.move_joints(&table, robot)?, None),
             ("move_tool", _) => (move_tool(&table)?, None),
@@ -163,7 +166,8 @@ impl StepReader<'_> {
             let Some(&(link, _)) =
                 exact.or_else(|| axes.iter().find(|(_, known)| known.to_lowercase() == name.to_lowercase()))
             else {
-                unused.push(column);
+                // The other signals of an exported run are no slip.
+                unused.extend((!column.name.contains('/')).then_some(column));
                 continue;
             };
             if samples.joints.contains(&link) {
@@ -293,13 +297,31 @@ fn move_tool(table: &Table) -> Option<Action> {
     if field.entries()?.is_empty() {
         field.note(Diagnostic::error(format!("`{}` needs a `position`, an `rpy` or a `quaternion`", field.key())));
     }
-    let goal = ToolGoal { goal, position: parts::position(&pose), rotation: parts::rotation(&pose) };
+    let long_turn = pose.get("rpy").filter(|_| goal == Goal::By).and_then(|field| long_turn(&field));
+    let goal = ToolGoal { goal, position: parts::position(&pose), rotation: parts::rotation(&pose), long_turn };
     Some(Action::MoveTool {
         goal,
         axes,
         steer_orientation: steers_orientation(table, goal.rotation.is_some()),
         pace: pace?,
     })
+}
+
+/// Half a turn or more, as written. A rotation alone would forget which way it goes, and how often.
+fn long_turn(field: &Field) -> Option<Vec3> {
+    let rpy = field.vector(Kind::Angle)?;
+    let angles = rpy.to_array().map(f64::abs);
+    match (
+        angles.iter().any(|&angle| angle > 179.9f64.to_radians()),
+        angles.iter().filter(|&&angle| angle > 0.0).count(),
+    ) {
+        (false, _) => None,
+        (true, 1) => Some(rpy),
+        _ => field.refuse(
+            Diagnostic::error("a turn of 180 deg or more must be about x, y or z alone")
+                .remedy("split it into several steps"),
+        ),
+    }
 }
 
 fn tool_rates(table: &Table) -> Option<Action> {

@@ -6,12 +6,12 @@ use robsim_dynamics::{Load, Wrench};
 use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::{link, parts};
 use robsim_formats::toml_file::{Field, Table};
-use robsim_model::{Geometry, MassProperties, Shape};
+use robsim_model::{Geometry, JointKind, MassProperties, Shape};
 use robsim_sim::Time;
 
 use super::robots::Crew;
 use super::{Names, time};
-use crate::world::{Force, Object};
+use crate::world::{Force, Object, World};
 
 pub(super) fn gravity(top: &Table) -> Vec3 {
     const PLACES: [(&str, f64); 4] = [("earth", 9.81), ("moon", 1.62), ("mars", 3.71), ("zero", 0.0)];
@@ -84,4 +84,29 @@ pub(super) fn forces(top: &Table, crew: &Crew, names: &mut Names) -> Vec<Force> 
         Some(Force { name: field.key().to_owned(), load, from, until })
     };
     names.claim_all(top, "forces").into_iter().filter_map(read).collect()
+}
+
+/// Forces that no step would see, and free bases that would simply fall.
+pub(super) fn warn_of_surprises(top: &Table, world: &World, step: Time, duration: Time) {
+    let fields = top.get("forces").filter(Field::is_table).and_then(|field| field.entries()).unwrap_or_default();
+    for (force, (field, _)) in world.forces.iter().zip(fields).filter(|_| duration > Time::ZERO) {
+        if force.from > duration {
+            field.note(Diagnostic::warning(format!("`{}` starts after the run has ended", force.name)));
+        } else if force.until.is_some_and(|until| until - force.from < step) {
+            let cause = format!("`{}` lasts less than one time step, so it is missed or stretched", force.name);
+            field.note(Diagnostic::warning(cause).remedy("shorten `step`"));
+        }
+    }
+    let is_free = |link: usize| world.links[link].joint.kind == JointKind::Free;
+    if let Some(robot) = world
+        .robots
+        .iter()
+        .find(|robot| is_free(robot.arm.links.start) && top.get("world").is_none() && duration > Time::ZERO)
+    {
+        let cause =
+            format!("nothing holds the free base of `{}`, so it falls and its joints feel no weight", robot.arm.name);
+        top.whole()
+            .faults()
+            .push(Diagnostic::warning(cause).remedy("say what is meant: world.gravity = \"zero\", or \"earth\""));
+    }
 }

@@ -47,14 +47,15 @@ pub(super) fn read(top: &Table, world: &World, crew: &Crew, folder: &Path, step:
         plan,
     };
     for (step, segment) in steps.into_iter().zip(&task.plan.segments) {
-        task.jumps.extend(segment.jump.map(|jump| refusal(world, jump, segment.start).at(step.subject.location())));
+        task.jumps
+            .extend(segment.jumps.first().map(|&jump| refusal(world, jump, segment.start).at(step.subject.location())));
         task.steps.push(StepInfo {
             name: step.name,
             action: step.verb.into(),
             robot: step.robot.map(|robot| world.robots[robot].arm.name.clone()),
             start: segment.start.seconds(),
             end: segment.end.seconds(),
-            jumps: segment.jump.is_some(),
+            jumps: segment.jumps.iter().map(|&(link, _)| world.joint_path(link)).collect(),
         });
     }
     Some(task)
@@ -69,13 +70,13 @@ impl Task {
     }
 }
 
-fn refusal(world: &World, jump: Jump, time: Time) -> Diagnostic {
+fn refusal(world: &World, (joint, jump): (usize, Jump), time: Time) -> Diagnostic {
     match jump {
         Jump::Position => {
             Diagnostic::error("a step in position takes unbounded effort, so it can be run but not sized")
                 .remedy("use `robsim run`, or the profile `quintic` or `trapezoid`")
         }
-        Jump::Rate { joint, from, to } => {
+        Jump::Rate { from, to } => {
             let (unit, scale) = world.links[joint].joint.kind.units().speed.customary();
             let [from, to] = [from, to].map(|rate| (rate * scale * 1e7).round() / 1e7 + 0.0);
             let (joint, time) = (world.describe_joint(joint), seconds(time.seconds()));
