@@ -40,6 +40,7 @@ def test_trajectories(scenario, tmp_path, saved):
     ("saved", "words"),
     [
         (CLEAN.replace(".", ","), "separate the cells by semicolons"),
+        (CLEAN.replace("0.75", "#N/A"), "`#N/A` is not a number"),
         (CLEAN.replace("1.5", "0.75"), "time must rise"),
         (CLEAN.replace("20.5", ""), "path.csv:3:1: error: column `waist`: this row has no value"),
         (CLEAN.replace("waist [deg]", "waist [mm]"), "`mm` measures a length"),
@@ -57,6 +58,7 @@ def test_ambiguous_trajectories_are_refused(scenario, tmp_path, saved, words):
 def test_scenarios_and_robots(tmp_path, encoding):
     text = (SCENARIOS / "arm-loads.toml").read_text().replace(" deg", "°").replace("[[task]]", "[[Task]]")
     text = text.replace("move_joints", "Move_Joints").replace("arm3.urdf", "ARM3.urdf").replace("3 kg", "3,0 KG")
+    text = text.replace("shoulder", "SHOULDER").replace("flange", "Flange").replace("tool = ", "tool\u00a0= ")
     (tmp_path / "job.toml").write_text(text, encoding=encoding, newline="\r\n")
     (tmp_path / "arm3.urdf").write_text((SCENARIOS / "arm3.urdf").read_text(), encoding=encoding, newline="\r\n")
     assert figures(tmp_path / "job.toml") == figures(SCENARIOS / "arm-loads.toml")

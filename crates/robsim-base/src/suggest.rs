@@ -1,5 +1,14 @@
 //! What a misspelt name was meant to be.
 
+/// The place of `given` among `known`, or else of the only name that differs from it in letter case alone.
+pub fn position_of<'a>(given: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {
+    known.clone().position(|name| name == given).or_else(|| {
+        let lower = given.to_lowercase();
+        let mut alike = known.enumerate().filter(|(_, name)| name.len() == given.len() && name.to_lowercase() == lower);
+        alike.next().filter(|_| alike.next().is_none()).map(|(index, _)| index)
+    })
+}
+
 /// The known name that `given` most likely misspells.
 pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if given.len() > 200 {

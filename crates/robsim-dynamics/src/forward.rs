@@ -154,6 +154,9 @@ fn accelerate<T: Real>(pivot: &mut Pivot<T>, extra: Twist<T>, a: &mut T) -> T {
 pub fn weightless_coordinate(tree: &Tree, prescribed: &[bool]) -> Option<usize> {
     /// Rounding leaves about 1e-16 of the largest inertia in a zero. A finger on a space station is well above this.
     const NEGLIGIBLE: f64 = 1e-15;
+    if prescribed.iter().all(|&is| is) {
+        return None;
+    }
     let mut rng = Rng::new(0, "arbitrary pose");
     let q: Vec<f64> = (0..tree.nq()).map(|_| rng.between(0.3, 1.0)).collect();
     let (rest, mut ws) = (vec![0.0; tree.nv()], Workspace::new(tree));

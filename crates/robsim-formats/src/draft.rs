@@ -103,6 +103,17 @@ impl Draft {
             exclusions: Vec::new(),
         };
         resolve_mimics(&mut robot.links, &joints, faults);
+        let coordinates = robot.links.iter().filter(|link| link.joint.is_coordinate()).count();
+        if let Some(mimic) = self
+            .joints
+            .iter()
+            .find_map(|joint| joint.mimic.as_ref())
+            .filter(|_| coordinates > limits::JOINTS_WITH_MIMICS)
+        {
+            let cause =
+                format!("a robot with a mimic joint is limited to {} other moving joints", limits::JOINTS_WITH_MIMICS);
+            faults.push(Diagnostic::error(cause).at(&mimic.source.location));
+        }
         if let Some(tool) = &self.tool {
             robot.tool = faults.take(robot.find_link(&tool.text).map_err(|fault| fault.at(&tool.location)));
         }

@@ -97,6 +97,7 @@ impl<'a> Lookup<'a> {
         let (root, rest) = match scheme.to_ascii_lowercase().as_str() {
             "file" => (Ok(folder.to_owned()), rest),
             "package" | "model" => rest
+                .trim_start_matches('/')
                 .split_once('/')
                 .map_or((self.package(rest), ""), |(name, rest)| (self.package(name), rest.trim_start_matches('/'))),
             _ => {
@@ -138,8 +139,8 @@ impl<'a> Lookup<'a> {
                 })
             }
             None => Err(match root {
-                Ok(root) => Diagnostic::error(format!("`{address}` does not exist"))
-                    .remedy(format!("it was looked for at `{}`", root.join(rest).display())),
+                Ok(root) => Diagnostic::error(format!("there is no file `{}`", root.join(rest).display()))
+                    .remedy("correct the path, or put the file there"),
                 Err(fault) => {
                     Diagnostic { cause: format!("`{address}` is not read, because {}", fault.cause), ..fault }
                 }

@@ -43,8 +43,12 @@ pub fn read(source: &Source) -> Result<TimeTable, Diagnostic> {
     let (mut lines, mut marks) = (Vec::new(), DecimalMarks::default());
     for (line, cells) in rows(source, delimiter).skip_while(|(line, _)| *line <= header_line) {
         let cell = |index: usize| cells.get(index).map_or("", String::as_str);
-        if lines.is_empty() && Kind::Time.scale_of(unbracketed(cell(time))).is_ok() {
-            columns.iter_mut().enumerate().for_each(|(index, column)| column.unit = unbracketed(cell(index)).into());
+        if lines.is_empty() && Kind::Time.scale_of(unbracketed(cell(time))).is_ok() && !cell(time).starts_with('1') {
+            columns
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, column)| column.unit.is_empty())
+                .for_each(|(index, column)| column.unit = unbracketed(cell(index)).trim_matches('-').into());
         } else if cells != header {
             if cells.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
                 let fault = Diagnostic::error(format!(
@@ -96,7 +100,7 @@ fn rows(source: &Source, delimiter: u8) -> impl Iterator<Item = (usize, Vec<Stri
         if delimiter == b' ' {
             cells = join_units(cells);
         }
-        let is_comment = cells.first().is_some_and(|cell| cell.starts_with('#') && !is_time(split_unit(cell).0));
+        let is_comment = cells.first().is_some_and(|cell| is_remark(cell) && !is_time(split_unit(cell).0));
         (!is_comment && cells.iter().any(|cell| !cell.is_empty()))
             .then_some((position.line() as usize + skipped, cells))
     })
@@ -133,6 +137,11 @@ fn join_units(words: Vec<String>) -> Vec<String> {
         }
     }
     cells
+}
+
+/// A spreadsheet's `#N/A` or `#DIV/0!` is a bad number, and must not take its row away unseen.
+fn is_remark(cell: &str) -> bool {
+    cell.starts_with('#') && !cell.ends_with(['!', '?']) && cell != "#N/A" && !cell.starts_with("####")
 }
 
 fn is_time(name: &str) -> bool {

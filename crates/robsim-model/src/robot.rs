@@ -1,6 +1,6 @@
 //! A tree of links.
 
-use robsim_base::{Diagnostic, Pose, suggest};
+use robsim_base::{Diagnostic, Pose, position_of, suggest};
 
 use crate::{Geometry, Joint, JointKind, MassProperties};
 
@@ -52,16 +52,21 @@ impl Robot {
     }
 
     pub fn find_link(&self, name: &str) -> Result<usize, Diagnostic> {
-        self.links.iter().position(|link| link.name == name).ok_or_else(|| {
+        position_of(name, self.links.iter().map(|link| link.name.as_str())).ok_or_else(|| {
             Diagnostic::error(format!("robot `{}` has no link `{name}`", self.name))
                 .remedy(suggest(name, self.links.iter().map(|link| link.name.as_str())))
         })
     }
 
+    /// The link carried by the joint `name`.
+    pub fn find_joint(&self, name: &str) -> Option<usize> {
+        position_of(name, self.links[1..].iter().map(|link| link.joint.name.as_str())).map(|index| index + 1)
+    }
+
     /// The link carried by the revolute or prismatic joint `name`.
     pub fn find_axis(&self, name: &str) -> Result<usize, Diagnostic> {
         let axes = || self.joints().filter(|(_, joint)| joint.is_axis()).map(|(_, joint)| joint.name.as_str());
-        let Some((link, joint)) = self.joints().find(|(_, joint)| joint.name == name) else {
+        let Some((link, joint)) = self.find_joint(name).map(|link| (link, &self.links[link].joint)) else {
             let cause = format!("robot `{}` has no joint `{name}`", self.name);
             return Err(Diagnostic::error(cause).remedy(suggest(name, axes())));
         };

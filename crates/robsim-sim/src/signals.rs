@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, suggest};
+use robsim_base::{Diagnostic, position_of, suggest};
 use serde::{Deserialize, Serialize};
 
 /// Where a signal's values lie in the row.
@@ -194,6 +194,12 @@ impl SignalTable {
             owner.path,
             robsim_base::display::names(parts)
         )))
+    }
+
+    /// The only channel whose path differs from `path` in letter case alone.
+    pub fn channel_in_any_case(&self, path: &str) -> Option<Channel> {
+        let mut all: Vec<Channel> = self.iter().flat_map(SignalInfo::channels_and_sizes).collect();
+        position_of(path, all.iter().map(|channel| channel.path.as_str())).map(|index| all.swap_remove(index))
     }
 
     /// The channels that `pattern` names: a path, the start of paths, or either with `*` for any text.

@@ -157,7 +157,7 @@ impl Kind {
 
 /// Whether an angle that is taken for radians was more likely meant as degrees.
 pub fn looks_like_degrees(angle: f64) -> bool {
-    (10.0..=360.0).contains(&angle.abs()) && angle.fract() == 0.0
+    (15.0..=360.0).contains(&angle.abs()) && angle.fract() == 0.0
 }
 
 /// Refuses NaN, infinity and numbers too large to calculate with.

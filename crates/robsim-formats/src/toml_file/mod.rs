@@ -38,6 +38,10 @@ struct Entry {
 
 pub fn parse(source: &Source, faults: &Faults) -> Option<Node> {
     let (table, errors) = DeTable::parse_recoverable(source.text());
+    // Text that was copied from a web page has spaces that TOML does not know.
+    if !errors.is_empty() && source.text().contains('\u{a0}') {
+        return parse(&Source::new(source.name(), source.text().replace('\u{a0}', " ")), faults);
+    }
     // One slip derails the parser for the rest of its line, so only the first error of each is worth showing.
     let mut errors: Vec<_> =
         errors.iter().map(|error| (source.locate(error.span().unwrap_or(0..0)), error.message())).collect();

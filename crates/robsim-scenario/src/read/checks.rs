@@ -26,7 +26,8 @@ pub(super) fn read(field: &Field, signals: &SignalTable, duration: Option<Time>,
     }
     let bound = table.exactly_one(&["within", "below", "above"]);
     let signal = table.require("signal", "\"arm/joints/elbow/effort\"")?;
-    let channel = signal.take(signals.channel(signal.text()?))?;
+    let path = signal.text()?;
+    let channel = signal.take(signals.channel(path).or_else(|fault| signals.channel_in_any_case(path).ok_or(fault)))?;
     let (lower, upper) = match bound? {
         ("below", field) => (None, Some(field.quantity(channel.kind)?)),
         ("above", field) => (Some(field.quantity(channel.kind)?), None),

@@ -1,5 +1,6 @@
 //! One robot's model: its file, and what the scenario changes in it.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use robsim_base::{Diagnostic, Location};
@@ -43,10 +44,7 @@ pub(super) fn change(table: &Table, robot: &mut Robot, meshes: &mut MeshCache) {
         }
     }
     for (field, location) in table.read("joints", Field::entries).unwrap_or_default() {
-        let index = robot
-            .joints()
-            .find(|(_, joint)| joint.name == field.key())
-            .map_or_else(|| robot.find_axis(field.key()), |(index, _)| Ok(index));
+        let index = robot.find_joint(field.key()).map_or_else(|| robot.find_axis(field.key()), Ok);
         field
             .faults()
             .take(index.map_err(|fault| fault.at(location)))
@@ -73,8 +71,11 @@ fn change_joint(field: &Field, robot: &mut Robot, index: usize) -> Option<()> {
 
 /// The entries of a table whose keys name joints of `robot`, each with the robot's link that the joint carries.
 pub(super) fn per_joint<'a>(field: Option<Field<'a>>, robot: &Robot) -> Vec<(usize, Field<'a>)> {
+    let mut seen = HashSet::new();
     let find = |(field, location): (Field<'a>, &Location)| {
-        Some((field.faults().take(robot.find_axis(field.key()).map_err(|fault| fault.at(location)))?, field))
+        let twice = || Diagnostic::error(format!("joint `{}` is given twice", field.key()));
+        let link = robot.find_axis(field.key()).and_then(|link| seen.insert(link).then_some(link).ok_or_else(twice));
+        Some((field.faults().take(link.map_err(|fault| fault.at(location)))?, field))
     };
     field.and_then(|field| field.entries()).unwrap_or_default().into_iter().filter_map(find).collect()
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Faults, Location, Pose, Vec3, suggest};
+use robsim_base::{Diagnostic, Faults, Location, Pose, Vec3, position_of, suggest};
 use robsim_dynamics::{Drives, Tree, weightless_coordinate};
 use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::parts;
@@ -85,8 +85,9 @@ pub(super) fn read(top: &Table, mut origin: Origin, names: &mut Names, meshes: &
     let mut crew = Crew::default();
     let all_names: Vec<String> = entries.iter().map(|entry| entry.robot.name.clone()).collect();
     while !entries.is_empty() {
-        let waits =
-            |entry: &Entry| entry.carrier().is_some_and(|name| entries.iter().any(|other| other.robot.name == name));
+        let waits = |entry: &Entry| {
+            entry.carrier().is_some_and(|name| entries.iter().any(|other| other.robot.name.eq_ignore_ascii_case(name)))
+        };
         let Some(next) = entries.iter().position(|entry| !waits(entry)) else {
             let fault = Diagnostic::error("these robots are mounted on each other in a circle");
             return entries[0]
@@ -181,7 +182,7 @@ impl Crew {
     pub fn find_link(&self, field: &Field, all_names: &[String], default: fn(&Arm) -> usize) -> Option<usize> {
         let text = field.text()?;
         let (name, link) = text.split_once('/').map_or((text, None), |(name, link)| (name, Some(link)));
-        let Some(member) = self.members.iter().position(|member| member.arm.name == name) else {
+        let Some(member) = position_of(name, self.members.iter().map(|member| member.arm.name.as_str())) else {
             let fault = Diagnostic::error(format!("there is no robot `{name}`"));
             return field.refuse(
                 fault.remedy(format!("write ROBOT/LINK; {}", suggest(name, all_names.iter().map(String::as_str)))),

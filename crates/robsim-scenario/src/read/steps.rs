@@ -4,7 +4,7 @@ use std::path::Path;
 
 use robsim_base::display::names;
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Vec3, suggest};
+use robsim_base::{Diagnostic, Vec3, position_of, suggest};
 use robsim_formats::robot_toml::parts;
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::{Action, Axes, Goal, Pace, Samples, ToolGoal};
@@ -82,7 +82,7 @@ impl StepReader<'_> {
         if let Some(field) = table.get("robot") {
             let name = field.text()?;
             let fault = || Diagnostic::error(format!("there is no robot `{name}`")).remedy(suggest(name, all()));
-            return field.take(all().position(|known| known == name).ok_or_else(fault));
+            return field.take(position_of(name, all()).ok_or_else(fault));
         }
         let mut jointed =
             (0..self.world.robots.len()).filter(|&robot| self.world.joints(&self.world.robots[robot]).next().is_some());
@@ -162,9 +162,7 @@ impl StepReader<'_> {
                 .strip_suffix("/position")
                 .and_then(|path| path.strip_prefix(&format!("{}/joints/", member.arm.name)));
             let name = exported.unwrap_or(&column.name);
-            let exact = axes.iter().find(|(_, known)| *known == name);
-            let Some(&(link, _)) =
-                exact.or_else(|| axes.iter().find(|(_, known)| known.to_lowercase() == name.to_lowercase()))
+            let Some((link, _)) = position_of(name, axes.iter().map(|(_, known)| *known)).map(|index| axes[index])
             else {
                 // The other signals of an exported run are no slip.
                 unused.extend((!column.name.contains('/')).then_some(column));
@@ -216,7 +214,7 @@ impl StepReader<'_> {
             _ => {
                 let field = table.require("object", "\"part\"")?;
                 let (name, all) = (field.text()?, || objects.iter().map(|object| object.name.as_str()));
-                let object = field.take(match all().position(|known| known == name) {
+                let object = field.take(match position_of(name, all()) {
                     None => Err(Diagnostic::error(format!("there is no object `{name}`")).remedy(suggest(name, all()))),
                     Some(object) if objects[object].is_fixed => Err(Diagnostic::error(format!("`{name}` is fixed"))),
                     Some(object) => Ok(object),
