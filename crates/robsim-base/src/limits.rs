@@ -24,6 +24,14 @@ pub const MATERIAL_LIBRARIES: usize = 16;
 pub const MATERIAL_BYTES: u64 = 4 << 20;
 /// The size of any number in a file, in SI units. Products of a few such numbers still fit an `f64`.
 pub const MAGNITUDE: f64 = 1e30;
+/// Elements in an MJCF or SDFormat model, with a file counted each time that it is included.
+pub const MODEL_ELEMENTS: usize = 500_000;
+/// Files opened for the includes of such a model.
+pub const MODEL_INCLUSIONS: usize = 10_000;
+/// Levels of includes, of default classes, or of models within models.
+pub const MODEL_NESTING: usize = 32;
+/// Bytes in a name, or in an attribute of a body, a joint, a geom or a default.
+pub const MODEL_VALUE_BYTES: usize = 1000;
 /// The shortest time step, in seconds.
 pub const SHORTEST_STEP: f64 = 1e-6;
 /// The longest time step, in seconds.

@@ -1,11 +1,18 @@
 //! An XML element, with its attributes read as numbers and its faults placed in the file.
 
+mod files;
+mod unused;
+
 use std::cell::RefCell;
+use std::ops::RangeInclusive;
 
 use robsim_base::{Diagnostic, Faults, Location, Pose, Source, Vec3, units};
 use roxmltree::Node;
 
 use crate::draft::Named;
+
+pub(crate) use files::{Files, with_files};
+pub(crate) use unused::Unused;
 
 /// What all elements of a file share.
 pub(crate) struct Context<'a> {
@@ -126,6 +133,31 @@ impl<'a> Element<'a> {
         self.require(name).and_then(|_| self.number(name))
     }
 
+    /// The text between the element's tags.
+    pub fn content(&self) -> Named {
+        let text: String = self.node.children().filter(Node::is_text).filter_map(|node| node.text()).collect();
+        Named::new(text.trim(), &self.location())
+    }
+
+    /// The numbers in `value`, which is an attribute or the content. `counts` says how many there may be.
+    pub fn list(&self, value: &Named, counts: RangeInclusive<usize>) -> Option<Vec<f64>> {
+        let number = |word: &str| match word.parse() {
+            Ok(number) => units::sound(number),
+            Err(_) => Err(Diagnostic::error(format!("`{word}` is not a number"))
+                .remedy("write bare numbers with decimal points, and spaces between them")),
+        };
+        let (least, most, found) = (*counts.start(), *counts.end(), value.text.split_whitespace().count());
+        let numbers = if counts.contains(&found) {
+            value.text.split_whitespace().map(number).collect()
+        } else {
+            let from = if least == most { String::new() } else { format!("{least} to ") };
+            let needed = robsim_base::display::count(most, "number");
+            Err(Diagnostic::error(format!("<{}> needs {from}{needed} here, but has {found}", self.tag()))
+                .remedy("separate numbers by spaces, and write no units"))
+        };
+        self.context.faults.take(numbers.map_err(|fault| fault.at(&value.location)))
+    }
+
     /// The pose that the child `<origin>` gives.
     pub fn origin(&self) -> Pose {
         let Some(origin) = self.child("origin") else { return Pose::identity() };
@@ -134,6 +166,18 @@ impl<'a> Element<'a> {
         match origin.numbers::<4>("quat_xyzw").map(|parts| robsim_base::Quat::from_slice(&parts)) {
             Some(quaternion) if quaternion.norm_squared() > 0.0 => Pose { rotation: quaternion.to_matrix(), position },
             _ => Pose::from_rpy(position, rpy),
+        }
+    }
+}
+
+/// The name of the first element in `text`, found without parsing it.
+pub(crate) fn root_tag(mut text: &str) -> Option<&str> {
+    loop {
+        text = text.split_once('<')?.1;
+        if let Some(comment) = text.strip_prefix("!--") {
+            text = comment.split_once("-->")?.1;
+        } else if !text.starts_with(['!', '?']) {
+            return text.split(|letter: char| letter.is_whitespace() || letter == '>' || letter == '/').next();
         }
     }
 }

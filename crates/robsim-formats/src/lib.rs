@@ -7,8 +7,10 @@ mod draft;
 mod element;
 mod lookup;
 pub mod mesh;
+mod mjcf;
 mod plausibility;
 pub mod robot_toml;
+mod sdf;
 mod shapes;
 pub mod srdf;
 pub mod table;
@@ -26,7 +28,11 @@ pub use shapes::MeshCache;
 /// Reads a robot in any known format. The contents decide which, since names and endings vary.
 pub fn read_robot(source: &Source, lookup: &Lookup, faults: &Faults) -> Option<Robot> {
     if is_xml(source) {
-        return urdf::read(source, lookup, faults);
+        return match element::root_tag(source.text()) {
+            Some("mujoco") => mjcf::read(source, lookup, faults),
+            Some("sdf") => sdf::read(source, lookup, faults),
+            _ => urdf::read(source, lookup, faults),
+        };
     }
     robot_toml::read(&toml_file::parse(source, faults)?, lookup, faults)
 }
