@@ -33,7 +33,9 @@ export class Solids {
     if (surface) this.surfaces.set(id, [decode(surface), surface.colors.map(([, paint]) => paint)]);
     const [geometry, paints] = this.surfaces.get(id) ?? [new BufferGeometry(), []];
     // Files often have some faces inside out.
-    const materials = paints.map((own) => Object.assign(materialOf(own ?? color), { flatShading: true, side: DoubleSide }));
+    const materials = paints.map((own) =>
+      Object.assign(materialOf(own ?? color), { flatShading: true, side: DoubleSide }),
+    );
     const mesh = new Mesh(geometry, materials);
     mesh.scale.fromArray(scale);
     return mesh;
