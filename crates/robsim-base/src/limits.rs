@@ -22,6 +22,20 @@ pub const MESH_RECORDS: usize = 2_000_000;
 pub const MATERIAL_LIBRARIES: usize = 16;
 /// Bytes in a material library.
 pub const MATERIAL_BYTES: u64 = 4 << 20;
+/// Attributes of one XML element.
+pub const XML_ATTRIBUTES: usize = 500;
+/// Bytes that the entities of an XML file expand to. Each use counts 64 more.
+pub const ENTITY_BYTES: usize = 16 << 20;
+/// Elements, attributes and operations that expanding a xacro file goes through.
+pub const XACRO_STEPS: usize = 5_000_000;
+/// Bytes of all the elements, texts and lists that expanding a xacro file makes.
+pub const XACRO_BYTES: usize = 256 << 20;
+/// Levels of elements, macro calls and expressions within each other.
+pub const XACRO_DEPTH: usize = 2000;
+/// Levels of xacro files that include each other.
+pub const XACRO_INCLUDES: usize = 100;
+/// Bytes in one xacro expression.
+pub const XACRO_EXPRESSION_BYTES: usize = 64 << 10;
 /// The size of any number in a file, in SI units. Products of a few such numbers still fit an `f64`.
 pub const MAGNITUDE: f64 = 1e30;
 /// Elements in an MJCF or SDFormat model, with a file counted each time that it is included.

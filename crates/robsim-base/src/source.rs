@@ -18,11 +18,55 @@ struct Text {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// In order. Only a text that was generated has any.
+    origins: Vec<Origin>,
+}
+
+/// Where the generated text from `start` up to the next origin was written.
+struct Origin {
+    start: usize,
+    location: Location,
+    /// It is a copy, byte for byte, so places within it carry over.
+    is_copy: bool,
+}
+
+/// Makes a text out of others, such that places in it lead back to them.
+#[derive(Default)]
+pub struct SourceBuilder {
+    text: String,
+    origins: Vec<Origin>,
+}
+
+impl SourceBuilder {
+    /// What is pushed from now on was made from the text at `location`.
+    pub fn stand_for(&mut self, location: &Location) {
+        self.origins.push(Origin { start: self.text.len(), location: location.clone(), is_copy: false });
+    }
+
+    pub fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    pub fn copy(&mut self, source: &Source, bytes: Range<usize>) {
+        let location = Location { source: source.clone(), bytes: bytes.clone() };
+        self.origins.push(Origin { start: self.text.len(), location, is_copy: true });
+        self.push(&source.text()[bytes]);
+    }
+
+    /// How long the text is so far.
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn finish(self, name: impl Into<String>) -> Source {
+        let Self { text, origins } = self;
+        Source(Arc::new(Text { name: name.into(), text, line_starts: OnceLock::new(), origins }))
+    }
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self(Arc::new(Text { name: name.into(), text: text.into(), line_starts: OnceLock::new() }))
+        SourceBuilder { text: text.into(), origins: Vec::new() }.finish(name)
     }
 
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
@@ -70,7 +114,14 @@ impl Source {
         &self.0.text
     }
 
+    /// In a generated text, this gives the place that the bytes were made from.
     pub fn locate(&self, bytes: Range<usize>) -> Location {
+        let origins = &self.0.origins;
+        if let Some(origin) = origins[..origins.partition_point(|origin| origin.start <= bytes.start)].last() {
+            let Location { source, bytes: own } = &origin.location;
+            let carried = |at: usize| own.start.saturating_add(at.saturating_sub(origin.start)).min(own.end);
+            return source.locate(if origin.is_copy { carried(bytes.start)..carried(bytes.end) } else { own.clone() });
+        }
         let start = self.text().floor_char_boundary(bytes.start);
         Location { source: self.clone(), bytes: start..self.text().floor_char_boundary(bytes.end).max(start) }
     }
@@ -144,6 +195,20 @@ mod tests {
         ] {
             assert_eq!(Source::decode("file", &bytes).text(), "a = \"30°\"\nb\n");
         }
+    }
+
+    #[test]
+    fn places_in_a_generated_text_lead_to_where_it_was_written() {
+        let (first, second) = (Source::new("first", "one\ntwo\n"), Source::new("second", "\n\n  x"));
+        let mut builder = SourceBuilder::default();
+        builder.stand_for(&second.locate(4..5));
+        builder.push("made up ");
+        builder.copy(&first, 2..8);
+        let made = builder.finish("made");
+        assert_eq!(made.text(), "made up e\ntwo\n");
+        assert_eq!(format!("{:?}", made.locate(5..7)), "second:3:3");
+        assert_eq!(made.locate(11..13).excerpt(), ("two", 1..3));
+        assert_eq!(format!("{:?}", made.locate_line(2)), "first:2:1");
     }
 
     #[test]

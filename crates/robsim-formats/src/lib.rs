@@ -17,6 +17,7 @@ pub mod table;
 pub mod toml_file;
 mod urdf;
 pub mod write;
+pub mod xacro;
 mod xml;
 
 use robsim_base::{Faults, Source};
@@ -28,6 +29,7 @@ pub use shapes::MeshCache;
 /// Reads a robot in any known format. The contents decide which, since names and endings vary.
 pub fn read_robot(source: &Source, lookup: &Lookup, faults: &Faults) -> Option<Robot> {
     if is_xml(source) {
+        let source = &xacro::expand(source, lookup, faults)?;
         return match element::root_tag(source.text()) {
             Some("mujoco") => mjcf::read(source, lookup, faults),
             Some("sdf") => sdf::read(source, lookup, faults),
