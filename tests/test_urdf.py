@@ -135,9 +135,10 @@ def test_check_lists_a_robots_faults_together(robsim_cli, tmp_path):
         ("<robot>" + "<a>" * 100_000, "nest deeper"),
         ("<robot>" + "".join(f'<link name="{index}"/>' for index in range(10_001)) + "</robot>", "10000 links"),
         ("format = 1\nbase = " + "[" * 100_000, "recurs"),
+        ("<robot>" + "<a/>" * 2_100_000 + "</robot>", "more elements"),
         ("<robot>" + " " * (65 << 20), "larger than the limit"),
     ],
-    ids=["nesting", "links", "toml", "size"],
+    ids=["nesting", "links", "toml", "elements", "size"],
 )
 def test_limits_are_refused(tmp_path, text, words):
     with pytest.raises(robsim.InputError, match=words):

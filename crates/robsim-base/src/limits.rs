@@ -4,6 +4,8 @@
 pub const FILE_BYTES: u64 = 64 << 20;
 /// Links in one robot.
 pub const LINKS: usize = 10_000;
+/// Elements and texts in an XML document.
+pub const XML_NODES: u32 = 2_000_000;
 /// Moving joints in a robot that has a mimic joint, whose forward dynamics costs their cube.
 pub const JOINTS_WITH_MIMICS: usize = 1000;
 /// Triangles in all the meshes of one robot. The mesh that passes it is the last to be read.

@@ -102,7 +102,7 @@ impl<'a> Element<'a> {
     fn parse<const N: usize>(&self, name: &str, text: &str, location: &Location) -> Result<[f64; N], Diagnostic> {
         if text.contains("${") || text.contains("$(") {
             return Err(Diagnostic::error(format!("`{name}` holds a xacro expression"))
-                .remedy("expand the file with `xacro` first"));
+                .remedy("declare it with <xacro:property> or <xacro:arg>, or write its value"));
         }
         let words: Vec<&str> =
             text.split_whitespace().map(|word| word.trim_end_matches(',')).filter(|word| !word.is_empty()).collect();

@@ -4,10 +4,11 @@ use robsim_base::{Diagnostic, Faults, Source};
 use robsim_model::Robot;
 
 use crate::draft::{Named, exclude};
-use crate::xml;
+use crate::{Lookup, xacro, xml};
 
 /// Adds the `<disable_collisions>` of `source` to the robot's exclusions.
-pub fn read(source: &Source, robot: &mut Robot, faults: &Faults) -> Option<()> {
+pub fn read(source: &Source, lookup: &Lookup, robot: &mut Robot, faults: &Faults) -> Option<()> {
+    let source = &xacro::expand(source, lookup, faults)?;
     let tidied = faults.take(xml::tidy(source))?;
     let document = faults.take(xml::parse(source, &tidied))?;
     let place = |node: roxmltree::Node| source.locate(node.range());

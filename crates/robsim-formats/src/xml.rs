@@ -216,7 +216,12 @@ impl Resolver<'_> {
 
 /// Parses what [`tidy`] made of `source`.
 pub(crate) fn parse<'a>(source: &Source, tidied: &'a str) -> Result<Document<'a>, Diagnostic> {
-    Document::parse(tidied).map_err(|error| {
+    let options = roxmltree::ParsingOptions { nodes_limit: limits::XML_NODES, ..Default::default() };
+    Document::parse_with_options(tidied, options).map_err(|error| {
+        if error == roxmltree::Error::NodesLimitReached {
+            let cause = format!("this file has more elements and texts than the limit of {}", limits::XML_NODES);
+            return Diagnostic::error(cause).at(&source.locate(0..0));
+        }
         let is_cut_short =
             matches!(error, roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream);
         let line = if is_cut_short { source.text().trim_end().lines().count() } else { error.pos().row as usize };

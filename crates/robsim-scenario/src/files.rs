@@ -58,7 +58,8 @@ pub(crate) fn read_robot(source: &Source, folder: &Path, settings: &RobotSetting
     }
     let mut robot = robsim_formats::read_robot(source, &Lookup::new(folder, &settings.lookup), faults)?;
     if let Some(srdf) = &settings.srdf {
-        robsim_formats::srdf::read(&faults.take(Source::read(srdf))?, &mut robot, faults)?;
+        let lookup = Lookup::new(srdf.parent().unwrap_or(folder), &settings.lookup);
+        robsim_formats::srdf::read(&faults.take(Source::read(srdf))?, &lookup, &mut robot, faults)?;
     }
     Some(robot)
 }

@@ -28,6 +28,7 @@ pub(crate) fn with_files<T>(
     let texts = Arena::new();
     let documents = Arena::new();
     let parse = |source: Source| {
+        let source = faults.take(xml::resolve_entities(&source))?;
         let tidied = faults.take(xml::tidy(&source))?;
         let (source, tidied) = &*texts.alloc((source, tidied));
         let document = faults.take(xml::parse(source, tidied))?;
