@@ -38,6 +38,10 @@ pub const XACRO_DEPTH: usize = 2000;
 pub const XACRO_INCLUDES: usize = 100;
 /// Bytes in one xacro expression.
 pub const XACRO_EXPRESSION_BYTES: usize = 64 << 10;
+/// The degree of a spline in a CAD file.
+pub const SPLINE_DEGREE: usize = 25;
+/// Separate shells in an IGES file, each of which may be a cavity in any other.
+pub const IGES_SHELLS: usize = 10_000;
 /// The size of any number in a file, in SI units. Products of a few such numbers still fit an `f64`.
 pub const MAGNITUDE: f64 = 1e30;
 /// Elements in an MJCF or SDFormat model, with a file counted each time that it is included.

@@ -2,6 +2,8 @@
 
 mod affine;
 mod builder;
+#[cfg(feature = "cad")]
+mod cad;
 mod collada;
 mod gltf;
 mod obj;
@@ -48,6 +50,8 @@ fn parse_text(path: &Path, source: &Source, warnings: &mut Vec<Diagnostic>) -> R
             .remedy("run `git lfs install` and `git lfs pull` in its repository"))
     } else if text.is_empty() {
         Err(damaged("it is empty"))
+    } else if text.starts_with("ISO-10303-21") || is_iges(source) {
+        read_cad(source, warnings)
     } else if text.starts_with('<') {
         collada::read(source, warnings)
     } else if text.starts_with('{') {
@@ -59,6 +63,23 @@ fn parse_text(path: &Path, source: &Source, warnings: &mut Vec<Diagnostic>) -> R
     } else {
         Err(Diagnostic::error("it is not STL, OBJ, COLLADA, glTF, STEP or IGES").remedy("export it as one of these"))
     }
+}
+
+/// Column 73 of its first line names the start or the global section, and the line's number follows.
+fn is_iges(source: &Source) -> bool {
+    let mark: String = source.text().chars().take_while(|&letter| letter != '\n').skip(72).take(8).collect();
+    mark.strip_prefix(['S', 'G']).is_some_and(|number| number.trim().parse() == Ok(1))
+}
+
+#[cfg(feature = "cad")]
+fn read_cad(source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<Mesh, Diagnostic> {
+    if is_iges(source) { cad::iges::read(source, warnings) } else { cad::step::read(source, warnings) }
+}
+
+#[cfg(not(feature = "cad"))]
+fn read_cad(_: &Source, _: &mut Vec<Diagnostic>) -> Result<Mesh, Diagnostic> {
+    Err(Diagnostic::error("it is STEP or IGES, which this build of robsim does not read")
+        .remedy("use the Python package's `robsim` command, or build with `--features cad`"))
 }
 
 fn damaged(cause: impl Into<String>) -> Diagnostic {

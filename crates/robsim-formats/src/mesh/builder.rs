@@ -92,15 +92,20 @@ impl Builder {
         }
     }
 
-    /// Adds a copy of `part`. A mirrored one keeps its outside out.
+    /// Adds a copy of `part`, in its own colours or else in `color`. A mirrored one keeps its outside out.
     pub fn place(&mut self, part: &Mesh, placement: &Affine, color: Color) -> Result<(), Diagnostic> {
         self.visit(0)?;
         check_triangles(self.mesh.triangles.len() + part.triangles.len())?;
         let first = self.mesh.vertices.len() as u32;
         let order = if placement.mirrors() { [0, 2, 1] } else { [0, 1, 2] };
         self.mesh.vertices.extend(part.vertices.iter().map(|&vertex| placement.apply(vertex)));
-        self.mesh.triangles.extend(part.triangles.iter().map(|triangle| order.map(|at| first + triangle[at])));
-        self.paint(color);
+        let mut start = 0;
+        for &(end, own) in part.colors.iter().chain(&[(part.triangles.len(), None)]) {
+            let run = &part.triangles[start..end];
+            self.mesh.triangles.extend(run.iter().map(|triangle| order.map(|at| first + triangle[at])));
+            self.paint(own.or(color));
+            start = end;
+        }
         Ok(())
     }
 

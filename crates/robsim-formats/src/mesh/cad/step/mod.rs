@@ -1,0 +1,133 @@
+//! STEP (AP203, AP214 and AP242): parts, and the assemblies that place them.
+
+mod file;
+mod geometry;
+mod solid;
+mod style;
+
+use std::collections::{HashMap, HashSet};
+
+use robsim_base::{Diagnostic, Pose, Source, Vec3};
+use robsim_model::Mesh;
+
+use crate::mesh::affine::Affine;
+use crate::mesh::builder::Builder;
+use crate::mesh::warn_once;
+use file::{File, Value};
+use solid::Solids;
+
+pub(in crate::mesh) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<Mesh, Diagnostic> {
+    let text = file::tidy(source.text());
+    let file = &File::new(source, &text)?;
+    if let Some(external) = file.entities().find(|entity| entity.kind() == "DOCUMENT_FILE") {
+        let warning = Diagnostic::warning("the other files that it names (DOCUMENT_FILE) are not read");
+        warnings.push(warning.at(&external.location()).remedy("if they hold parts, export the assembly as one file"));
+    }
+    let solids = Solids { colors: style::colors(file), warnings, edges: HashMap::new(), work: 0 };
+    let mut assembly = Assembly { solids, links: HashMap::new(), parts: HashMap::new(), builder: Builder::default() };
+    let placed = assembly.link(file)?;
+    let shapes = || file.entities().filter(|&entity| is_shape(entity));
+    for root in shapes().filter(|shape| !placed.contains(&shape.id())) {
+        assembly.place(root, Pose::identity(), 0)?;
+    }
+    match shapes().find(|shape| !assembly.parts.contains_key(&shape.id())) {
+        Some(lost) => Err(lost.fault("this shape is placed only within itself")),
+        None => Ok(assembly.builder.finish()),
+    }
+}
+
+fn is_shape(entity: Value) -> bool {
+    entity.kind().ends_with("SHAPE_REPRESENTATION") && !entity.kind().starts_with("CONTEXT_DEPENDENT")
+}
+
+/// STEP's usual unit, for a file that states none.
+const MILLIMETRE: f64 = 1e-3;
+
+/// The frame `entity` of `shape`, in metres.
+fn frame(entity: Value, shape: Value) -> Result<Pose, Diagnostic> {
+    let own = geometry::frame(entity)?;
+    Ok(Pose { position: own.position * style::unit(shape, "LENGTH_UNIT")?.unwrap_or(MILLIMETRE), ..own })
+}
+
+struct Assembly<'a, 'w> {
+    solids: Solids<'w>,
+    /// The shapes that each shape places.
+    links: HashMap<usize, Vec<(Value<'a>, Pose)>>,
+    /// Each shape's own solids, with their unit.
+    parts: HashMap<usize, (Mesh, f64)>,
+    builder: Builder,
+}
+
+impl<'a> Assembly<'a, '_> {
+    /// Finds which shape places which, and returns those that are placed.
+    fn link(&mut self, file: &'a File<'a>) -> Result<HashSet<usize>, Diagnostic> {
+        let of_kind = |kind: &'static str| file.entities().filter(move |entity| entity.kind() == kind);
+        // Exporters write the two sides of a relationship in either order, so the products say which is the part.
+        let product = |entity: Value| Some((entity.get(1).ok()?.id(), entity.get(0).ok()?.get(2).ok()?.id()));
+        let products: HashMap<_, _> = of_kind("SHAPE_DEFINITION_REPRESENTATION").filter_map(product).collect();
+        let usage = |own: Value| Some((own.get(0).ok()?.id(), own.get(1).ok()?.get(2).ok()?.get(4).ok()?.id()));
+        let used: HashMap<_, _> = of_kind("CONTEXT_DEPENDENT_SHAPE_REPRESENTATION").filter_map(usage).collect();
+        let (mut links, mut same) = (Vec::new(), Vec::new());
+        for entity in file.entities() {
+            if let Some(moved) = entity.part("REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION") {
+                let sides = entity.part("REPRESENTATION_RELATIONSHIP").ok_or_else(|| entity.unhandled())?;
+                let (shapes, frames) = ([sides.get(2)?, sides.get(3)?], moved.get(0)?);
+                if frames.kind() != "ITEM_DEFINED_TRANSFORMATION" {
+                    return Err(frames.unhandled());
+                }
+                let is_swapped = used.get(&entity.id()).is_some_and(|part| products.get(&shapes[1].id()) == Some(part));
+                let (mut items, (part, whole)) =
+                    ([frames.get(2)?, frames.get(3)?], if is_swapped { (1, 0) } else { (0, 1) });
+                let holds = |item: Value| {
+                    shapes[whole].get(1).is_ok_and(|all| all.items().flatten().any(|own| own.id() == item.id()))
+                };
+                if is_swapped && holds(items[part]) && !holds(items[whole]) {
+                    items.reverse();
+                }
+                let pose = frame(items[whole], shapes[whole])? * frame(items[part], shapes[part])?.inverse();
+                links.push((shapes[whole], shapes[part], pose));
+            } else if entity.kind() == "SHAPE_REPRESENTATION_RELATIONSHIP" {
+                same.push([entity.get(2)?, entity.get(3)?]);
+            } else if is_shape(entity) {
+                for item in entity.get(1)?.each(Ok)?.into_iter().filter(|item| item.kind() == "MAPPED_ITEM") {
+                    let (origin, part) = (item.get(1)?.get(0)?, item.get(1)?.get(1)?);
+                    links.push((entity, part, frame(item.get(2)?, entity)? * frame(origin, part)?.inverse()));
+                }
+            }
+        }
+        let placed: HashSet<usize> = links.iter().map(|(_, part, _)| part.id()).collect();
+        for [a, b] in same.into_iter().filter(|pair| pair.iter().all(|&shape| is_shape(shape))) {
+            let rank = |shape: Value| (placed.contains(&shape.id()), products.contains_key(&shape.id()));
+            links.push(if rank(b) > rank(a) { (b, a, Pose::identity()) } else { (a, b, Pose::identity()) });
+        }
+        links.iter().for_each(|&(whole, part, pose)| self.links.entry(whole.id()).or_default().push((part, pose)));
+        Ok(links.iter().map(|(_, part, _)| part.id()).collect())
+    }
+
+    fn place(&mut self, shape: Value<'a>, pose: Pose, depth: usize) -> Result<(), Diagnostic> {
+        self.builder.visit(depth)?;
+        if !self.parts.contains_key(&shape.id()) {
+            let part = self.part(shape)?;
+            self.parts.insert(shape.id(), part);
+        }
+        let (mesh, unit) = &self.parts[&shape.id()];
+        let placement =
+            Affine { linear: pose.rotation, shift: pose.position } * Affine::stretch(Vec3::from([*unit; 3]));
+        self.builder.place(mesh, &placement, None)?;
+        let inner = self.links.get(&shape.id()).cloned().unwrap_or_default();
+        inner.into_iter().try_for_each(|(part, own)| self.place(part, pose * own, depth + 1))
+    }
+
+    fn part(&mut self, shape: Value<'a>) -> Result<(Mesh, f64), Diagnostic> {
+        let (mut builder, radians) = (Builder::default(), style::unit(shape, "PLANE_ANGLE_UNIT")?.unwrap_or(1.0));
+        for item in shape.get(1)?.each(Ok)?.into_iter().filter(|item| item.kind() != "MAPPED_ITEM") {
+            self.solids.add(item, radians, &mut builder)?;
+        }
+        let (mesh, unit) = (builder.finish(), style::unit(shape, "LENGTH_UNIT")?);
+        if unit.is_none() && !mesh.triangles.is_empty() {
+            let warning = Diagnostic::warning("it states no unit of length, so millimetres are assumed");
+            warn_once(self.solids.warnings, warning.at(&shape.location()).remedy("check its size"));
+        }
+        Ok((mesh, unit.unwrap_or(MILLIMETRE)))
+    }
+}
