@@ -108,3 +108,55 @@ fn beside(path: &Path, name: &str) -> PathBuf {
     // Two leading slashes would name another computer on Windows.
     path.with_file_name("").join(name.replace('\\', "/").trim_start_matches('/'))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(path: &Path, text: &str) -> Mesh {
+        parse(path, text.into(), &mut Vec::new()).unwrap()
+    }
+
+    #[test]
+    fn obj_takes_colours_from_its_library_and_keeps_a_dent() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("my paints.mtl"), "newmtl red\nKd 1 0 0\nd 0.5\n").unwrap();
+        let text = "mtllib my paints.mtl\nv 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 3 0\nf 1 2 4\nusemtl red\nf 1 2 3 4";
+        let mesh = parsed(&folder.path().join("part.obj"), text);
+        assert_eq!(mesh.colors, [(1, None), (3, Some([1.0, 0.0, 0.0, 0.5]))]);
+        for [a, b, c] in mesh.triangles.iter().map(|triangle| triangle.map(|index| mesh.vertices[index as usize])) {
+            assert!((b - a).cross(c - a).z > 0.0);
+        }
+    }
+
+    #[test]
+    fn collada_gives_each_list_of_triangles_its_material() {
+        let each = |text: &str| text.replace('@', "0") + &text.replace('@', "1");
+        let paints = each(
+            r##"<effect id="e@"><diffuse><color>@ 0 0 1</color></diffuse></effect>
+            <material id="m@"><instance_effect url="#e@"/></material>"##,
+        );
+        let lists =
+            each(r##"<triangles material="s@"><input semantic="VERTEX" source="#v"/><p>0 1 2</p></triangles>"##);
+        let bindings = each(r##"<instance_material symbol="s@" target="#m@"/>"##);
+        let text = format!(
+            r##"<COLLADA>{paints}<geometry id="g"><mesh><source id="p"><float_array>0 0 0 1 0 0 0 1 0</float_array>
+            <technique_common><accessor stride="3"/></technique_common></source>
+            <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>{lists}</mesh></geometry>
+            <visual_scene><node><instance_geometry url="#g"><bind_material><technique_common>{bindings}
+            </technique_common></bind_material></instance_geometry></node></visual_scene></COLLADA>"##
+        );
+        let colors = [(1, Some([0.0, 0.0, 0.0, 1.0])), (2, Some([1.0, 0.0, 0.0, 1.0]))];
+        assert_eq!(parsed(Path::new("part.dae"), &text).colors, colors);
+    }
+
+    #[test]
+    fn gltf_colours_become_srgb() {
+        let text = r#"{"nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+            "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0.21404, 0, 0, 0.5]}}],
+            "accessors": [{"bufferView": 0, "componentType": 5121, "count": 3}], "bufferViews": [{"byteLength": 9}],
+            "buffers": [{"uri": "data:application/octet-stream;base64,AAAAAQAAAAEA"}]}"#;
+        let [red, .., opacity] = parsed(Path::new("part.gltf"), text).colors[0].1.unwrap();
+        assert!((red - 0.5).abs() < 1e-5 && opacity == 1.0);
+    }
+}

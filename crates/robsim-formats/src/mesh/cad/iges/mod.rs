@@ -182,6 +182,12 @@ fn pieces(entity: Entity, depth: usize, builder: &mut Builder) -> Result<Vec<Cur
             Ok(all.into_iter().map(|piece| piece.mapped(move |point| placement.apply(point))).collect())
         }
         116 => Ok(Vec::new()),
-        _ => Ok(vec![curve(entity)?]),
+        _ => {
+            // A long curve counts as several parts, so that copies of one cannot fill the memory.
+            const STEPS_PER_PART: usize = 32;
+            let own = curve(entity)?;
+            (0..own.steps.len() / STEPS_PER_PART).try_for_each(|_| builder.visit(depth))?;
+            Ok(vec![own])
+        }
     }
 }

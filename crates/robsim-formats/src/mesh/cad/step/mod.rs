@@ -25,8 +25,12 @@ pub(in crate::mesh) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> 
     }
     let solids = Solids { colors: style::colors(file), warnings, edges: HashMap::new(), work: 0 };
     let mut assembly = Assembly { solids, links: HashMap::new(), parts: HashMap::new(), builder: Builder::default() };
-    let placed = assembly.link(file)?;
-    let shapes = || file.entities().filter(|&entity| is_shape(entity));
+    let products = definitions(file, true);
+    let placed = assembly.link(file, &products)?;
+    // The shape of an aspect, such as a face with a tolerance, repeats a piece of its product's shape.
+    let aspects = definitions(file, false);
+    let is_aspect = |shape: Value| aspects.contains_key(&shape.id()) && !products.contains_key(&shape.id());
+    let shapes = || file.entities().filter(|&entity| is_shape(entity) && !is_aspect(entity));
     for root in shapes().filter(|shape| !placed.contains(&shape.id())) {
         assembly.place(root, Pose::identity(), 0)?;
     }
@@ -38,6 +42,14 @@ pub(in crate::mesh) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> 
 
 fn is_shape(entity: Value) -> bool {
     entity.kind().ends_with("SHAPE_REPRESENTATION") && !entity.kind().starts_with("CONTEXT_DEPENDENT")
+}
+
+/// What each shape is the shape of: products, or else aspects of them.
+fn definitions<'a>(file: &'a File<'a>, of_products: bool) -> HashMap<usize, usize> {
+    let stated = file.entities().filter(|entity| entity.kind() == "SHAPE_DEFINITION_REPRESENTATION");
+    let pairs = stated.filter_map(|entity| Some((entity.get(1).ok()?, entity.get(0).ok()?.get(2).ok()?)));
+    let wanted = pairs.filter(|(_, owner)| owner.kind().starts_with("PRODUCT_DEFINITION") == of_products);
+    wanted.map(|(shape, owner)| (shape.id(), owner.id())).collect()
 }
 
 /// STEP's usual unit, for a file that states none.
@@ -60,11 +72,9 @@ struct Assembly<'a, 'w> {
 
 impl<'a> Assembly<'a, '_> {
     /// Finds which shape places which, and returns those that are placed.
-    fn link(&mut self, file: &'a File<'a>) -> Result<HashSet<usize>, Diagnostic> {
+    fn link(&mut self, file: &'a File<'a>, products: &HashMap<usize, usize>) -> Result<HashSet<usize>, Diagnostic> {
         let of_kind = |kind: &'static str| file.entities().filter(move |entity| entity.kind() == kind);
         // Exporters write the two sides of a relationship in either order, so the products say which is the part.
-        let product = |entity: Value| Some((entity.get(1).ok()?.id(), entity.get(0).ok()?.get(2).ok()?.id()));
-        let products: HashMap<_, _> = of_kind("SHAPE_DEFINITION_REPRESENTATION").filter_map(product).collect();
         let usage = |own: Value| Some((own.get(0).ok()?.id(), own.get(1).ok()?.get(2).ok()?.get(4).ok()?.id()));
         let used: HashMap<_, _> = of_kind("CONTEXT_DEPENDENT_SHAPE_REPRESENTATION").filter_map(usage).collect();
         let (mut links, mut same) = (Vec::new(), Vec::new());

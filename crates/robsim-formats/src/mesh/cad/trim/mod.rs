@@ -12,7 +12,7 @@ use super::chart::{Chart, Place, oriented};
 use super::surface::Surface;
 use super::uncut;
 use crate::mesh::builder::Color;
-use outline::Mark;
+use outline::{Crossing, Mark};
 
 #[derive(Default)]
 pub(super) struct Face {
@@ -36,7 +36,7 @@ pub(super) fn cut(surface: &Surface, segments: &[[Vec3; 2]], side: Side) -> Resu
     if !(chart.tolerance > 0.0 && chart.tolerance.is_finite()) {
         return Err(uncut("it has no size"));
     }
-    let mut sheet = Sheet::new(&chart, &outline::draw(&chart, &rim)?)?;
+    let mut sheet = Sheet::new(&chart, outline::draw(&chart, &rim)?)?;
     let shades = sheet.shades()?;
     let inside = sheet.inner_shade(&chart, &shades, side, &seams)?;
     let grid = (1..chart.cells(0)).flat_map(|u| (1..chart.cells(1)).map(move |v| [u as f64, v as f64]));
@@ -69,7 +69,22 @@ struct Sheet {
 }
 
 impl Sheet {
-    fn new(chart: &Chart, lines: &[[Mark; 2]]) -> Result<Self, Diagnostic> {
+    /// Chords of edges that touch may cross. They are parted on the chart alone, and keep their points in space.
+    fn new(chart: &Chart, mut lines: Vec<[Mark; 2]>) -> Result<Self, Diagnostic> {
+        const ROUNDS: usize = 30;
+        for _ in 0..ROUNDS {
+            let (sheet, crossings) = Self::drawn(chart, &lines)?;
+            if crossings.is_empty() {
+                return Ok(sheet);
+            }
+            outline::part(chart, &mut lines, &crossings);
+        }
+        Err(uncut("its edges cross each other"))
+    }
+
+    /// With the pairs of lines that cross, of which only one is drawn.
+    fn drawn(chart: &Chart, lines: &[[Mark; 2]]) -> Result<(Self, Vec<Crossing>), Diagnostic> {
+        let mut crossings = Vec::new();
         let mut sheet = Self { mesh: Triangulation::new(), rim: HashSet::new(), strokes: Vec::new() };
         for mark in outline::frame(chart, lines) {
             sheet.insert(mark)?;
@@ -79,7 +94,10 @@ impl Sheet {
         for (from, to) in ends?.into_iter().filter(|(from, to)| from != to) {
             let edges = sheet.mesh.try_add_constraint(from, to);
             if edges.is_empty() {
-                return Err(uncut("its edges cross each other"));
+                let other = sheet.mesh.get_conflicting_edges_between_vertices(from, to).next();
+                let other = other.ok_or_else(|| uncut("its edges cross each other"))?.vertices();
+                let own = [from, to].map(|end| sheet.mesh.vertex(end));
+                crossings.push([own, other].map(|line| line.map(|end| end.data().place)));
             }
             for edge in edges {
                 if !sheet.rim.remove(&edge.as_undirected()) {
@@ -88,7 +106,7 @@ impl Sheet {
                 sheet.strokes.push(edge);
             }
         }
-        Ok(sheet)
+        Ok((sheet, crossings))
     }
 
     fn insert(&mut self, mark: Mark) -> Result<spade::handles::FixedVertexHandle, Diagnostic> {

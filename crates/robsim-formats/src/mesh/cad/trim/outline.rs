@@ -111,3 +111,29 @@ pub(super) fn frame(chart: &Chart, lines: &[[Mark; 2]]) -> Vec<Mark> {
     }
     marks
 }
+
+/// The ends of two lines.
+pub(super) type Crossing = [[Place; 2]; 2];
+
+/// Undoes each slight crossing, by moving the end that pokes through the least back across the other line.
+pub(super) fn part(chart: &Chart, lines: &mut [[Mark; 2]], crossings: &[Crossing]) {
+    /// As a share of the crossed line's length.
+    const DEEPEST: f64 = 0.25;
+    let is_on_side =
+        |place: Place| (0..2).any(|axis| chart.wraps[axis] && place[axis] % chart.cells(axis) as f64 == 0.0);
+    let mut moves = HashMap::new();
+    for &[first, second] in crossings {
+        let ends = [(first[0], second), (first[1], second), (second[0], first), (second[1], first)];
+        let options = ends.into_iter().filter(|(end, _)| !is_on_side(*end)).filter_map(|(end, [a, b])| {
+            let [end_at, a, b] = [end, a, b].map(|[u, v]| Vec3::new(u, v, 0.0));
+            let across = (b - a).cross(Vec3::unit(2)).normalized()?;
+            let depth = (end_at - a).dot(across);
+            let moved = end_at - across * (1.2 * depth + 1e-9f64.copysign(depth));
+            (depth.abs() < DEEPEST * (b - a).norm()).then(|| (depth.abs(), end, [moved.x, moved.y].map(rounded)))
+        });
+        moves.extend(options.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, from, to)| (from.map(f64::to_bits), to)));
+    }
+    for mark in lines.as_flattened_mut() {
+        mark.place = moves.get(&mark.place.map(f64::to_bits)).copied().unwrap_or(mark.place);
+    }
+}
