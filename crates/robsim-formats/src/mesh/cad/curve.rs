@@ -107,7 +107,11 @@ impl Curve {
         let whole = self.clone();
         let part = Self::new(within(twice, range), move |t| whole.at(if t > high { t - period } else { t }));
         let mut inner: Vec<Vec3> = part.divide().into_iter().skip(1).map(|t| part.at(t)).collect();
+        // Fitted curves wiggle at a scale below their own accuracy, most of all at their ends.
+        let least = 1e-3 * diagonal(part.points());
         inner.pop();
+        inner.retain(|&point| (point - start).norm().min((point - end).norm()) > least);
+        inner.dedup_by(|a, b| (*a - *b).norm() < least);
         if !is_closed && to < from {
             inner.reverse();
         }

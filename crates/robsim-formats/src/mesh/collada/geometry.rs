@@ -1,6 +1,6 @@
 //! The triangles of a COLLADA `<geometry>`.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use robsim_base::{Diagnostic, Vec3, limits};
 use robsim_model::Mesh;
@@ -99,8 +99,8 @@ impl<'a> Geometries<'a> {
         let array = child(source, "float_array").map_or_else(|| file.target(accessor, "source", "float_array"), Ok)?;
         let (first, stride) = (file.count(accessor, "offset", 0)?, file.count(accessor, "stride", 3)?.max(3));
         let numbers = match self.arrays.entry(array.id()) {
-            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::hash_map::Entry::Vacant(new) => new.insert(file.numbers(array)?),
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(file.numbers(array)?),
         };
         Ok(move |index: usize| Some(Vec3::from(*numbers.get(first + index * stride..)?.first_chunk::<3>()?)))
     }

@@ -9,6 +9,8 @@ use super::item;
 use super::schema::Document;
 use crate::mesh::{beside, beyond_limit, damaged};
 
+type Decode = fn(&[u8]) -> f64;
+
 pub(super) struct Buffers<'a>(Vec<Cow<'a, [u8]>>);
 
 /// What an accessor describes, known to lie within its buffer.
@@ -17,7 +19,7 @@ pub(super) struct Array<'a> {
     bytes: &'a [u8],
     stride: usize,
     size: usize,
-    decode: fn(&[u8]) -> f64,
+    decode: Decode,
     /// The value that stands for 1, if the numbers are fractions.
     full: Option<f64>,
 }
@@ -54,7 +56,7 @@ impl<'a> Buffers<'a> {
             return Err(Diagnostic::error(format!("accessor {index} is sparse or compressed, which is not read"))
                 .remedy("export it without sparse accessors or compression"));
         };
-        let (size, full, decode): (usize, f64, fn(&[u8]) -> f64) = match accessor.component_type {
+        let (size, full, decode): (usize, f64, Decode) = match accessor.component_type {
             5120 => (1, 127.0, |b| (b[0] as i8).into()),
             5121 => (1, 255.0, |b| b[0].into()),
             5122 => (2, 32767.0, |b| i16::from_le_bytes([b[0], b[1]]).into()),

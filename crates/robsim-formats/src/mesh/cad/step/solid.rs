@@ -1,6 +1,6 @@
 //! The shells, faces and edges of a STEP solid.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use robsim_base::{Diagnostic, Vec3};
 
@@ -96,8 +96,8 @@ impl Solids<'_> {
             "EDGE_LOOP" => {
                 for oriented in ring.get(1)?.each(Ok)? {
                     let (edge, order) = (oriented.get(3)?, if oriented.get(4)?.is_false() { [1, 0] } else { [0, 1] });
-                    if !self.edges.contains_key(&edge.id()) {
-                        self.edges.insert(edge.id(), points(edge)?);
+                    if let Entry::Vacant(new) = self.edges.entry(edge.id()) {
+                        new.insert(points(edge)?);
                     }
                     self.count(self.edges[&edge.id()].len() - 1)?;
                     segments.extend(self.edges[&edge.id()].windows(2).map(|pair| order.map(|end| pair[end])));
