@@ -3,9 +3,8 @@
 import numpy as np
 import pinocchio as pin
 import pytest
-from peer import EXAMPLE_ROBOTS, Peer, assert_close, load_quietly
-
 import robsim
+from peer import EXAMPLE_ROBOTS, Peer, assert_close, load_quietly
 
 NAMES = ["ur5_robot", "panda", "pr2", "kinova", "talos_reduced", "icub", "solo12", "baxter", "human"]
 ODD = """format = 1

@@ -1,9 +1,8 @@
 """Files as spreadsheets and Windows save them give the same result as clean ones."""
 
 import pytest
-from conftest import SCENARIOS
-
 import robsim
+from conftest import SCENARIOS
 
 CLEAN = "time [s],waist [deg],elbow [deg]\n0,0,0\n0.75,20.5,-10\n1.5,45,-30.25\n"
 FOLLOW = '[robots.arm]\nmodel = "arm3.urdf"\n[[task]]\ndo = "follow"\nfile = "path.csv"'
@@ -23,6 +22,11 @@ def figures(file):
         ("sep=;\nBench test, 3 May;;\n;;\n" + SEMICOLONS.replace("\n", ";\n\n")).encode(),
         CLEAN.replace("[deg]", "(°)").title().replace("[S]", "[s]").encode("cp1252"),
         CLEAN.upper().encode(),
+        CLEAN.replace("time [s]", '"time\n[s]"')
+        .replace("waist [deg]", '"waist, deg"')
+        .replace(" [deg]", " in deg")
+        .encode(),
+        CLEAN.replace("time [s],waist [deg],elbow [deg]", "t,waist,elbow\n,deg,deg").encode(),
         CLEAN.replace("time [s],waist [deg],elbow [deg]", "t, waist, elbow\ns, deg, deg").encode(),
         CLEAN.replace("20.5", '"20,5"').replace("-10", "−10").encode(),
         ("# " + CLEAN.replace(",", "   ")).encode(),
@@ -41,6 +45,10 @@ def test_trajectories(scenario, tmp_path, saved):
     [
         (CLEAN.replace(".", ","), "separate the cells by semicolons"),
         (CLEAN.replace("0.75", "#N/A"), "`#N/A` is not a number"),
+        ("Angles in degrees\n" + CLEAN.replace(" [deg]", ""), "speaks of `degrees`"),
+        (CLEAN.replace(" [deg]", "").replace("\n", "\ns,deg,\n", 1), "may or may not share `deg`"),
+        (CLEAN.replace("\n", "\ns,rad,deg\n", 1), "by its heading, but in `rad`"),
+        (SEMICOLONS.replace("1,5", "1.500"), "could be 1.500 or 1500"),
         (CLEAN.replace("1.5", "0.75"), "time must rise"),
         (CLEAN.replace("20.5", ""), "path.csv:3:1: error: column `waist`: this row has no value"),
         (CLEAN.replace("waist [deg]", "waist [mm]"), "`mm` measures a length"),

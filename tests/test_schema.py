@@ -5,11 +5,10 @@ import re
 
 import jsonschema
 import pytest
+import robsim
 import tomli
 from conftest import SCENARIOS
 from test_docs import examples
-
-import robsim
 
 
 @pytest.fixture(scope="module")

@@ -5,12 +5,11 @@ import subprocess
 
 import numpy as np
 import pytest
+import robsim
 from conftest import SCENARIOS
 from peer import EXAMPLE_ROBOTS, Peer, assert_close
 
-import robsim
-
-JOINTS = ["swivel, 20 cm, 4 kg", "hinge, 50 cm, 3 kg, 1.5 kg", "slide, 12 in, 2 lb"]
+JOINTS = ["swivel, 20 cm, 4 kg", "hinge, 50 cm, 3 kg, 1,5 kg", "slide, 12 in, 2 lb"]
 FLAGS = [word for joint in JOINTS for word in ("--joint", joint)]
 ARM = '[robots.arm]\nmodel = "arm3.urdf"\n'
 

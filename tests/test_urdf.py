@@ -3,10 +3,9 @@
 import numpy as np
 import pinocchio as pin
 import pytest
+import robsim
 from conftest import SCENARIOS
 from peer import EXAMPLE_ROBOTS, assert_close, load_quietly
-
-import robsim
 
 ARM3 = (SCENARIOS / "arm3.urdf").read_text()
 BOX = '<box size="0.4 0.06 0.06"/></geometry></visual>'
@@ -96,6 +95,33 @@ def test_a_mesh_that_is_not_quite_right_is_used_with_a_warning(tmp_path, address
     with pytest.warns(robsim.InputWarning, match=words):
         robot = robsim.Robot.load(write(tmp_path / "arm.urdf", with_mesh(address)))
     assert robot.collision_bounds("forearm")[1] == pytest.approx([size] * 3)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ('<axis xyz="0 0 1"/>', "<axis><xyz>0 0 1</xyz></axis>", "inside <axis> is not used"),
+        ('<origin xyz="0.17 0 0.01"/>', "<pose>0.17 0 0.01 0 0 0</pose>", "no <pose>"),
+        ('<link name="flange"/>', '<link name="flange"><joint name="j" type="fixed"/></link>', "no part of the robot"),
+        ('ixx="0.003" iyy="0.033" izz="0.032"', 'ixx="3000" iyy="33000" izz="32000"', "`forearm` has an inertia far"),
+        ("0.17 0 0.01", "170 0 10", "`forearm` has its centre of mass far"),
+        ("0.45 -0.08 0", "450 -80 0", "`forearm` is very far"),
+        ('"2.4"', '"0"', "`forearm` has inertia but no mass"),
+        ('rpy="0 1.5707963267948966 0"', 'rpy="0 90 0"', "90 radians"),
+    ],
+)
+def test_slips_that_change_the_physics_get_a_warning(tmp_path, right, wrong, words):
+    with pytest.warns(robsim.InputWarning, match=words):
+        robsim.Robot.load(write(tmp_path / "arm.urdf", ARM3.replace(right, wrong)))
+
+
+def test_a_declared_encoding_empty_attributes_and_commas_are_taken(tmp_path):
+    text = ARM3.replace('"1.0"?>', '"1.0" encoding="GB2312"?>').replace('"elbow"', '"肘关节"')
+    text = text.replace('xyz="0.45 -0.08 0"', 'xyz="0.45,-0.08,0" rpy=""') + "\x1a"
+    (tmp_path / "arm.urdf").write_bytes(text.encode("gb2312"))
+    robot, clean = robsim.Robot.load(tmp_path / "arm.urdf"), robsim.Robot.load(SCENARIOS / "arm3.urdf")
+    assert robot.joint_names[2] == "肘关节"
+    assert np.array_equal(robot.mass_matrix([1, 2, 3]), clean.mass_matrix([1, 2, 3]))
 
 
 def test_a_network_address_is_not_opened(tmp_path):

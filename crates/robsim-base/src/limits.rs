@@ -2,6 +2,8 @@
 
 /// Bytes in a scenario, robot or trajectory file.
 pub const FILE_BYTES: u64 = 64 << 20;
+/// Bytes in a TOML file, whose parser takes many times as much memory.
+pub const TOML_BYTES: usize = 8 << 20;
 /// Links in one robot.
 pub const LINKS: usize = 10_000;
 /// Elements and texts in an XML document.

@@ -92,16 +92,19 @@ impl Source {
         Ok(bytes)
     }
 
-    /// Takes UTF-8 or UTF-16, with or without a byte-order mark, and else Windows-1252. Line ends become `\n`.
+    /// Takes UTF-8 or UTF-16, with or without a byte-order mark, and else what an XML file declares, or Windows-1252.
+    /// Line ends become `\n`.
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Self {
         let guess = match bytes {
             _ if Encoding::for_bom(bytes).is_some() => UTF_8,
             [1..=255, 0, ..] => UTF_16LE,
             [0, 1..=255, ..] => UTF_16BE,
             _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-            _ => WINDOWS_1252,
+            _ => declared_encoding(bytes).unwrap_or(WINDOWS_1252),
         };
         let (text, ..) = guess.decode(bytes);
+        // Some programs write the mark twice, or end a file as DOS did.
+        let text: std::borrow::Cow<str> = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']).into();
         let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text };
         Self::new(name, text)
     }
@@ -137,6 +140,13 @@ impl Source {
         let after_breaks = self.text().match_indices('\n').map(|(index, _)| index + 1);
         self.0.line_starts.get_or_init(|| std::iter::once(0).chain(after_breaks).collect())
     }
+}
+
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(100)]);
+    let label = start.strip_prefix("<?xml")?.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
+    // The bytes have shown already that they are in no form of Unicode.
+    Encoding::for_label(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible() && *encoding != UTF_8)
 }
 
 /// A stretch of a [`Source`].

@@ -31,7 +31,7 @@ pub fn slip_for<'a>(given: &str, known: &[&'a str]) -> Option<&'a str> {
     }
     let is_close =
         |name: &&str| name.len().abs_diff(given.len()) <= 1 && strsim::osa_distance(&given.to_lowercase(), name) <= 1;
-    known.iter().copied().find(is_close)
+    known.iter().copied().find(|name| name.eq_ignore_ascii_case(given)).or_else(|| known.iter().copied().find(is_close))
 }
 
 /// A remedy for an unknown name: the nearest known one, or else the choices.

@@ -44,7 +44,8 @@ pub fn new(arguments: &New) -> Result<Status> {
     let (mut sketch, payload) = (Sketch::new(), arguments.payload.as_deref());
     sketch.set_payload(payload.unwrap_or("0"))?;
     for joint in &arguments.joint {
-        match joint.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        // Where commas have spaces after them, one without is a decimal mark.
+        match joint.split(if joint.contains(", ") { ", " } else { "," }).map(str::trim).collect::<Vec<_>>()[..] {
             [kind, length, mass] => sketch.add_joint(kind, length, mass, "0")?,
             [kind, length, mass, own] => sketch.add_joint(kind, length, mass, own)?,
             _ => return Ok(refuse(format_args!("--joint `{joint}` is not of the form 'hinge, 50 cm, 3 kg'"))),

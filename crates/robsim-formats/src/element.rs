@@ -91,11 +91,11 @@ impl<'a> Element<'a> {
     }
 
     pub fn require(&self, name: &str) -> Option<Named> {
-        self.attribute(name).or_else(|| self.lacks(format!("`{name}`")))
+        self.attribute(name).filter(|value| !value.text.trim().is_empty()).or_else(|| self.lacks(format!("`{name}`")))
     }
 
     pub fn numbers<const N: usize>(&self, name: &str) -> Option<[f64; N]> {
-        let Named { text, location } = self.attribute(name)?;
+        let Named { text, location } = self.attribute(name).filter(|value| !value.text.trim().is_empty())?;
         self.context.faults.take(self.parse(name, &text, &location).map_err(|fault| fault.at(&location)))
     }
 
@@ -106,6 +106,7 @@ impl<'a> Element<'a> {
         }
         let words: Vec<&str> =
             text.split_whitespace().map(|word| word.trim_end_matches(',')).filter(|word| !word.is_empty()).collect();
+        let words = if N > 1 && words.len() == 1 { words[0].split(',').collect() } else { words };
         if words.len() != N {
             let cause = format!("`{name}` needs {}, but has {}", robsim_base::display::count(N, "number"), words.len());
             return Err(Diagnostic::error(cause).remedy("separate numbers by spaces, and write no units"));

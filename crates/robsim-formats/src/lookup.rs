@@ -95,7 +95,10 @@ impl<'a> Lookup<'a> {
         let plain = address.trim().replace('\\', "/");
         let (scheme, rest) = plain.split_once("://").unwrap_or(("file", &plain));
         let (root, rest) = match scheme.to_ascii_lowercase().as_str() {
-            "file" => (Ok(folder.to_owned()), rest),
+            "file" => (
+                Ok(folder.to_owned()),
+                rest.strip_prefix("localhost").filter(|rest| rest.starts_with('/')).unwrap_or(rest),
+            ),
             "package" | "model" => rest
                 .trim_start_matches('/')
                 .split_once('/')

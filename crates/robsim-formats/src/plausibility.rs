@@ -16,7 +16,9 @@ pub(crate) fn check(robot: &Robot, drafts: &[&DraftLink], faults: &Faults) {
             );
         }
     }
-    check_mesh_sizes(robot, drafts, faults);
+    let size = size_of(robot);
+    check_mass_units(robot, drafts, size, faults);
+    check_mesh_sizes(robot, drafts, size, faults);
     let mut carries_mass: Vec<bool> =
         robot.links.iter().map(|link| link.mass.mass > 0.0 || link.mass.inertia != Sym3::default()).collect();
     for (index, link) in robot.links.iter().enumerate().rev() {
@@ -42,21 +44,73 @@ pub(crate) fn check(robot: &Robot, drafts: &[&DraftLink], faults: &Faults) {
     }
 }
 
-/// A mesh in millimetres that is taken for metres, or one that is scaled twice, is out by a thousand.
-fn check_mesh_sizes(robot: &Robot, drafts: &[&DraftLink], faults: &Faults) {
-    /// Real links differ from what their joints and inertias suggest by much less than this.
-    const TOO_LARGE: f64 = 40.0;
-    const TOO_SMALL: f64 = 300.0;
-    let gyration = |link: &Link| {
-        if link.mass.mass > 0.0 { (link.mass.inertia.trace().max(0.0) / link.mass.mass).sqrt() } else { 0.0 }
-    };
+/// No link of a real robot is this many metres long.
+const HUGE: f64 = 50.0;
+
+fn gyration(link: &Link) -> f64 {
+    if link.mass.mass > 0.0 { (link.mass.inertia.trace().max(0.0) / link.mass.mass).sqrt() } else { 0.0 }
+}
+
+/// The length of its longest chain or, for a single body, what its inertia suggests.
+fn size_of(robot: &Robot) -> f64 {
     let mut reaches: Vec<f64> = Vec::new();
     for link in &robot.links {
         let own = link.joint.x_parent_joint.position.norm() + link.joint.x_joint_link.position.norm();
         reaches.push(link.parent.map_or(0.0, |parent| reaches[parent] + own));
     }
     let reach = reaches.into_iter().fold(0.0, f64::max);
-    let robot_size = if reach > 0.0 { reach } else { robot.links.iter().map(gyration).fold(0.0, f64::max) };
+    if reach > 0.0 { reach } else { robot.links.iter().map(gyration).fold(0.0, f64::max) }
+}
+
+/// Lengths and inertias that were exported in millimetres. Each kind of slip is named at its first link.
+fn check_mass_units(robot: &Robot, drafts: &[&DraftLink], size: f64, faults: &Faults) {
+    // Frames that weigh a token gram often have a token inertia too, which is no slip of units.
+    let weighs = |link: &Link| link.mass.mass > 0.05;
+    let far = 20.0 * size.max(0.5);
+    let is_in_arm = |link: &Link| link.parent > Some(0) && link.joint.kind != JointKind::Free;
+    type Applies<'a> = &'a dyn Fn(&Link) -> bool;
+    let slips: [(Applies, &str, &str); 4] = [
+        (
+            &|link| weighs(link) && gyration(link) > far,
+            "has an inertia far too large for its mass",
+            "check that it is in kg·m², not kg·mm²",
+        ),
+        (
+            &|link| weighs(link) && link.mass.center.norm() > far,
+            "has its centre of mass far outside the robot",
+            "check that it is in metres",
+        ),
+        (
+            &|link| is_in_arm(link) && link.joint.x_parent_joint.position.norm() > HUGE,
+            "is very far from its parent",
+            "check that its joint's origin is in metres",
+        ),
+        (
+            &|link| link.joint.kind != JointKind::Fixed && link.mass.mass == 0.0 && link.mass.inertia.trace() > 1e-4,
+            "has inertia but no mass",
+            "give it its mass",
+        ),
+    ];
+    for (applies, words, remedy) in slips {
+        let mut suspects = robot.links.iter().zip(drafts).filter(|(link, draft)| draft.check_inertia && applies(link));
+        let Some((link, draft)) = suspects.next() else { continue };
+        let others = match suspects.count() {
+            0 => String::new(),
+            count => format!(" (and likewise {count} more)"),
+        };
+        faults.push(
+            Diagnostic::warning(format!("link `{}` {words}{others}", link.name))
+                .at(&draft.name.location)
+                .remedy(remedy),
+        );
+    }
+}
+
+/// A mesh in millimetres that is taken for metres, or one that is scaled twice, is out by a thousand.
+fn check_mesh_sizes(robot: &Robot, drafts: &[&DraftLink], robot_size: f64, faults: &Faults) {
+    /// Real links differ from what their joints and inertias suggest by much less than this.
+    const TOO_LARGE: f64 = 40.0;
+    const TOO_SMALL: f64 = 300.0;
     let mut sizes = std::collections::HashMap::new();
     let mut size_of = |shape: &Shape| {
         let Shape::Mesh { mesh, scale } = shape else { return None };
@@ -69,7 +123,7 @@ fn check_mesh_sizes(robot: &Robot, drafts: &[&DraftLink], faults: &Faults) {
         let sizes: Vec<f64> =
             link.visuals.iter().chain(&link.collisions).filter_map(|geometry| size_of(&geometry.shape)).collect();
         let largest = sizes.iter().copied().fold(0.0, f64::max);
-        let is_large = largest > TOO_LARGE * robot_size.max(0.1);
+        let is_large = largest > TOO_LARGE * robot_size.max(0.1) || (largest > HUGE && link.mass.mass > 1e6);
         let is_small = !sizes.is_empty() && largest * TOO_SMALL < gyration(link).min(robot_size);
         suspects.extend((is_large || is_small).then_some((draft, largest, is_large)));
     }

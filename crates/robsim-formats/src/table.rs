@@ -43,12 +43,8 @@ pub fn read(source: &Source) -> Result<TimeTable, Diagnostic> {
     let (mut lines, mut marks) = (Vec::new(), DecimalMarks::default());
     for (line, cells) in rows(source, delimiter).skip_while(|(line, _)| *line <= header_line) {
         let cell = |index: usize| cells.get(index).map_or("", String::as_str);
-        if lines.is_empty() && Kind::Time.scale_of(unbracketed(cell(time))).is_ok() && !cell(time).starts_with('1') {
-            columns
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, column)| column.unit.is_empty())
-                .for_each(|(index, column)| column.unit = unbracketed(cell(index)).trim_matches('-').into());
+        if lines.is_empty() && cells != header && cells.iter().all(|cell| number(cell).is_err()) {
+            take_units(&mut columns, &cells).map_err(|fault| fault.at(&source.locate_line(line)))?;
         } else if cells != header {
             if cells.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
                 let fault = Diagnostic::error(format!(
@@ -71,7 +67,10 @@ pub fn read(source: &Source) -> Result<TimeTable, Diagnostic> {
         }
     }
     marks.check(source)?;
-    let times = columns.remove(time).quantities(Kind::Time)?;
+    let mut clock = columns.remove(time);
+    // No time is in megaseconds or siemens.
+    clock.unit = clock.unit.to_lowercase();
+    let times = clock.quantities(Kind::Time)?;
     if times.len() < 2 {
         return Err(Diagnostic::error("a trajectory needs at least two rows of numbers below its header").at(&location));
     }
@@ -81,8 +80,59 @@ pub fn read(source: &Source) -> Result<TimeTable, Diagnostic> {
             .at(&source.locate_line(lines[row]))
             .remedy("sort the rows, and remove repeated ones"));
     }
-    columns.retain(|column| !column.name.is_empty());
+    columns.retain(|column| !column.name.is_empty() || column.values.is_ok());
+    let hint = unit_in_prose(source, lines[0]).filter(|_| columns.iter().all(|column| column.unit.is_empty()));
+    for column in &mut columns {
+        if column.name.is_empty() {
+            column.name = "(no heading)".into();
+        } else if let Some((word, line)) = &hint {
+            let fault = Diagnostic::error(format!("it has no unit, but this line speaks of `{word}`"))
+                .at(&source.locate_line(*line));
+            column.values = Err(fault.remedy("put each unit into its heading: elbow [deg]"));
+        }
+    }
     Ok(TimeTable { times, columns })
+}
+
+/// From a row of units below the header.
+fn take_units(columns: &mut [Column], cells: &[String]) -> Result<(), Diagnostic> {
+    let mut last = "";
+    for (index, column) in columns.iter_mut().enumerate() {
+        let cell = cells.get(index).map_or("", |cell| unbracketed(cell));
+        let unit = cell.trim_matches('-');
+        if !unit.is_empty() && !column.unit.is_empty() && !unit.eq_ignore_ascii_case(&column.unit) {
+            return Err(Diagnostic::error(format!(
+                "column `{}` is in `{}` by its heading, but in `{unit}` by this row",
+                column.name, column.unit
+            )));
+        }
+        if cell.is_empty()
+            && column.unit.is_empty()
+            && !column.name.is_empty()
+            && NOT_SI.contains(&last.to_lowercase().as_str())
+        {
+            let fault = Diagnostic::error(format!(
+                "column `{}` has no unit here, and may or may not share `{last}`",
+                column.name
+            ));
+            return Err(fault.remedy("give each column its own unit"));
+        }
+        if !unit.is_empty() {
+            (column.unit, last) = (unit.into(), unit);
+        }
+    }
+    Ok(())
+}
+
+/// Units that a title or a comment may name for the whole table.
+const NOT_SI: [&str; 7] = ["deg", "degree", "degrees", "°", "mm", "millimetres", "millimeters"];
+
+/// Such a unit above line `end`, and its line.
+fn unit_in_prose(source: &Source, end: usize) -> Option<(String, usize)> {
+    source.text().lines().take(end - 1).enumerate().find_map(|(index, line)| {
+        let mut words = line.split(|c: char| !c.is_alphabetic() && c != '°').map(str::to_lowercase);
+        Some((words.find(|word| NOT_SI.contains(&word.as_str()))?, index + 1))
+    })
 }
 
 /// The rows that are neither empty nor comments, each with its line.
@@ -158,37 +208,46 @@ fn split_unit(cell: &str) -> (&str, &str) {
         || cell.rsplit_once(['_', ' ', '/']).filter(|(_, unit)| PLAIN.contains(&unit.to_lowercase().as_str()));
     let (name, unit) =
         open.map(|open| (&cell[..open], unbracketed(&cell[open..]))).or_else(suffixed).unwrap_or((cell, ""));
-    (name.trim_end_matches([' ', '/']), unit)
+    let name = name.trim_end_matches([' ', '/', ',', '\n']);
+    (name.strip_suffix(" in").filter(|_| !unit.is_empty()).unwrap_or(name), unit)
 }
 
 fn unbracketed(cell: &str) -> &str {
     cell.trim_start_matches(['[', '(']).trim_end_matches([']', ')']).trim()
 }
 
-/// A comma before three digits is a decimal mark only in a table that has no decimal point.
+/// A mark before three digits is a decimal mark only in a table that does not use the other one.
 #[derive(Default)]
 struct DecimalMarks {
-    has_point: bool,
-    doubtful: Option<(String, usize)>,
+    /// Of points, and of commas.
+    is_used: [bool; 2],
+    doubtful: [Option<(String, usize)>; 2],
 }
 
 impl DecimalMarks {
     fn note(&mut self, cell: &str, line: usize) {
-        self.has_point |= cell.contains('.');
-        if self.doubtful.is_none()
-            && cell
-                .split_once(',')
-                .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.trim_start_matches('-').starts_with('0'))
-        {
-            self.doubtful = Some((cell.to_owned(), line));
+        for (which, mark) in ['.', ','].into_iter().enumerate() {
+            let Some((whole, rest)) = cell.split_once(mark) else { continue };
+            self.is_used[which] = true;
+            if self.doubtful[which].is_none() && rest.len() == 3 && !whole.trim_start_matches('-').starts_with('0') {
+                self.doubtful[which] = Some((cell.to_owned(), line));
+            }
         }
     }
 
     fn check(self, source: &Source) -> Result<(), Diagnostic> {
-        let Some((cell, line)) = self.doubtful.filter(|_| self.has_point) else { return Ok(()) };
-        let fault =
-            Diagnostic::error(format!("`{cell}` could be {} or {}", cell.replace(',', "."), cell.replace(',', "")));
-        Err(fault.at(&source.locate_line(line)).remedy("save the table with no thousands separators"))
+        let Some((cell, line)) = self.doubtful.into_iter().flatten().next().filter(|_| self.is_used == [true; 2])
+        else {
+            return Ok(());
+        };
+        let fault = Diagnostic::error(format!(
+            "`{cell}` could be {} or {}",
+            cell.replace(',', "."),
+            cell.replace([',', '.'], "")
+        ));
+        Err(fault
+            .at(&source.locate_line(line))
+            .remedy("save the table with one decimal mark, and no thousands separators"))
     }
 }
 

@@ -90,6 +90,13 @@ fn mesh(field: &Field, meshes: &mut MeshCache, is_needed: bool) -> Option<Shape>
         let unit = table.read("unit", |field| field.take(Kind::Length.scale_of(field.text()?)));
         scale = table.read("scale", factors).unwrap_or(scale) * unit.unwrap_or(1.0);
         file = table.require("file", "\"part.stl\"")?;
+        let ending = file.text()?.rsplit('.').next().unwrap_or_default().to_lowercase();
+        if unit.is_some() && ["step", "stp", "iges", "igs", "dae", "gltf", "glb"].contains(&ending.as_str()) {
+            let fault = Diagnostic::error("this kind of file states its own unit");
+            return table
+                .get("unit")?
+                .refuse(fault.remedy("leave `unit` out; if the file's own is wrong, mend that with `scale`"));
+        }
     }
     let (address, folder) = (Named::new(file.text()?, file.location()), meshes.folder());
     Some(Shape::Mesh {

@@ -4,7 +4,7 @@ mod field;
 mod overrides;
 mod table;
 
-use robsim_base::{Diagnostic, Faults, Location, Source};
+use robsim_base::{Diagnostic, Faults, Location, Source, limits};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -37,7 +37,18 @@ struct Entry {
 }
 
 pub fn parse(source: &Source, faults: &Faults) -> Option<Node> {
-    let (table, errors) = DeTable::parse_recoverable(source.text());
+    /// A larger file with faults is likely no TOML at all, and a list of them all would fill the memory.
+    const WORTH_LISTING: usize = 256 << 10;
+    if source.text().len() > limits::TOML_BYTES {
+        let cause =
+            format!("`{}` is larger than the limit of {} MiB for TOML", source.name(), limits::TOML_BYTES >> 20);
+        return faults.refuse(Diagnostic::error(cause));
+    }
+    let (table, errors) = match DeTable::parse(source.text()) {
+        Ok(table) => (Some(table), Vec::new()),
+        Err(first) if source.text().len() > WORTH_LISTING => (None, vec![first]),
+        Err(_) => (None, DeTable::parse_recoverable(source.text()).1),
+    };
     // Text that was copied from a web page has spaces that TOML does not know.
     if !errors.is_empty() && source.text().contains('\u{a0}') {
         return parse(&Source::new(source.name(), source.text().replace('\u{a0}', " ")), faults);
@@ -56,7 +67,7 @@ pub fn parse(source: &Source, faults: &Faults) -> Option<Node> {
             break;
         }
     }
-    errors.is_empty().then(|| Node { value: convert_table(source, table.get_ref()), location: source.locate(0..0) })
+    table.map(|table| Node { value: convert_table(source, table.get_ref()), location: source.locate(0..0) })
 }
 
 /// Whether `line` has something like `= 30 deg` outside quotes.

@@ -2,6 +2,7 @@
 
 mod joint;
 mod link;
+mod strays;
 
 use std::cell::RefCell;
 
@@ -23,6 +24,7 @@ pub(crate) fn read(source: &Source, lookup: &Lookup, faults: &Faults) -> Option<
     }
     faults.unless_any(|| {
         robot.check_spelling(&["link", "joint"]);
+        strays::warn(robot);
         let mut draft = Draft::new(robot.node.attribute("name").unwrap_or("robot"), &robot.location());
         let mut shapes = link::Shapes::new(robot, MeshCache::new(lookup, faults));
         let links: Vec<_> = robot.children("link").map(|element| link::read(element, &mut shapes)).collect();

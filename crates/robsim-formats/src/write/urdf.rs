@@ -186,7 +186,7 @@ fn escaped(text: &str) -> String {
 }
 
 fn warn_of_losses(robot: &Robot, faults: &Faults) {
-    let remedy = "robsim's TOML file keeps everything";
+    let remedy = "robsim's TOML file keeps it";
     let is_lopsided = |size: PerDirection| size.positive != size.negative;
     type Applies<'a> = &'a dyn Fn(&Joint, Friction) -> bool;
     let losses: [(&str, Applies); 6] = [
