@@ -1,18 +1,17 @@
 """Times rivals in turn, so that a change in the machine's pace falls on all of them."""
 
-import statistics
 import time
 from collections.abc import Callable
 
-ROUNDS = 15
-SECONDS_PER_TURN = 0.04
+ROUNDS = 100
+SECONDS_PER_TURN = 0.02
 
 
 def side_by_side(*rivals: Callable[[], object]) -> list[float]:
-    """The median time of one call of each."""
+    """The time of one call of each, in its fastest turn: others on the machine can only add to it."""
     calls = [max(1, round(SECONDS_PER_TURN / _turn(rival, 2))) for rival in rivals]
     rounds = [[_turn(rival, count) for rival, count in zip(rivals, calls, strict=True)] for _ in range(ROUNDS)]
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def _turn(rival: Callable[[], object], calls: int) -> float:

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import subprocess
+import sys
 import time
 import warnings
 from pathlib import Path
@@ -254,19 +255,27 @@ EXCESSIVE = {
 }
 
 
+# A child's peak memory starts from its parent's, so a small process stands between it and pytest.
+METER = """
+import os, subprocess, sys
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+
+
 @pytest.mark.skipif(not hasattr(os, "wait4"), reason="needs the memory use of a process")
 @pytest.mark.parametrize("kind", EXCESSIVE)
 def test_excess_is_refused_quickly(kind, tmp_path, robsim_command):
     aliases = "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))
     (tmp_path / "aliases.yaml").write_text("a0: &a0 1\n" + aliases)
     (tmp_path / "robot.xacro").write_text(EXCESSIVE[kind])
-    with subprocess.Popen([*robsim_command, "check", tmp_path / "robot.xacro"], stderr=subprocess.PIPE) as process:
-        message = process.stderr.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) == 2
-    assert "the limit of" in message
-    assert usage.ru_utime + usage.ru_stime < 2
-    assert usage.ru_maxrss < 500_000
+    command = [sys.executable, "-c", METER, *robsim_command, "check", tmp_path / "robot.xacro"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    status, seconds, kilobytes = map(float, result.stdout.split())
+    assert status == 2
+    assert "the limit of" in result.stderr
+    assert seconds < 2
+    assert kilobytes < 500_000
 
 
 def test_ten_times_the_calls_cost_about_ten_times_as_much(tmp_path):

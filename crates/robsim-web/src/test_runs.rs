@@ -53,5 +53,5 @@ pub fn chain(joints: usize, last_name: &str, rows: u64) -> Run {
     }
     recorder.finish(&[]).unwrap();
     let (summary, recording) = (assessor.finish(None), Recording::open(&path).unwrap());
-    Run { summary, manifest: scenario.manifest.clone(), recording, _folder: folder }
+    Run { summary, manifest: scenario.manifest_with_scene(), recording, _folder: folder }
 }
