@@ -65,8 +65,9 @@ pub fn inverse_dynamics<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
             for coordinate in 0..tree.nv() {
                 tau[coordinate] = tree.armature[coordinate] * a[coordinate];
             }
-            for index in (1..tree.bodies.len()).rev() {
-                let body = &tree.bodies[index];
+            let (bodies, ws) = (&tree.bodies[..], ws.per_body(tree.bodies.len()));
+            for index in (1..bodies.len()).rev() {
+                let body = &bodies[index];
                 let mut wrench = body.inertia.wrench_for(&ws.motions[index]);
                 wrench += ws.wrenches[index];
                 add_efforts(body, wrench, &mut tau[body.v..]);
@@ -100,12 +101,13 @@ pub(crate) fn propagate<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
     place(tree, ws, state.q);
     // Accelerating the world upwards stands in for the weight of every body.
     ws.motions[0].accel = -tree.gravity;
-    for index in 1..tree.bodies.len() {
-        let body = &tree.bodies[index];
-        let carried = placed!(ws, index, body, |x| carried_out(&ws.motions[body.parent], x));
+    let (bodies, own) = (&tree.bodies[..], ws.per_body(tree.bodies.len()));
+    for index in 1..bodies.len() {
+        let body = &bodies[index];
+        let carried = placed!(own, index, body, |x| carried_out(&own.motions[body.parent], x));
         let motion = with_joint(body, carried, &state.v[body.v..], &a[body.v..]);
-        ws.wrenches[index] = Wrench::zero();
-        ws.motions[index] = motion;
+        own.wrenches[index] = Wrench::zero();
+        own.motions[index] = motion;
     }
     if !state.loads.is_empty() {
         chain_poses(tree, ws);

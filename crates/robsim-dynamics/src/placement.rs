@@ -127,8 +127,9 @@ pub(crate) use placed;
 /// Places every body in its parent's frame. A loop of its own lets the joints' sines overlap in the processor.
 #[inline(always)]
 pub(crate) fn place<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T]) {
-    for index in 1..tree.bodies.len() {
-        let body = &tree.bodies[index];
+    let (bodies, ws) = (&tree.bodies[..], ws.per_body(tree.bodies.len()));
+    for index in 1..bodies.len() {
+        let body = &bodies[index];
         let (q, fixed) = (&q[body.q..], &body.x_parent_joint);
         let position = q[0].mul_add(body.multiplier, body.phase);
         if body.kind == Kind::Chained {

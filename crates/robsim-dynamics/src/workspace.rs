@@ -39,3 +39,19 @@ impl<T: Real> Workspace<T> {
         }
     }
 }
+
+/// The workspace's entries for each body, cut to one length. A pass that works through these keeps their addresses in
+/// registers, and needs no bounds check for its own body.
+pub(crate) struct PerBody<'a, T> {
+    pub turns: &'a mut [Turn<T>],
+    pub x_parent_body: &'a mut [Pose<T>],
+    pub motions: &'a mut [Motion<T>],
+    pub wrenches: &'a mut [Wrench<T>],
+}
+
+impl<T> Workspace<T> {
+    #[inline(always)]
+    pub(crate) fn per_body(&mut self, count: usize) -> PerBody<'_, T> {
+        PerBody { turns: &mut self.turns[..count], x_parent_body: &mut self.x_parent_body[..count], motions: &mut self.motions[..count], wrenches: &mut self.wrenches[..count] }
+    }
+}
