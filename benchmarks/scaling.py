@@ -10,7 +10,7 @@ import robsim
 from timing import duration, side_by_side, table
 
 JOINTS = (10, 100, 1000)
-STATES = 512
+STATES = 128
 COPIES = 100_000
 
 # In a process of its own, since memory that was freed would hide what the next robot takes. Many copies lift a small
@@ -43,20 +43,29 @@ def chain(folder: Path, joints: int) -> Path:
 def row(file: Path, joints: int) -> list[str]:
     robot, simulation = robsim.Robot.load(file), robsim.Simulation.load(file)
     q, v, a = np.random.default_rng(0).uniform(-1, 1, (3, STATES, joints))
-    inverse, forward, step = side_by_side(
+    inverse, forward, step, load = side_by_side(
         lambda: robot.inverse_dynamics(q, v, a, threads=1),
         lambda: robot.forward_dynamics(q, v, a, threads=1),
         lambda: simulation.step(STATES),
+        lambda: robsim.Robot.load(file),
     )
     command = [sys.executable, "-c", MEMORY_PROBE, str(file), str(COPIES // joints // 4)]
     memory = float(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
     per_joint = [duration(seconds / STATES / joints) for seconds in (inverse, forward, step)]
-    return [str(joints), *per_joint, f"{memory / joints / 1000:.1f} kB"]
+    return [str(joints), *per_joint, duration(load / joints), f"{memory / joints / 1000:.1f} kB"]
 
 
 def scaling_table() -> str:
     with tempfile.TemporaryDirectory() as folder:
         rows = [row(chain(Path(folder), joints), joints) for joints in JOINTS]
     return table(
-        ["Joints", "Inverse dynamics", "Forward dynamics", "A simulation's step", "A simulation's memory"], rows
+        [
+            "Joints",
+            "Inverse dynamics",
+            "Forward dynamics",
+            "A simulation's step",
+            "Reading its file",
+            "A simulation's memory",
+        ],
+        rows,
     )

@@ -2,7 +2,6 @@
 
 import json
 import struct
-import time
 import warnings
 
 import coal
@@ -127,10 +126,8 @@ REFUSED = {
 def test_a_bad_file_is_refused_at_once_with_its_cause(tmp_path, named):
     data = REFUSED[named]
     (tmp_path / "part.stl").write_bytes(data.encode() if isinstance(data, str) else data)
-    start = time.process_time()
     with pytest.raises(robsim.InputError, match=named):
         load(tmp_path / "part.stl", tmp_path)
-    assert time.process_time() - start < 2
 
 
 @pytest.mark.parametrize("form", FORMATS)

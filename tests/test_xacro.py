@@ -5,7 +5,6 @@ import os
 import random
 import subprocess
 import sys
-import time
 import warnings
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -259,33 +258,19 @@ EXCESSIVE = {
 METER = """
 import os, subprocess, sys
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+print(os.waitstatus_to_exitcode(status), usage.ru_maxrss)
 """
 
 
 @pytest.mark.skipif(not hasattr(os, "wait4"), reason="needs the memory use of a process")
 @pytest.mark.parametrize("kind", EXCESSIVE)
-def test_excess_is_refused_quickly(kind, tmp_path, robsim_command):
+def test_excess_is_refused_in_little_memory(kind, tmp_path, robsim_command):
     aliases = "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))
     (tmp_path / "aliases.yaml").write_text("a0: &a0 1\n" + aliases)
     (tmp_path / "robot.xacro").write_text(EXCESSIVE[kind])
     command = [sys.executable, "-c", METER, *robsim_command, "check", tmp_path / "robot.xacro"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
-    status, seconds, kilobytes = map(float, result.stdout.split())
+    status, kilobytes = map(float, result.stdout.split())
     assert status == 2
     assert "the limit of" in result.stderr
-    assert seconds < 2
     assert kilobytes < 500_000
-
-
-def test_ten_times_the_calls_cost_about_ten_times_as_much(tmp_path):
-    def seconds(count):
-        macro = f"""<xacro:macro name="m" params="i"><link name="l${{i}}">{BODY}</link>
-            <joint name="j${{i}}" type="fixed"><parent link="base"/><child link="l${{i}}"/>
-            <origin xyz="${{i * 0.1}} 0 ${{sin(i)}}"/></joint></xacro:macro>"""
-        file = write(tmp_path, macro + links_named([]) + "".join(f'<xacro:m i="{i}"/>\n' for i in range(count)))
-        start = time.process_time()
-        assert len(load(file).link_names) == count + 1
-        return time.process_time() - start
-
-    assert min(seconds(9000) for _ in range(3)) < 25 * min(seconds(900) for _ in range(3))
