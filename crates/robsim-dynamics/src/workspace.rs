@@ -52,6 +52,11 @@ pub(crate) struct PerBody<'a, T> {
 impl<T> Workspace<T> {
     #[inline(always)]
     pub(crate) fn per_body(&mut self, count: usize) -> PerBody<'_, T> {
-        PerBody { turns: &mut self.turns[..count], x_parent_body: &mut self.x_parent_body[..count], motions: &mut self.motions[..count], wrenches: &mut self.wrenches[..count] }
+        PerBody {
+            turns: &mut self.turns[..count],
+            x_parent_body: &mut self.x_parent_body[..count],
+            motions: &mut self.motions[..count],
+            wrenches: &mut self.wrenches[..count],
+        }
     }
 }
