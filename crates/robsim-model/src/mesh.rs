@@ -24,10 +24,7 @@ impl Mesh {
     /// So a mesh with a gap is not closed, and neither is one with some triangles inside out.
     pub fn is_closed(&self) -> bool {
         let mut firsts = HashMap::new();
-        let weld = |(index, vertex): (u32, &Vec3)| {
-            // Adding zero makes −0 equal to 0.
-            *firsts.entry(vertex.to_array().map(|number| (number + 0.0).to_bits())).or_insert(index)
-        };
+        let weld = |(index, vertex): (u32, &Vec3)| *firsts.entry(vertex.key()).or_insert(index);
         let welded: Vec<u32> = (0..).zip(&self.vertices).map(weld).collect();
         let (mut rising, mut falling) = (Vec::new(), Vec::new());
         for triangle in &self.triangles {

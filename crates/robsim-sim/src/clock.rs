@@ -22,10 +22,6 @@ impl Time {
     pub fn rounded_up_to(self, step: Self) -> Self {
         Self(self.0.div_ceil(step.0).saturating_mul(step.0))
     }
-
-    pub fn is_multiple_of(self, period: Self) -> bool {
-        self.0.is_multiple_of(period.0)
-    }
 }
 
 impl Add for Time {

@@ -100,6 +100,13 @@ impl<T: Real> Vec3<T> {
 }
 
 impl Vec3 {
+    /// Equal for equal points, so that a map can be keyed by them.
+    #[inline]
+    pub fn key(self) -> [u64; 3] {
+        // Adding zero makes −0 equal to 0.
+        self.to_array().map(|number| (number + 0.0).to_bits())
+    }
+
     /// The direction of this vector, unless it has none.
     pub fn normalized(self) -> Option<Self> {
         let norm = self.norm();

@@ -27,7 +27,7 @@ impl Builder {
         check_triangles(self.mesh.triangles.len() + 1)?;
         let vertices = &mut self.mesh.vertices;
         self.mesh.triangles.push(corners.map(|corner| {
-            *self.indices.entry(corner.to_array().map(|number| (number + 0.0).to_bits())).or_insert_with(|| {
+            *self.indices.entry(corner.key()).or_insert_with(|| {
                 vertices.push(corner);
                 vertices.len() as u32 - 1
             })

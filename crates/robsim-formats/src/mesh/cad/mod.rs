@@ -15,11 +15,6 @@ mod trim;
 
 use robsim_base::{Diagnostic, Vec3};
 
-/// Equal for equal points.
-fn key(point: Vec3) -> [u64; 3] {
-    point.to_array().map(|number| (number + 0.0).to_bits())
-}
-
 /// The lower and upper corner of the box around `points`.
 fn corners(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
     let boxes = points.into_iter().map(|point| [point; 2]);

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use robsim_base::{Diagnostic, Vec3};
 
+use super::corners;
 use super::trim::Face;
-use super::{corners, key};
 use crate::mesh::builder::Builder;
 
 pub(super) struct Shell {
@@ -20,7 +20,7 @@ fn reverse(face: &mut Face) {
 
 /// The same in both directions, and which of the two this is.
 fn name(&[a, b]: &[Vec3; 2]) -> ([[u64; 3]; 2], bool) {
-    let (a, b) = (key(a), key(b));
+    let (a, b) = (a.key(), b.key());
     ([a.min(b), a.max(b)], a < b)
 }
 

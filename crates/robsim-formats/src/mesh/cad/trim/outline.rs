@@ -6,7 +6,7 @@ use robsim_base::{Diagnostic, Vec3};
 use spade::{HasPosition, Point2};
 
 use crate::mesh::cad::chart::{Chart, Place, oriented, rounded};
-use crate::mesh::cad::{key, uncut};
+use crate::mesh::cad::uncut;
 
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
@@ -25,7 +25,7 @@ impl HasPosition for Mark {
 
 /// The segments that bound the face, and the middles of those that are run twice: seams, which lie within it.
 pub(super) fn without_seams(segments: &[[Vec3; 2]]) -> (Vec<[Vec3; 2]>, Vec<Vec3>) {
-    let name = |&[a, b]: &[Vec3; 2]| (key(a).min(key(b)), key(a).max(key(b)));
+    let name = |&[a, b]: &[Vec3; 2]| (a.key().min(b.key()), a.key().max(b.key()));
     let mut uses: HashMap<_, usize> = HashMap::new();
     segments.iter().for_each(|segment| *uses.entry(name(segment)).or_default() += 1);
     let (mut rim, mut seams) = (Vec::new(), Vec::new());
@@ -44,7 +44,7 @@ pub(super) fn draw(chart: &Chart, rim: &[[Vec3; 2]]) -> Result<Vec<[Mark; 2]>, D
     const FARTHEST: f64 = 2000.0;
     let (mut places, mut last, mut lines) = (HashMap::new(), None, Vec::new());
     for &ends in rim {
-        let found = ends.map(|end| *places.entry(key(end)).or_insert_with(|| chart.locate(end, &mut last)));
+        let found = ends.map(|end| *places.entry(end.key()).or_insert_with(|| chart.locate(end, &mut last)));
         if !found.iter().all(|(_, distance)| *distance < FARTHEST * chart.tolerance) {
             return Err(uncut("its edges do not lie on its surface"));
         }
