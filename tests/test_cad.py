@@ -137,3 +137,18 @@ def test_a_missing_face_is_never_silent(tmp_path, ending):
 @pytest.mark.parametrize("name", ["cone", "drilled shaft", "slanted oval", "loft"])
 def test_damage_causes_no_panic(tmp_path, name, ending):
     assert 0 < mutate_and_load(write(name, tmp_path / f"part.{ending}"), 60) < 60
+
+
+def balls(count):
+    for index in range(count):
+        occ.addSphere(30 * index, 0, 0, 10)
+
+
+@pytest.mark.parametrize("ending", ["step", "iges"])
+def test_too_many_triangles_are_refused_from_a_forecast(tmp_path, ending):
+    balls(250)
+    occ.synchronize()
+    gmsh.write(str(tmp_path / f"part.{ending}"))
+    # A sphere is 96 by 48 cells of two triangles, less one row at each pole: 2.26 million in all.
+    with pytest.raises(robsim.InputError, match=r"about 2\.[23] million triangles"):
+        load(tmp_path / f"part.{ending}", tmp_path)

@@ -83,3 +83,12 @@ def test_the_source_is_never_replaced(robsim_cli, tmp_path):
     (tmp_path / "odd.toml").write_text(ODD)
     assert robsim_cli("convert", "odd.toml", "--to", "toml", cwd=tmp_path).returncode == 2
     assert (tmp_path / "odd.toml").read_text() == ODD
+
+
+def test_nothing_is_lost_without_a_word(robsim_cli, tmp_path):
+    robsim_cli("new", tmp_path / "arm.toml", "--joint", "hinge, 1, 1")
+    (tmp_path / "arm.urdf").write_text("mine")
+    result = robsim_cli("convert", tmp_path / "arm.toml", tmp_path / "arm.urdf")
+    assert "without its [[task]]" in result.stderr
+    assert "arm.urdf.bak" in result.stderr
+    assert (tmp_path / "arm.urdf.bak").read_text() == "mine"

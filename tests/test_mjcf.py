@@ -316,3 +316,12 @@ def test_no_mutation_panics(write):
         except robsim.InputError as refusal:
             outcomes.add(type(refusal))
     assert outcomes == {robsim.Robot, robsim.InputError}
+
+
+def test_a_run_starts_at_ref_even_after_conversion(robsim_cli, tmp_path):
+    body = '<body><joint name="lift" ref="30" range="20 40"/><geom size=".1"/></body>'
+    (tmp_path / "m.xml").write_text(f'<mujoco model="m"><worldbody>{body}</worldbody></mujoco>')
+    robsim_cli("convert", "m.xml", "m.toml")
+    for file in ("m.xml", "m.toml"):
+        start = robsim.Simulation.load(file)["m/joints/lift/position"]
+        assert start == pytest.approx(mujoco.MjModel.from_xml_path("m.xml").qpos0[0], rel=1e-12)

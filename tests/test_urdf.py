@@ -1,5 +1,7 @@
 """URDF's rarer joints, the files that a robot names, and the limits on size."""
 
+import re
+
 import numpy as np
 import pinocchio as pin
 import pytest
@@ -169,3 +171,19 @@ def test_check_lists_a_robots_faults_together(robsim_cli, tmp_path):
 def test_limits_are_refused(tmp_path, text, words):
     with pytest.raises(robsim.InputError, match=words):
         robsim.Robot.load(write(tmp_path / "robot", text))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (with_waist("revolute"), "`waist` has no <limit>"),
+        (ARM3.replace('velocity="2.5"', 'velocity="180"'), "looks like degrees a second"),
+        (
+            re.sub('(name="elbow" type=)"revolute"(.*?upper=)"[^"]*"', r'\1"prismatic"\2"400"', ARM3, flags=re.DOTALL),
+            "looks like millimetres",
+        ),
+    ],
+)
+def test_limits_in_the_wrong_unit_or_left_out_get_a_warning(tmp_path, text, words):
+    with pytest.warns(robsim.InputWarning, match=words):
+        robsim.Robot.load(write(tmp_path / "arm.urdf", text))

@@ -37,6 +37,11 @@ pub fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// What follows the first of several faults that are alike.
+pub fn and_likewise(others: usize) -> String {
+    if others == 0 { String::new() } else { format!(" (and likewise {others} more)") }
+}
+
 /// Text from a user's file with its control characters replaced, so that it cannot steer a terminal.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && c != '\n' { char::REPLACEMENT_CHARACTER } else { c }).collect()

@@ -18,6 +18,8 @@ pub const NESTING: usize = 200;
 pub const MESH_BYTES: u64 = 128 << 20;
 /// Triangles in one mesh, with every placed copy counted.
 pub const TRIANGLES: usize = 2_500_000;
+/// Triangles that a CAD file is forecast to give. The gap to [`TRIANGLES`] is room for the forecast's error.
+pub const CAD_TRIANGLES: usize = 2_000_000;
 /// Nodes and parts that one mesh or CAD file places, with every copy counted.
 pub const MESH_PLACEMENTS: usize = 500_000;
 /// Tags and attributes in a COLLADA file, values in a glTF file, or entities in a CAD file.

@@ -92,8 +92,8 @@ impl Source {
         Ok(bytes)
     }
 
-    /// Takes UTF-8 or UTF-16, with or without a byte-order mark, and else what an XML file declares, or Windows-1252.
-    /// Line ends become `\n`.
+    /// Takes UTF-8 or UTF-16, with or without a byte-order mark, or UTF-32 with one, and else what an XML file declares,
+    /// or Windows-1252. Line ends become `\n`.
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Self {
         let guess = match bytes {
             _ if Encoding::for_bom(bytes).is_some() => UTF_8,
@@ -102,7 +102,7 @@ impl Source {
             _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
             _ => declared_encoding(bytes).unwrap_or(WINDOWS_1252),
         };
-        let (text, ..) = guess.decode(bytes);
+        let text = utf32(bytes).map_or_else(|| guess.decode(bytes).0, Into::into);
         // Some programs write the mark twice, or end a file as DOS did.
         let text: std::borrow::Cow<str> = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']).into();
         let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text };
@@ -140,6 +140,14 @@ impl Source {
         let after_breaks = self.text().match_indices('\n').map(|(index, _)| index + 1);
         self.0.line_starts.get_or_init(|| std::iter::once(0).chain(after_breaks).collect())
     }
+}
+
+/// PowerShell offers it, and `encoding_rs` does not.
+fn utf32(bytes: &[u8]) -> Option<String> {
+    let (words, _) = bytes.as_chunks::<4>();
+    let orders: [fn([u8; 4]) -> u32; 2] = [u32::from_le_bytes, u32::from_be_bytes];
+    let order = orders.into_iter().find(|order| words.first().is_some_and(|&mark| order(mark) == 0xfeff))?;
+    Some(words.iter().map(|&word| char::from_u32(order(word)).unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
@@ -201,6 +209,7 @@ mod tests {
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
             utf16(saved, u16::to_le_bytes),
+            marked.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect(),
             b"a = \"30\xb0\"\rb\r".to_vec(),
         ] {
             assert_eq!(Source::decode("file", &bytes).text(), "a = \"30°\"\nb\n");

@@ -32,6 +32,9 @@ pub fn new(arguments: &New) -> Result<Status> {
         print(robsim::json_schema().trim_end());
         return Ok(Status::Done);
     }
+    if ["urdf", "xacro", "xml", "sdf"].iter().any(|ending| has_ending(&arguments.file, ending)) {
+        return Ok(refuse("a new file is TOML, so name it .toml; `robsim convert` then makes URDF of it"));
+    }
     let file = if has_ending(&arguments.file, "toml") {
         arguments.file.clone()
     } else {

@@ -1,6 +1,7 @@
 //! Warnings about robots that load but cannot be what their authors meant.
 
-use robsim_base::units::Kind;
+use robsim_base::display::and_likewise;
+use robsim_base::units::{Kind, looks_like_degrees};
 use robsim_base::{Diagnostic, Faults, Sym3};
 use robsim_model::{Bounds, JointKind, Link, Robot, Shape};
 
@@ -17,7 +18,7 @@ pub(crate) fn check(robot: &Robot, drafts: &[&DraftLink], faults: &Faults) {
         }
     }
     let size = size_of(robot);
-    check_mass_units(robot, drafts, size, faults);
+    check_units(robot, drafts, size, faults);
     check_mesh_sizes(robot, drafts, size, faults);
     let mut carries_mass: Vec<bool> =
         robot.links.iter().map(|link| link.mass.mass > 0.0 || link.mass.inertia != Sym3::default()).collect();
@@ -62,14 +63,37 @@ fn size_of(robot: &Robot) -> f64 {
     if reach > 0.0 { reach } else { robot.links.iter().map(gyration).fold(0.0, f64::max) }
 }
 
-/// Lengths and inertias that were exported in millimetres. Each kind of slip is named at its first link.
-fn check_mass_units(robot: &Robot, drafts: &[&DraftLink], size: f64, faults: &Faults) {
+/// Figures that were exported in millimetres or degrees. Each kind of slip is named at its first link.
+fn check_units(robot: &Robot, drafts: &[&DraftLink], size: f64, faults: &Faults) {
     // Frames that weigh a token gram often have a token inertia too, which is no slip of units.
     let weighs = |link: &Link| link.mass.mass > 0.05;
     let far = 20.0 * size.max(0.5);
     let is_in_arm = |link: &Link| link.parent > Some(0) && link.joint.kind != JointKind::Free;
     type Applies<'a> = &'a dyn Fn(&Link) -> bool;
-    let slips: [(Applies, &str, &str); 4] = [
+    let travel = |link: &Link| link.joint.limits.position.map_or(0.0, |[lower, upper]| upper - lower);
+    let slips: [(Applies, &str, &str); 6] = [
+        (
+            // A wheel or a spindle may well be this fast, and a round hundred or thousand means "no limit".
+            &|link| {
+                let in_degrees = |speed: f64| speed >= 60.0 && speed % 100.0 != 0.0 && looks_like_degrees(speed);
+                link.joint.kind == JointKind::Revolute
+                    && travel(link) > 0.0
+                    && link.joint.limits.speed.is_some_and(in_degrees)
+            },
+            "is on a joint whose speed limit looks like degrees a second",
+            "check that it is in rad/s",
+        ),
+        (
+            // A slide at the root may stand for a vehicle's freedom.
+            &|link| {
+                link.joint.kind == JointKind::Prismatic
+                    && is_in_arm(link)
+                    && (HUGE..1e4).contains(&travel(link))
+                    && link.mass.mass > 0.0
+            },
+            "is on a slide whose range looks like millimetres",
+            "check that it is in metres",
+        ),
         (
             &|link| weighs(link) && gyration(link) > far,
             "has an inertia far too large for its mass",
@@ -94,10 +118,7 @@ fn check_mass_units(robot: &Robot, drafts: &[&DraftLink], size: f64, faults: &Fa
     for (applies, words, remedy) in slips {
         let mut suspects = robot.links.iter().zip(drafts).filter(|(link, draft)| draft.check_inertia && applies(link));
         let Some((link, draft)) = suspects.next() else { continue };
-        let others = match suspects.count() {
-            0 => String::new(),
-            count => format!(" (and likewise {count} more)"),
-        };
+        let others = and_likewise(suspects.count());
         faults.push(
             Diagnostic::warning(format!("link `{}` {words}{others}", link.name))
                 .at(&draft.name.location)
@@ -114,8 +135,9 @@ fn check_mesh_sizes(robot: &Robot, drafts: &[&DraftLink], robot_size: f64, fault
     let mut sizes = std::collections::HashMap::new();
     let mut size_of = |shape: &Shape| {
         let Shape::Mesh { mesh, scale } = shape else { return None };
-        let Bounds { lower, upper } =
-            (*sizes.entry(std::sync::Arc::as_ptr(mesh)).or_insert_with(|| Bounds::of_points(&mesh.vertices)))?;
+        let Bounds { lower, upper } = (*sizes
+            .entry(std::sync::Arc::as_ptr(mesh))
+            .or_insert_with(|| Bounds::of_points(mesh.vertices.iter().copied())))?;
         Some((upper - lower).times(*scale).norm())
     };
     let mut suspects = Vec::new();

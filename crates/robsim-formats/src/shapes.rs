@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use robsim_base::display::and_likewise;
 use robsim_base::{Diagnostic, Faults, Severity, limits};
 use robsim_model::Mesh;
 
@@ -89,8 +90,7 @@ impl<'a> MeshCache<'a> {
 
     pub fn finish(self) {
         for (warning, others) in self.warnings {
-            let more = if others == 0 { String::new() } else { format!(" (and likewise {others} more)") };
-            self.faults.push(Diagnostic { cause: format!("{}{more}", warning.cause), ..warning });
+            self.faults.push(Diagnostic { cause: warning.cause.clone() + &and_likewise(others), ..warning });
         }
     }
 }

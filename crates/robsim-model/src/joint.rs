@@ -83,6 +83,8 @@ pub struct Joint {
     /// A unit vector in the joint's frame.
     pub axis: Vec3,
     pub limits: Limits,
+    /// Where a joint with one axis starts a run, unless the scenario says.
+    pub start: f64,
     pub drive: Drive,
     pub mimic: Option<Mimic>,
 }
@@ -96,6 +98,7 @@ impl Joint {
             x_joint_link: Pose::identity(),
             axis: Vec3::unit(2),
             limits: Limits::default(),
+            start: 0.0,
             drive: Drive::default(),
             mimic: None,
         }

@@ -99,7 +99,7 @@ pub struct Geometry {
 }
 
 /// A box along the axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
     pub lower: Vec3,
     pub upper: Vec3,
@@ -115,8 +115,8 @@ impl Bounds {
         each.reduce(Self::joined)
     }
 
-    pub fn of_points(points: &[Vec3]) -> Option<Self> {
-        points.iter().map(|&point| Self { lower: point, upper: point }).reduce(Self::joined)
+    pub fn of_points(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
+        points.into_iter().map(|point| Self { lower: point, upper: point }).reduce(Self::joined)
     }
 
     fn joined(self, other: Self) -> Self {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use robsim_base::{Diagnostic, Faults, Source, nearest};
-use robsim_formats::{Lookup, Settings, in_any_case};
+use robsim_formats::{Lookup, Settings, in_any_case, toml_file};
 use robsim_model::Robot;
 
 use crate::bundled;
@@ -45,6 +45,12 @@ pub struct RobotSettings {
 pub fn load_robot(name: &Path, settings: &RobotSettings, faults: &Faults) -> Option<Robot> {
     let (source, folder) = faults.take(open(Path::new(""), name))?;
     read_robot(&source, &folder, settings, faults)
+}
+
+/// Whether a robot file carries a task of its own, as a sketch does.
+pub fn has_task(name: &Path) -> bool {
+    let source = open(Path::new(""), name).ok().map(|(source, _)| source).filter(|own| !robsim_formats::is_xml(own));
+    source.and_then(|source| toml_file::parse(&source, &Faults::default())).is_some_and(|document| document.has("task"))
 }
 
 pub(crate) fn read_robot(source: &Source, folder: &Path, settings: &RobotSettings, faults: &Faults) -> Option<Robot> {

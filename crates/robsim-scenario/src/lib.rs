@@ -21,7 +21,7 @@ use robsim_dynamics::Integrator;
 use robsim_manipulation::Plan;
 use robsim_sim::{SignalTable, Time};
 
-pub use files::{RobotSettings, load_robot};
+pub use files::{RobotSettings, has_task, load_robot};
 pub use manifest::Manifest;
 pub use read::Adjustments;
 pub use robsim_physics::EffortLimits;

@@ -194,6 +194,7 @@ fn robot() -> Value {
         ("axis", several(3), "In the joint's frame. The default is z."),
         limits(),
         joint_mass(),
+        ("start", quantity(), "Where it starts a run, unless the scenario says."),
         ("drive", defined("drive"), "Rotor, gear and friction."),
         ("mimic", table(&["joint"], mimic), "Makes it follow another joint."),
         ("link", table(&[], link().chain([name.clone()]).chain(pose())), "The link that it carries."),

@@ -1,6 +1,6 @@
 //! One robot's kinematics and dynamics, for one state or many.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use robsim_base::{Diagnostic, Vec3, limits, parallel, units};
@@ -57,6 +57,7 @@ impl Options {
 #[derive(Clone, Debug)]
 pub struct Robot {
     pub(crate) model: robsim_model::Robot,
+    pub(crate) file: PathBuf,
     warnings: Vec<Message>,
     /// Without the drives, and with them.
     trees: [Tree; 2],
@@ -75,7 +76,7 @@ impl Robot {
             error::read(|faults| robsim_scenario::load_robot(file.as_ref(), &options.0.files, faults))?;
         model.links[0].joint.kind = if base == Base::Free { JointKind::Free } else { JointKind::Fixed };
         let trees = trees(&model, Vec3::new(0.0, 0.0, -9.81));
-        Ok(Self { model, warnings, trees, weightless: Default::default() })
+        Ok(Self { model, file: file.as_ref().into(), warnings, trees, weightless: Default::default() })
     }
 
     pub fn with_gravity(self, gravity: [f64; 3]) -> Result<Self> {

@@ -78,6 +78,8 @@ impl Parser<'_> {
         self.rest = rest;
         table::lookup(name).ok_or_else(|| {
             Diagnostic::error(format!("unknown unit `{name}`")).remedy(match nearest(name, table::names()) {
+                // Degrees in German, and hundredths of a right angle in English. Neither is the radian.
+                _ if name.to_lowercase().starts_with("grad") => "for degrees write `deg`".into(),
                 Some(known) => format!("did you mean `{known}`?"),
                 None => "SI and US units are known, such as `mm`, `in`, `kg`, `lb`, `deg`, `rpm` and `N*m`".into(),
             })

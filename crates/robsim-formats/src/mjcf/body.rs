@@ -93,7 +93,7 @@ fn read_body<'a>(
             "joint" => model.classes.style(part.element, "joint", part.class),
             _ => Styled::bare(part.element),
         };
-        let (mut joint, reference) = joint::read(&styled, part.x_body_frame, model);
+        let mut joint = joint::read(&styled, part.x_body_frame, model);
         if joint.kind == JointKind::Free && (parent != WORLD || stated.len() > 1) {
             let fault = Diagnostic::error("a free joint must be the only joint of a body directly under the world");
             part.element.note(fault.remedy("move the body, or use slides and a ball joint"));
@@ -101,7 +101,7 @@ fn read_body<'a>(
         joint.x_parent_joint = x_parent_rest * joint.x_parent_joint;
         x_parent_rest = Pose::identity();
         let joint_name = name_of(part.element);
-        parent = tree.add(Node { joint_name, reference, ..Node::new(Role::Between, element, parent, joint) });
+        parent = tree.add(Node { joint_name, ..Node::new(Role::Between, element, parent, joint) });
     }
     if stated.is_empty() {
         parent = tree.add(Node::new(Role::Body, element, parent, Joint::new("", JointKind::Fixed, x_parent_body)));

@@ -1,21 +1,18 @@
 //! `<equality>` and `<contact>`.
 
-use std::collections::HashMap;
-
 use super::Model;
 use super::actuator::Joints;
 use super::defaults::{MAIN, Styled};
 use crate::draft::{Draft, DraftMimic};
 
-/// `references` has each joint's `ref`.
-pub(super) fn apply(model: &Model, references: &HashMap<String, f64>, draft: &mut Draft) {
+pub(super) fn apply(model: &Model, draft: &mut Draft) {
     let joints = Joints::new(draft);
     for element in model.outline.entries("equality") {
         let equality = model.classes.style(element, "equality", MAIN);
         if equality.flag("active") == Some(false) {
             continue;
         }
-        if element.tag() != "joint" || couple(&equality, &joints, references, draft).is_none() {
+        if element.tag() != "joint" || couple(&equality, &joints, draft).is_none() {
             model.unused.add("equality constraints that do not make one joint a linear function of another", element);
         }
     }
@@ -29,7 +26,7 @@ pub(super) fn apply(model: &Model, references: &HashMap<String, f64>, draft: &mu
 }
 
 /// Makes `joint1` mimic `joint2`, if it can.
-fn couple(equality: &Styled, joints: &Joints, references: &HashMap<String, f64>, draft: &mut Draft) -> Option<()> {
+fn couple(equality: &Styled, joints: &Joints, draft: &mut Draft) -> Option<()> {
     let element = equality.element();
     let (follower_name, source) = (element.require("joint1")?, element.attribute("joint2")?);
     let [follower, leader] = [&follower_name, &source].map(|name| joints.find(name, draft, element));
@@ -40,7 +37,7 @@ fn couple(equality: &Styled, joints: &Joints, references: &HashMap<String, f64>,
         return None;
     }
     // The polynomial relates the joints' distances from their `ref`s.
-    let offset = references.get(&follower_name.text)? + constant - multiplier * references.get(&source.text)?;
+    let offset = draft.joints[follower].joint.start + constant - multiplier * draft.joints[leader].joint.start;
     draft.joints[follower].mimic = Some(DraftMimic { source, multiplier, offset });
     let is_driven = draft.joints[follower].joint.drive.actuated;
     draft.joints[leader].joint.drive.actuated |= is_driven;

@@ -6,8 +6,8 @@ use robsim_model::{Friction, Joint, JointKind, PerDirection};
 use super::defaults::Styled;
 use super::{Model, actuator, orientation};
 
-/// The joint, placed as if its parent were its own body at rest, and its position when so at rest.
-pub(super) fn read(styled: &Styled, x_body_frame: Pose, model: &Model) -> (Joint, f64) {
+/// The joint, placed as if its parent were its own body at rest, where it starts.
+pub(super) fn read(styled: &Styled, x_body_frame: Pose, model: &Model) -> Joint {
     let (element, compiler) = (styled.element(), &model.compiler);
     let kind = match styled.choice("type", &["hinge", "slide", "ball", "free"]) {
         _ if element.tag() == "freejoint" => JointKind::Free,
@@ -21,15 +21,14 @@ pub(super) fn read(styled: &Styled, x_body_frame: Pose, model: &Model) -> (Joint
         _ => x_body_frame * styled.vector("pos").unwrap_or(Vec3::zero()),
     };
     let mut joint = Joint { x_joint_link: Pose::at(-anchor), ..Joint::new("", kind, Pose::at(anchor)) };
-    let mut reference = 0.0;
     if kind.has_one_axis() {
         let axis = styled.vector("axis").and_then(|axis| orientation::direction(styled, "axis", axis));
         joint.axis = x_body_frame.rotation * axis.unwrap_or(Vec3::unit(2));
         let unit = if kind == JointKind::Revolute { compiler.angle } else { 1.0 };
-        reference = styled.number("ref").unwrap_or(0.0) * unit;
+        joint.start = styled.number("ref").unwrap_or(0.0) * unit;
         let undone = match kind {
-            JointKind::Revolute => Pose::turned(orientation::about(joint.axis, -reference)),
-            _ => Pose::at(joint.axis * -reference),
+            JointKind::Revolute => Pose::turned(orientation::about(joint.axis, -joint.start)),
+            _ => Pose::at(joint.axis * -joint.start),
         };
         joint.x_joint_link = undone * joint.x_joint_link;
         joint.limits.position =
@@ -48,7 +47,7 @@ pub(super) fn read(styled: &Styled, x_body_frame: Pose, model: &Model) -> (Joint
     if styled.is_nonzero("stiffness") || styled.is_nonzero("springdamper") {
         model.unused.add("joint springs", element);
     }
-    (joint, reference)
+    joint
 }
 
 /// The linear term of `damping`, on a joint or an actuator.

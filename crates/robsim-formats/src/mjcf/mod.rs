@@ -43,9 +43,9 @@ pub(crate) fn read(source: &Source, lookup: &Lookup, faults: &Faults) -> Option<
         let mut assets = Assets::new(&model, lookup, faults);
         let tree = body::read_all(&model, &mut assets);
         assets.finish();
-        let (mut draft, references) = tree?.into_draft(root);
+        let mut draft = tree?.into_draft(root);
         actuator::apply(&model, &mut draft);
-        constraint::apply(&model, &references, &mut draft);
+        constraint::apply(&model, &mut draft);
         note_surroundings(&model);
         model.unused.report(faults);
         draft.finish(faults)

@@ -1,6 +1,6 @@
 //! The links that bodies, joints and sites become, and names for those that the file leaves unnamed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use robsim_base::Pose;
 use robsim_model::{Joint, JointKind};
@@ -24,14 +24,12 @@ pub(super) struct Node {
     pub parent: usize,
     pub joint: Joint,
     pub joint_name: Named,
-    /// The joint's position in the pose that the file draws.
-    pub reference: f64,
 }
 
 impl Node {
     pub fn new(role: Role, element: Element, parent: usize, joint: Joint) -> Self {
         let unnamed = Named::new("", &element.location());
-        Self { role, link: DraftLink::new(unnamed.clone()), parent, joint, joint_name: unnamed, reference: 0.0 }
+        Self { role, link: DraftLink::new(unnamed.clone()), parent, joint, joint_name: unnamed }
     }
 }
 
@@ -52,20 +50,17 @@ impl Tree {
         self.nodes.len() - 1
     }
 
-    /// The draft, and each joint's `ref` by its name.
-    pub fn into_draft(mut self, root: Element) -> (Draft, HashMap<String, f64>) {
+    pub fn into_draft(mut self, root: Element) -> Draft {
         self.name_all();
         let mut draft = Draft::new(root.node.attribute("model").unwrap_or("robot"), &root.location());
-        let mut references = HashMap::new();
-        for Node { link, parent, joint, joint_name: Named { text: name, location }, reference, .. } in self.nodes {
+        for Node { link, parent, joint, joint_name: Named { text: name, location }, .. } in self.nodes {
             if let Some(parent) = draft.links.get(parent) {
-                references.insert(name.clone(), reference);
                 let (parent, child) = (parent.name.clone(), link.name.clone());
                 draft.joints.push(DraftJoint { joint: Joint { name, ..joint }, location, parent, child, mimic: None });
             }
             draft.links.push(link);
         }
-        (draft, references)
+        draft
     }
 
     /// Stated names of bodies and joints stay. Every other name gives way to them.

@@ -26,7 +26,10 @@ pub fn apply(table: &Table, Body { mass, visuals, collisions }: Body, meshes: &m
     let fills = amount == Some("density") || (amount.is_some() && !has_spread);
     let mut parts_mass = None;
     if table.get("shapes").is_some() {
-        (*visuals, *collisions, parts_mass) = shapes(&table.items("shapes"), meshes, fills);
+        // That a shape which could not be read has no volume is no second fault.
+        let read = table.whole().faults().unless_any(|| Some(shapes(&table.items("shapes"), meshes, fills)));
+        let Some(read) = read else { return };
+        (*visuals, *collisions, parts_mass) = read;
     }
     let solid = if collisions.is_empty() { &*visuals } else { &*collisions };
     if fills && (amount == Some("density") || !solid.is_empty()) {

@@ -47,6 +47,7 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
                 "quaternion",
                 "axis",
                 "limits",
+                "start",
                 "drive",
                 "mimic",
                 "link",
@@ -137,9 +138,12 @@ fn joint(table: &Table, name: String, convention: Option<Convention>) -> Joint {
             |axis: Vec3| axis.normalized().or_else(|| field.refuse(Diagnostic::error("`axis` has no direction")));
         joint.axis = field.vector(Kind::Number).and_then(direction).unwrap_or(joint.axis);
     }
-    for field in ["axis", "limits", "mimic"].iter().filter_map(|key| table.get(key)).filter(|_| !kind.has_one_axis()) {
+    for field in
+        ["axis", "limits", "start", "mimic"].iter().filter_map(|key| table.get(key)).filter(|_| !kind.has_one_axis())
+    {
         field.note(Diagnostic::error(format!("only a joint with one axis takes `{}`", field.key())));
     }
+    joint.start = table.read("start", |field| field.quantity(kind.units().position)).unwrap_or(0.0);
     table.read("drive", |field| drive::read(field, kind, &mut joint.drive));
     table.read("limits", |field| limits(field, kind, &mut joint.limits));
     if table.get("type").is_some_and(|field| field.is("continuous")) && joint.limits.position.is_some() {

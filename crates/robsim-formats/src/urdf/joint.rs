@@ -48,6 +48,11 @@ pub(super) fn read(element: Element) -> Option<(DraftJoint, bool)> {
     } else if joint.kind.has_one_axis() {
         joint.axis = axis(element, &joint.name);
         let has_ends = !kind_name.eq_ignore_ascii_case("continuous");
+        if has_ends && element.child("limit").is_none() {
+            let fault =
+                Diagnostic::warning(format!("joint `{}` has no <limit>, so its travel has no ends", joint.name));
+            element.note(fault.remedy("add one, or make a hinge `continuous`"));
+        }
         joint.limits =
             element.child("limit").map(|limit| read_limits(limit, &joint.name, has_ends)).unwrap_or_default();
         joint.drive.friction =

@@ -64,6 +64,7 @@ fn joint(robot: &Robot, joint: &Joint) -> Keys {
         table("limits", range.into_iter().chain(sizes.into_iter().flatten()).collect())
             .filter(|_| joint.kind.has_one_axis()),
     );
+    keys.extend((joint.start != 0.0).then(|| ("start", number(joint.start))));
     keys.extend(table("drive", drive(&joint.drive)).filter(|_| joint.kind != JointKind::Fixed));
     keys.extend(joint.mimic.map(|mimic| {
         let source = quoted(&robot.links[mimic.source].joint.name);

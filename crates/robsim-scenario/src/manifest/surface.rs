@@ -53,8 +53,7 @@ impl Surfaces {
 
 /// Vertices in one cell become their mean, and triangles that collapse are dropped. It also gives how many are left.
 fn on_grid(mesh: &Mesh, cells: u16) -> (Surface, usize) {
-    let Bounds { lower, upper } =
-        Bounds::of_points(&mesh.vertices).unwrap_or(Bounds { lower: Vec3::zero(), upper: Vec3::zero() });
+    let Bounds { lower, upper } = Bounds::of_points(mesh.vertices.iter().copied()).unwrap_or_default();
     let size = (upper - lower).to_array().into_iter().fold(1e-30, f64::max);
     let on = |point: Vec3, steps: u16| {
         ((point - lower) * (f64::from(steps) / size)).to_array().map(|part| part.round() as u16)

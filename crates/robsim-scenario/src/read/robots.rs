@@ -229,6 +229,7 @@ impl Crew {
     fn start(&mut self, table: &Table, robot: &Robot, first: usize) {
         let own = Tree::new(&robot.links, Vec3::zero(), Drives::Ignored);
         let (mut q, mut v, starts) = (own.neutral(), vec![0.0; own.nv()], coordinate_starts(&robot.links));
+        robot.joints().filter(|(_, joint)| joint.is_axis()).for_each(|(link, joint)| q[starts[link].0] = joint.start);
         for (link, field) in per_joint(table.get("start"), robot) {
             q[starts[link].0] = field.quantity(robot.links[link].joint.kind.units().position).unwrap_or(0.0);
             warn_beyond_limits(&field, &robot.links[link], q[starts[link].0]);

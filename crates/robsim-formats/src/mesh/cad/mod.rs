@@ -5,6 +5,7 @@
 
 mod chart;
 mod curve;
+mod forecast;
 pub(super) mod iges;
 mod ruler;
 mod shell;
@@ -14,15 +15,10 @@ mod surface;
 mod trim;
 
 use robsim_base::{Diagnostic, Vec3};
-
-/// The lower and upper corner of the box around `points`.
-fn corners(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
-    let boxes = points.into_iter().map(|point| [point; 2]);
-    boxes.reduce(|[lower, upper], [point, _]| [lower.min(point), upper.max(point)]).unwrap_or_default()
-}
+use robsim_model::Bounds;
 
 fn diagonal(points: impl IntoIterator<Item = Vec3>) -> f64 {
-    let [lower, upper] = corners(points);
+    let Bounds { lower, upper } = Bounds::of_points(points).unwrap_or_default();
     (upper - lower).norm()
 }
 

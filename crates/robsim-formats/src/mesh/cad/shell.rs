@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use robsim_base::{Diagnostic, Vec3};
+use robsim_model::Bounds;
 
-use super::corners;
 use super::trim::Face;
 use crate::mesh::builder::Builder;
 
@@ -58,7 +58,7 @@ impl Shell {
             *balance.entry(edge).or_default() += if rises { 1 } else { -1 };
         }
         let mut shell = Self { faces, is_closed: balance.values().all(|&sum| sum == 0) };
-        let [lower, upper] = shell.corners();
+        let Bounds { lower, upper } = shell.bounds();
         let volumes = shell.seen_from((lower + upper) * 0.5).map(|[a, b, c]| a.dot(b.cross(c)));
         if volumes.sum::<f64>() < 0.0 {
             shell.turn_inside_out();
@@ -70,8 +70,8 @@ impl Shell {
         self.faces.iter().flat_map(|face| &face.triangles).map(move |triangle| triangle.map(|corner| corner - point))
     }
 
-    pub fn corners(&self) -> [Vec3; 2] {
-        corners(self.seen_from(Vec3::zero()).flatten())
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of_points(self.seen_from(Vec3::zero()).flatten()).unwrap_or_default()
     }
 
     pub fn turn_inside_out(&mut self) {

@@ -8,6 +8,7 @@ mod geometry;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Quat, Source, Vec3, limits};
 use robsim_model::Mesh;
 use roxmltree::{Node, NodeId};
@@ -31,7 +32,16 @@ pub(super) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<Me
     }
     let file = &File::new(source, root);
     let unit = match child(root, "asset").and_then(|asset| child(asset, "unit")) {
-        Some(unit) => (unit.attribute("meter").map_or(Some(1.0), |text| number(text.trim()).ok()))
+        Some(unit) if !unit.has_attribute("meter") => {
+            let name = unit.attribute("name").unwrap_or("meter");
+            if Kind::Length.scale_of(name).is_ok_and(|metres| metres != 1.0) {
+                let warning =
+                    Diagnostic::warning(format!("its unit is named `{name}` but has no `meter`, so it is a metre"));
+                warnings.push(warning.at(&file.locate(unit)).remedy("give the unit's size, as in meter=\"0.0254\""));
+            }
+            1.0
+        }
+        Some(unit) => (unit.attribute("meter").and_then(|text| number(text.trim()).ok()))
             .filter(|&metres| metres > 0.0)
             .ok_or_else(|| file.fault(unit, "`meter` is not a positive number"))?,
         None => 1.0,

@@ -38,6 +38,9 @@ pub fn tokens(text: &str) -> Outcome<Vec<Token>> {
     while let Some(first) = rest.chars().next().filter(|first| *first != '#') {
         let word = &rest[..rest.find(|letter| !is_in_name(letter)).unwrap_or(rest.len())];
         let is_quoted = rest[word.len()..].starts_with(['\'', '"']) && matches!(word, "" | "r" | "R" | "u" | "U");
+        if rest[word.len()..].starts_with(['\'', '"']) && matches!(word.to_lowercase().as_str(), "f" | "fr" | "rf") {
+            return fail("f-strings are not read; join the parts with `+`, or use `%` or `.format`".to_owned());
+        }
         let (token, length) = if is_quoted {
             let (text, length) = string(&rest[word.len()..], word.eq_ignore_ascii_case("r"))?;
             (Token::Constant(Value::text(&text)?), word.len() + length)

@@ -7,14 +7,14 @@ mod sew;
 use std::collections::{BTreeMap, HashMap};
 
 use robsim_base::{Diagnostic, Source, Vec3, limits};
-use robsim_model::Mesh;
+use robsim_model::{Bounds, Mesh};
 
 use super::curve::Curve;
 use super::ruler::spread;
 use super::shell::{self, Shell};
 use super::surface::Surface;
 use super::trim::{self, Face, Side};
-use super::{diagonal, not_closed};
+use super::{diagonal, forecast, not_closed};
 use crate::mesh::builder::{Builder, check_triangles};
 use file::{Entity, File};
 use geometry::{curve, placement, surface};
@@ -50,6 +50,7 @@ pub(in crate::mesh) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> 
             _ => {}
         }
     }
+    check_forecast(groups.values().flatten())?;
     // Solids that touch are kept apart by their groups, but a group need not be a solid.
     let (mut shells, mut loose, mut triangles, is_one) = (Vec::new(), Vec::new(), 0, groups.len() == 1);
     for patches in groups.into_values() {
@@ -72,6 +73,25 @@ pub(in crate::mesh) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> 
     Ok(mesh)
 }
 
+fn check_forecast<'a>(patches: impl Iterator<Item = &'a Patch<'a>> + Clone) -> Result<(), Diagnostic> {
+    let edges: Vec<_> = patches.clone().flat_map(|patch| &patch.edges).map(|edge| (edge, 1)).collect();
+    // A surface of two steps is straight along them, and its faces have no points within.
+    let curved = patches.filter(|patch| patch.surface.steps.iter().all(|steps| steps.len() > 2));
+    let inner_points = |Patch { surface, edges, .. }: &&Patch| {
+        let size = diagonal(edges.iter().flat_map(Curve::points));
+        let lines = sew::sew(&edges.iter().collect::<Vec<_>>(), 2e-5 * size);
+        lines.and_then(|lines| trim::inner_points(surface, &segments(&lines), Side::WithinSeam)).unwrap_or(0)
+    };
+    forecast::check(
+        forecast::total(&edges, |edge| edge.divide().len() - 1),
+        forecast::total(&curved.map(|patch| (patch, 1)).collect::<Vec<_>>(), inner_points),
+    )
+}
+
+fn segments(lines: &[Vec<Vec3>]) -> Vec<[Vec3; 2]> {
+    lines.iter().flat_map(|line| line.windows(2)).map(|pair| [pair[0], pair[1]]).collect()
+}
+
 fn placed(fault: Diagnostic, entity: Entity) -> Diagnostic {
     if fault.location.is_some() { fault } else { fault.at(&entity.location()) }
 }
@@ -83,8 +103,7 @@ fn sewn(patches: &[Patch], earlier: usize) -> Result<Vec<Shell>, Diagnostic> {
     let attempt = |share: f64| -> Result<Vec<Shell>, Diagnostic> {
         let (mut lines, mut faces, mut triangles) = (sew::sew(&edges, share * size)?.into_iter(), Vec::new(), earlier);
         for Patch { entity, surface, edges } in patches {
-            let own: Vec<Vec<Vec3>> = lines.by_ref().take(edges.len()).collect();
-            let segments: Vec<_> = own.iter().flat_map(|line| line.windows(2)).map(|pair| [pair[0], pair[1]]).collect();
+            let segments = segments(&lines.by_ref().take(edges.len()).collect::<Vec<_>>());
             let face = trim::cut(surface, &segments, Side::WithinSeam).map_err(|fault| placed(fault, *entity))?;
             triangles += face.triangles.len();
             check_triangles(triangles)?;
@@ -102,10 +121,10 @@ fn hollow_out(shells: &mut [Shell]) -> Result<(), Diagnostic> {
     if shells.len() > limits::IGES_SHELLS {
         return Err(crate::mesh::beyond_limit("separate shells", limits::IGES_SHELLS));
     }
-    let boxes: Vec<[Vec3; 2]> = shells.iter().map(Shell::corners).collect();
+    let boxes: Vec<Bounds> = shells.iter().map(Shell::bounds).collect();
     for inner in 0..shells.len() {
         let surrounds = |&outer: &usize| {
-            let gaps = (boxes[inner][0] - boxes[outer][0]).min(boxes[outer][1] - boxes[inner][1]);
+            let gaps = (boxes[inner].lower - boxes[outer].lower).min(boxes[outer].upper - boxes[inner].upper);
             gaps.to_array().iter().all(|&gap| gap > 0.0)
                 && shells[outer].is_closed
                 && shells[outer].surrounds(&shells[inner])

@@ -3,7 +3,6 @@
 use robsim_base::{Diagnostic, Vec3};
 
 use crate::mesh::builder::check_triangles;
-use crate::mesh::cad::corners;
 use crate::mesh::cad::curve::Curve;
 
 /// Points in a k-d tree, each with its rank: the middle of every slice divides the rest.
@@ -25,10 +24,10 @@ impl Tree {
         Self(points)
     }
 
-    /// Those within `margin` of the box around `ends`.
-    fn near(&self, ends: [Vec3; 2], margin: f64) -> Vec<(Vec3, usize)> {
-        let ([lower, upper], margin) = (corners(ends), Vec3::from([margin; 3]));
-        let (lower, upper) = ((lower - margin).to_array(), (upper + margin).to_array());
+    /// Those within `margin` of the box around two points.
+    fn near(&self, [a, b]: [Vec3; 2], margin: f64) -> Vec<(Vec3, usize)> {
+        let margin = Vec3::from([margin; 3]);
+        let (lower, upper) = ((a.min(b) - margin).to_array(), (a.max(b) + margin).to_array());
         let (mut waiting, mut found) = (vec![(&self.0[..], 0)], Vec::new());
         while let Some((points, axis)) = waiting.pop() {
             let (low, [middle, high @ ..]) = points.split_at(points.len() / 2) else { continue };

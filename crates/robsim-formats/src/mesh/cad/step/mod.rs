@@ -5,7 +5,7 @@ mod geometry;
 mod solid;
 mod style;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use robsim_base::{Diagnostic, Pose, Source, Vec3};
 use robsim_model::Mesh;
@@ -23,8 +23,7 @@ pub(in crate::mesh) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> 
         let warning = Diagnostic::warning("the other files that it names (DOCUMENT_FILE) are not read");
         warnings.push(warning.at(&external.location()).remedy("if they hold parts, export the assembly as one file"));
     }
-    let solids = Solids { colors: style::colors(file), warnings, edges: HashMap::new(), work: 0 };
-    let mut assembly = Assembly { solids, links: HashMap::new(), parts: HashMap::new(), builder: Builder::default() };
+    let mut assembly = Assembly::default();
     let products = definitions(file, true);
     let placed = assembly.link(file, &products)?;
     // The shape of an aspect, such as a face with a tolerance, repeats a piece of its product's shape.
@@ -34,10 +33,11 @@ pub(in crate::mesh) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> 
     for root in shapes().filter(|shape| !placed.contains(&shape.id())) {
         assembly.place(root, Pose::identity(), 0)?;
     }
-    match shapes().find(|shape| !assembly.parts.contains_key(&shape.id())) {
-        Some(lost) => Err(lost.fault("this shape is placed only within itself")),
-        None => Ok(assembly.builder.finish()),
+    if let Some(lost) = shapes().find(|shape| !assembly.copies.contains_key(&shape.id())) {
+        return Err(lost.fault("this shape is placed only within itself"));
     }
+    let colors = style::colors(file);
+    assembly.build(Solids { colors, warnings, edges: HashMap::new(), splines: HashMap::new(), work: 0 })
 }
 
 fn is_shape(entity: Value) -> bool {
@@ -61,16 +61,17 @@ fn frame(entity: Value, shape: Value) -> Result<Pose, Diagnostic> {
     Ok(Pose { position: own.position * style::unit(shape, "LENGTH_UNIT")?.unwrap_or(MILLIMETRE), ..own })
 }
 
-struct Assembly<'a, 'w> {
-    solids: Solids<'w>,
+#[derive(Default)]
+struct Assembly<'a> {
     /// The shapes that each shape places.
     links: HashMap<usize, Vec<(Value<'a>, Pose)>>,
-    /// Each shape's own solids, with their unit.
-    parts: HashMap<usize, (Mesh, f64)>,
+    placed: Vec<(Value<'a>, Pose)>,
+    /// Each shape, and how often it is placed.
+    copies: BTreeMap<usize, (Value<'a>, usize)>,
     builder: Builder,
 }
 
-impl<'a> Assembly<'a, '_> {
+impl<'a> Assembly<'a> {
     /// Finds which shape places which, and returns those that are placed.
     fn link(&mut self, file: &'a File<'a>, products: &HashMap<usize, usize>) -> Result<HashSet<usize>, Diagnostic> {
         let of_kind = |kind: &'static str| file.entities().filter(move |entity| entity.kind() == kind);
@@ -116,28 +117,45 @@ impl<'a> Assembly<'a, '_> {
 
     fn place(&mut self, shape: Value<'a>, pose: Pose, depth: usize) -> Result<(), Diagnostic> {
         self.builder.visit(depth)?;
-        if !self.parts.contains_key(&shape.id()) {
-            let part = self.part(shape)?;
-            self.parts.insert(shape.id(), part);
-        }
-        let (mesh, unit) = &self.parts[&shape.id()];
-        let placement =
-            Affine { linear: pose.rotation, shift: pose.position } * Affine::stretch(Vec3::from([*unit; 3]));
-        self.builder.place(mesh, &placement, None)?;
+        self.placed.push((shape, pose));
+        self.copies.entry(shape.id()).or_insert((shape, 0)).1 += 1;
         let inner = self.links.get(&shape.id()).cloned().unwrap_or_default();
         inner.into_iter().try_for_each(|(part, own)| self.place(part, pose * own, depth + 1))
     }
 
-    fn part(&mut self, shape: Value<'a>) -> Result<(Mesh, f64), Diagnostic> {
-        let (mut builder, radians) = (Builder::default(), style::unit(shape, "PLANE_ANGLE_UNIT")?.unwrap_or(1.0));
-        for item in shape.get(1)?.each(Ok)?.into_iter().filter(|item| item.kind() != "MAPPED_ITEM") {
-            self.solids.add(item, radians, &mut builder)?;
+    fn build(mut self, mut solids: Solids) -> Result<Mesh, Diagnostic> {
+        let mut all = Vec::new();
+        for &(shape, copies) in self.copies.values() {
+            let (items, radians) = items(shape)?;
+            all.extend(items.into_iter().map(|item| (item, radians, copies)));
         }
-        let (mesh, unit) = (builder.finish(), style::unit(shape, "LENGTH_UNIT")?);
-        if unit.is_none() && !mesh.triangles.is_empty() {
-            let warning = Diagnostic::warning("it states no unit of length, so millimetres are assumed");
-            warn_once(self.solids.warnings, warning.at(&shape.location()).remedy("check its size"));
+        solids.check_forecast(&all)?;
+        let parts = self.copies.iter().map(|(&id, &(shape, _))| Ok((id, part(shape, &mut solids)?)));
+        let parts = parts.collect::<Result<HashMap<_, _>, Diagnostic>>()?;
+        for (shape, pose) in self.placed {
+            let (mesh, unit) = &parts[&shape.id()];
+            let placement =
+                Affine { linear: pose.rotation, shift: pose.position } * Affine::stretch(Vec3::from([*unit; 3]));
+            self.builder.place(mesh, &placement, None)?;
         }
-        Ok((mesh, unit.unwrap_or(MILLIMETRE)))
+        Ok(self.builder.finish())
     }
+}
+
+/// What a shape holds itself, and the size of its unit of angle.
+fn items(shape: Value) -> Result<(Vec<Value>, f64), Diagnostic> {
+    let own = shape.get(1)?.each(Ok)?.into_iter().filter(|item| item.kind() != "MAPPED_ITEM");
+    Ok((own.collect(), style::unit(shape, "PLANE_ANGLE_UNIT")?.unwrap_or(1.0)))
+}
+
+/// A shape's own solids, with their unit.
+fn part(shape: Value, solids: &mut Solids) -> Result<(Mesh, f64), Diagnostic> {
+    let (mut builder, (items, radians)) = (Builder::default(), items(shape)?);
+    items.into_iter().try_for_each(|item| solids.add(item, radians, &mut builder))?;
+    let (mesh, unit) = (builder.finish(), style::unit(shape, "LENGTH_UNIT")?);
+    if unit.is_none() && !mesh.triangles.is_empty() {
+        let warning = Diagnostic::warning("it states no unit of length, so millimetres are assumed");
+        warn_once(solids.warnings, warning.at(&shape.location()).remedy("check its size"));
+    }
+    Ok((mesh, unit.unwrap_or(MILLIMETRE)))
 }

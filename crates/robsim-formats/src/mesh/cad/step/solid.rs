@@ -2,13 +2,14 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 
-use robsim_base::{Diagnostic, Vec3};
+use robsim_base::{Diagnostic, Vec3, limits};
 
 use super::file::Value;
 use super::geometry::{coordinates, curve, surface, underlying};
 use crate::mesh::builder::{Builder, Color, check_triangles};
+use crate::mesh::cad::surface::Surface;
 use crate::mesh::cad::trim::{self, Face, Side};
-use crate::mesh::cad::{not_closed, shell};
+use crate::mesh::cad::{forecast, not_closed, shell};
 use crate::mesh::warn_once;
 
 pub(super) struct Solids<'a> {
@@ -17,6 +18,8 @@ pub(super) struct Solids<'a> {
     pub warnings: &'a mut Vec<Diagnostic>,
     /// The points of each edge, so that both its faces get the same.
     pub edges: HashMap<usize, Vec<Vec3>>,
+    /// Many faces may lie on one spline, which is long to read.
+    pub splines: HashMap<usize, Surface>,
     /// Triangles and segments of edges so far.
     pub work: usize,
 }
@@ -24,33 +27,15 @@ pub(super) struct Solids<'a> {
 impl Solids<'_> {
     /// Adds an item of a representation, if it is one that has faces.
     pub fn add(&mut self, item: Value, radians: f64, builder: &mut Builder) -> Result<(), Diagnostic> {
-        let voids = item.part("BREP_WITH_VOIDS");
-        let (outer, voids) = match (item.kind(), voids) {
-            ("MANIFOLD_SOLID_BREP" | "FACETED_BREP", _) => (vec![item.get(1)?], Vec::new()),
-            ("BREP_WITH_VOIDS", _) => (vec![item.get(1)?], item.get(2)?.each(Ok)?),
-            ("", Some(voids)) => {
-                let solid = item.part("MANIFOLD_SOLID_BREP").ok_or_else(|| item.unhandled())?;
-                (vec![solid.get(0)?], voids.get(0)?.each(Ok)?)
-            }
-            ("SHELL_BASED_SURFACE_MODEL", _) => (item.get(1)?.each(Ok)?, Vec::new()),
-            _ if has_no_faces(item) => return Ok(()),
-            _ => return Err(item.unhandled()),
-        };
         let color = self.colors.get(&item.id()).copied().flatten();
-        for (shells, is_void) in [(outer, false), (voids, true)] {
-            let mut faces = Vec::new();
-            for shell in shells {
-                let shell = if shell.kind().starts_with("ORIENTED_") { shell.get(2)? } else { shell };
-                if !matches!(shell.kind(), "CLOSED_SHELL" | "OPEN_SHELL") {
-                    return Err(shell.unhandled());
-                }
-                faces.extend(shell.get(1)?.each(|face| {
-                    let placed =
-                        |fault: Diagnostic| if fault.location.is_some() { fault } else { fault.at(&face.location()) };
-                    let color = self.colors.get(&face.id()).copied().flatten().or(color);
-                    Ok(Face { color, ..self.face(face, radians).map_err(placed)? })
-                })?);
-            }
+        for (faces, is_void) in faces_of(item)?.into_iter().zip([false, true]) {
+            let cut = |face: Value| {
+                let placed =
+                    |fault: Diagnostic| if fault.location.is_some() { fault } else { fault.at(&face.location()) };
+                let color = self.colors.get(&face.id()).copied().flatten().or(color);
+                Ok(Face { color, ..self.face(face, radians).map_err(placed)? })
+            };
+            let faces = faces.into_iter().map(cut).collect::<Result<_, Diagnostic>>()?;
             for mut shell in shell::join(faces) {
                 if is_void {
                     shell.turn_inside_out();
@@ -64,7 +49,39 @@ impl Solids<'_> {
         Ok(())
     }
 
+    /// Refuses `items` that would give too many triangles. Each comes with its unit of angle, and its number of copies.
+    /// Any other fault is left for [`Solids::add`] to name.
+    pub fn check_forecast(&mut self, items: &[(Value, f64, usize)]) -> Result<(), Diagnostic> {
+        const STRAIGHT: [&str; 4] = ["PLANE", "CYLINDRICAL_SURFACE", "CONICAL_SURFACE", "SURFACE_OF_LINEAR_EXTRUSION"];
+        let (mut edges, mut curved, mut face_count) = (Vec::new(), Vec::new(), 0);
+        for &(item, radians, copies) in items {
+            for face in faces_of(item)?.into_iter().flatten() {
+                let rings = face.get(1).into_iter().flat_map(Value::items).flatten().flat_map(|bound| bound.get(1));
+                let own = rings.flat_map(|ring| ring.get(1)).flat_map(Value::items).flatten();
+                edges.extend(own.take(limits::CAD_TRIANGLES).map(|edge| (edge, copies)));
+                face_count += 1;
+                forecast::check(edges.len().max(face_count) as f64, 0.0)?;
+                let is_curved = face.get(2).is_ok_and(|surface| !STRAIGHT.contains(&surface.kind()));
+                curved.extend(is_curved.then_some(((face, radians), copies)));
+            }
+        }
+        let chords = forecast::total(&edges, |edge| edge.get(3).and_then(points).map_or(1, |all| all.len() - 1));
+        let inner_points = forecast::total(&curved, |&(face, radians)| {
+            let outline = self.outline(face, radians);
+            outline.and_then(|(surface, segments)| trim::inner_points(&surface, &segments, Side::Left)).unwrap_or(0)
+        });
+        self.work = 0;
+        forecast::check(chords, inner_points)
+    }
+
     fn face(&mut self, face: Value, radians: f64) -> Result<Face, Diagnostic> {
+        let (surface, segments) = self.outline(face, radians)?;
+        let cut = trim::cut(&surface, &segments, Side::Left)?;
+        self.count(cut.triangles.len().saturating_sub(segments.len()))?;
+        Ok(cut)
+    }
+
+    fn outline(&mut self, face: Value, radians: f64) -> Result<(Surface, Vec<[Vec3; 2]>), Diagnostic> {
         if !matches!(face.kind(), "ADVANCED_FACE" | "FACE_SURFACE") {
             return Err(face.unhandled());
         }
@@ -74,9 +91,15 @@ impl Solids<'_> {
             let own = self.segments(bound.get(1)?)?;
             segments.extend(own.into_iter().map(|[a, b]| if is_reversed { [b, a] } else { [a, b] }));
         }
-        let cut = trim::cut(&surface(face.get(2)?, radians, segments.as_flattened())?, &segments, Side::Left)?;
-        self.count(cut.triangles.len().saturating_sub(segments.len()))?;
-        Ok(cut)
+        let entity = face.get(2)?;
+        let own = match self.splines.get(&entity.id()) {
+            Some(known) => known.clone(),
+            None => surface(entity, radians, segments.as_flattened())?,
+        };
+        if entity.part("B_SPLINE_SURFACE_WITH_KNOTS").is_some() {
+            self.splines.insert(entity.id(), own.clone());
+        }
+        Ok((own, segments))
     }
 
     fn count(&mut self, more: usize) -> Result<(), Diagnostic> {
@@ -107,6 +130,33 @@ impl Solids<'_> {
         }
         Ok(segments)
     }
+}
+
+/// The faces of an item of a representation: those of its outside, and those of its cavities.
+fn faces_of(item: Value) -> Result<[Vec<Value>; 2], Diagnostic> {
+    let shells = match (item.kind(), item.part("BREP_WITH_VOIDS")) {
+        ("MANIFOLD_SOLID_BREP" | "FACETED_BREP", _) => [vec![item.get(1)?], Vec::new()],
+        ("BREP_WITH_VOIDS", _) => [vec![item.get(1)?], item.get(2)?.each(Ok)?],
+        ("", Some(voids)) => {
+            let solid = item.part("MANIFOLD_SOLID_BREP").ok_or_else(|| item.unhandled())?;
+            [vec![solid.get(0)?], voids.get(0)?.each(Ok)?]
+        }
+        ("SHELL_BASED_SURFACE_MODEL", _) => [item.get(1)?.each(Ok)?, Vec::new()],
+        _ if has_no_faces(item) => Default::default(),
+        _ => return Err(item.unhandled()),
+    };
+    let mut faces: [Vec<Value>; 2] = Default::default();
+    for (faces, shells) in faces.iter_mut().zip(shells) {
+        for shell in shells {
+            let shell = if shell.kind().starts_with("ORIENTED_") { shell.get(2)? } else { shell };
+            if !matches!(shell.kind(), "CLOSED_SHELL" | "OPEN_SHELL") {
+                return Err(shell.unhandled());
+            }
+            faces.extend(shell.get(1)?.each(Ok)?);
+            check_triangles(faces.len())?;
+        }
+    }
+    Ok(faces)
 }
 
 fn points(edge: Value) -> Result<Vec<Vec3>, Diagnostic> {

@@ -30,17 +30,35 @@ pub(super) enum Side {
     WithinSeam,
 }
 
-pub(super) fn cut(surface: &Surface, segments: &[[Vec3; 2]], side: Side) -> Result<Face, Diagnostic> {
+/// A face with its rim drawn, and the places within it that are to become vertices.
+struct Layout<'a> {
+    chart: Chart<'a>,
+    sheet: Sheet,
+    seams: Vec<Vec3>,
+    free: Vec<Place>,
+}
+
+fn lay_out<'a>(surface: &'a Surface, segments: &[[Vec3; 2]], side: Side) -> Result<Layout<'a>, Diagnostic> {
     let (rim, seams) = outline::without_seams(segments);
     let chart = Chart::new(surface, segments.as_flattened());
     if !(chart.tolerance > 0.0 && chart.tolerance.is_finite()) {
         return Err(uncut("it has no size"));
     }
-    let mut sheet = Sheet::new(&chart, outline::draw(&chart, &rim)?)?;
+    let sheet = Sheet::new(&chart, outline::draw(&chart, &rim)?)?;
     let shades = sheet.shades()?;
     let inside = sheet.inner_shade(&chart, &shades, side, &seams)?;
     let grid = (1..chart.cells(0)).flat_map(|u| (1..chart.cells(1)).map(move |v| [u as f64, v as f64]));
-    let free: Vec<Place> = grid.filter(|&place| sheet.shade_clear_of_rim(&shades, place) == Some(inside)).collect();
+    let free = grid.filter(|&place| sheet.shade_clear_of_rim(&shades, place) == Some(inside)).collect();
+    Ok(Layout { chart, sheet, seams, free })
+}
+
+/// How many vertices [`cut`] would add to those of the edges.
+pub(super) fn inner_points(surface: &Surface, segments: &[[Vec3; 2]], side: Side) -> Result<usize, Diagnostic> {
+    lay_out(surface, segments, side).map(|layout| layout.free.len())
+}
+
+pub(super) fn cut(surface: &Surface, segments: &[[Vec3; 2]], side: Side) -> Result<Face, Diagnostic> {
+    let Layout { chart, mut sheet, seams, free } = lay_out(surface, segments, side)?;
     for place in free {
         sheet.insert(Mark { place, point: Some(chart.point(place)) })?;
     }
