@@ -191,7 +191,7 @@ def test_one_warning_for_what_is_not_used(write, part, said):
 @pytest.mark.parametrize(
     ("part", "said"),
     [
-        (joint("j", "world", "a") + link("b") + joint("k", "b", "a"), "closed chains are not supported"),
+        (joint("j", "world", "a") + link("b") + joint("k", "b", "a"), "closed chain, which is not supported"),
         (joint("j", "world", "a", "screw"), "`screw`, which is not supported"),
         (link("b", '<pose relative_to="c"/>') + link("c", '<pose relative_to="b"/>'), "in a circle"),
         (link("base") + joint("j", "bsae", "a"), "did you mean `base`"),
@@ -231,3 +231,34 @@ def test_no_mutation_panics(write):
         except robsim.InputError as refusal:
             outcomes.add(type(refusal))
     assert outcomes == {robsim.Robot, robsim.InputError}
+
+
+def two_links(joint, kind="revolute"):
+    link = "<inertial><mass>2</mass><inertia><ixx>1</ixx><iyy>1</iyy><izz>1</izz></inertia></inertial>"
+    links = f'<link name="a">{link}</link><link name="b">{link}</link>'
+    joint = f'<joint name="j" type="{kind}"><parent>a</parent><child>b</child>{joint}</joint>'
+    return f'<sdf version="1.9"><model name="m">{links}{joint}</model></sdf>'
+
+
+@pytest.mark.parametrize(
+    ("joint", "words"),
+    [
+        ('<axis xyz="0 1 0"/>', "`xyz` means nothing in <axis>"),
+        ("<axis>0 1 0</axis>", "text in this axis"),
+        ('<origin xyz="0 0 1"/>', "SDFormat has <pose>"),
+        ('<pose xyz="0 0 1"/>', "`xyz` means nothing in <pose>"),
+        ("<limit><effort>5</effort></limit>", "`limit` means nothing in <joint>"),
+        ("<pose>0 0 1 90 0 0</pose>", "angle of 90 radians"),
+        ("<axis><limit><lower>-90</lower><upper>90</upper></limit></axis>", "angle of -90 radians"),
+        ("<axis><use_parent_model_frame>1</use_parent_model_frame></axis>", "Gazebo ignores it"),
+    ],
+)
+def test_habits_of_other_formats_get_a_warning(tmp_path, joint, words):
+    (tmp_path / "m.sdf").write_text(two_links(joint))
+    with pytest.warns(robsim.InputWarning, match=words):
+        robsim.Robot.load(tmp_path / "m.sdf")
+
+
+def test_a_range_with_one_end_is_sized_from_that_end(tmp_path):
+    (tmp_path / "m.sdf").write_text(two_links("<axis><limit><lower>2</lower></limit></axis>", "prismatic"))
+    assert robsim.size(tmp_path / "m.sdf").summary["robots"]["m"]["joints"]["j"]["position_range"] == [2, 3]

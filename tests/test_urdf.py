@@ -103,7 +103,7 @@ def test_a_mesh_that_is_not_quite_right_is_used_with_a_warning(tmp_path, address
     ("right", "wrong", "words"),
     [
         ('<axis xyz="0 0 1"/>', "<axis><xyz>0 0 1</xyz></axis>", "inside <axis> is not used"),
-        ('<origin xyz="0.17 0 0.01"/>', "<pose>0.17 0 0.01 0 0 0</pose>", "no <pose>"),
+        ('<origin xyz="0.17 0 0.01"/>', "<pose>0.17 0 0.01 0 0 0</pose>", "URDF has <origin"),
         ('<link name="flange"/>', '<link name="flange"><joint name="j" type="fixed"/></link>', "no part of the robot"),
         ('ixx="0.003" iyy="0.033" izz="0.032"', 'ixx="3000" iyy="33000" izz="32000"', "`forearm` has an inertia far"),
         ("0.17 0 0.01", "170 0 10", "`forearm` has its centre of mass far"),

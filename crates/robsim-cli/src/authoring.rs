@@ -125,7 +125,7 @@ fn ask<T>(
     loop {
         _ = write!(stderr(), "{question} [{default}]: ");
         let line = stdin().lock().lines().next()?.ok()?;
-        match line.trim() {
+        match line.trim_start_matches('\u{feff}').trim() {
             "?" | "help" => remark(format_args!("  {help}")),
             answer => match accept(if answer.is_empty() { default } else { answer }) {
                 Ok(value) => return Some(value),

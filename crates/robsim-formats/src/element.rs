@@ -6,6 +6,7 @@ mod unused;
 use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
+use robsim_base::display::names;
 use robsim_base::{Diagnostic, Faults, Location, Pose, Source, Vec3, units};
 use roxmltree::Node;
 
@@ -71,17 +72,39 @@ impl<'a> Element<'a> {
         None
     }
 
-    /// Warns of a child or an attribute that looks like a slip for a known one, and would else be ignored.
+    /// Warns of a child or an attribute that would else be ignored: a slip for a known one, or physics out of place.
     pub fn check_spelling(&self, known: &[&str]) {
+        const PHYSICAL: &str = "origin pose xyz rpy axis limit dynamics mimic mass inertia lower upper effort velocity \
+            damping friction";
+        let is_sdf = self.node.document().root_element().has_tag_name("sdf");
         let attributes = self
             .node
             .attributes()
-            .map(|attribute| (attribute.name(), self.context.source.locate(attribute.range_qname())));
-        for (name, location) in self.elements().map(|child| (child.tag(), child.location())).chain(attributes) {
-            if let Some(meant) = robsim_base::slip_for(name, known) {
-                let fault = Diagnostic::warning(format!("`{name}` means nothing in <{}>, and is not used", self.tag()));
-                self.context.faults.push(fault.at(&location).remedy(format!("did you mean `{meant}`?")));
-            }
+            .map(|attribute| (attribute.name(), self.context.source.locate(attribute.range_qname()), true));
+        let children = self.elements().map(|child| (child.tag(), child.location(), false));
+        for (name, location, is_attribute) in children.chain(attributes) {
+            let is_physical = PHYSICAL.split(' ').any(|word| word == name);
+            let remedy = match (robsim_base::slip_for(name, known), name) {
+                (Some(_), "iyx" | "izx" | "izy") => format!("did you mean `i{}{}`?", &name[2..], &name[1..2]),
+                (Some(meant), _) => format!("did you mean `{meant}`?"),
+                (_, "origin") if is_sdf => "SDFormat has <pose>x y z roll pitch yaw</pose>".into(),
+                (_, "pose") if !is_sdf => "URDF has <origin xyz=\"...\" rpy=\"...\"/>".into(),
+                _ if is_physical && !known.contains(&name) => format!("<{}> takes {}", self.tag(), names(known)),
+                _ if is_physical && is_sdf && is_attribute && self.tag() != "mimic" => {
+                    format!("SDFormat gives it as an element: <{name}>...</{name}>")
+                }
+                _ => continue,
+            };
+            let fault = Diagnostic::warning(format!("`{name}` means nothing in <{}>, and is not used", self.tag()));
+            self.context.faults.push(fault.at(&location).remedy(remedy));
+        }
+    }
+
+    /// Warns if one of `angles`, which are taken for radians, was more likely meant as degrees.
+    pub fn check_radians(&self, angles: &[f64]) {
+        if let Some(angle) = angles.iter().find(|&&angle| units::looks_like_degrees(angle)) {
+            let fault = Diagnostic::warning(format!("<{}> has an angle of {angle} radians", self.tag()));
+            self.note(fault.remedy("if degrees are meant, convert them"));
         }
     }
 
@@ -113,7 +136,7 @@ impl<'a> Element<'a> {
         }
         let mut numbers = [0.0; N];
         for (number, word) in numbers.iter_mut().zip(words) {
-            let parsed = word.replace(',', ".").parse().map_err(|_| {
+            let parsed = word.replace(',', ".").replace('−', "-").parse().map_err(|_| {
                 Diagnostic::error(format!("`{word}` is not a number"))
                     .remedy("URDF takes bare numbers in metres, kilograms and radians")
             })?;

@@ -63,6 +63,13 @@ pub struct Limits {
     pub effort: Option<f64>,
 }
 
+impl Limits {
+    /// The lower and the upper end, where each is stated. A file may state one alone.
+    pub fn ends(position: Option<[f64; 2]>) -> [Option<f64>; 2] {
+        [0, 1].map(|end| Some(position?[end]).filter(|end| end.abs() < robsim_base::limits::MAGNITUDE))
+    }
+}
+
 /// The position of a mimic joint is `multiplier` times its source's, plus `offset`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mimic {

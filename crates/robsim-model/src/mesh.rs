@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use robsim_base::{Sym3, Vec3};
 
-use crate::MassProperties;
+use crate::{Bounds, MassProperties};
 
 /// In metres. Every index is that of a vertex.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,9 +23,7 @@ impl Mesh {
     ///
     /// So a mesh with a gap is not closed, and neither is one with some triangles inside out.
     pub fn is_closed(&self) -> bool {
-        let mut firsts = HashMap::new();
-        let weld = |(index, vertex): (u32, &Vec3)| *firsts.entry(vertex.key()).or_insert(index);
-        let welded: Vec<u32> = (0..).zip(&self.vertices).map(weld).collect();
+        let welded = self.welded();
         let (mut rising, mut falling) = (Vec::new(), Vec::new());
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|index| welded[index as usize]);
@@ -36,6 +34,46 @@ impl Mesh {
         rising.sort_unstable();
         falling.sort_unstable();
         !rising.is_empty() && rising == falling
+    }
+
+    /// For each vertex, the first that equals it.
+    fn welded(&self) -> Vec<u32> {
+        let mut firsts = HashMap::new();
+        (0..).zip(&self.vertices).map(|(index, vertex)| *firsts.entry(vertex.key()).or_insert(index)).collect()
+    }
+
+    /// Whether a separate body faces the other way from the rest, as a cavity does, but lies inside none of them.
+    pub fn has_stray_cavity(&self) -> bool {
+        /// Each cavity is tried against each body.
+        const MOST_BODIES: usize = 5000;
+        let mut leaders = self.welded();
+        let leader = |leaders: &mut [u32], mut at: u32| {
+            while leaders[at as usize] != at {
+                leaders[at as usize] = leaders[leaders[at as usize] as usize];
+                at = leaders[at as usize];
+            }
+            at
+        };
+        for triangle in &self.triangles {
+            let [a, b, c] = triangle.map(|corner| leader(&mut leaders, corner));
+            (leaders[b as usize], leaders[c as usize]) = (a, a);
+        }
+        let mut bodies = HashMap::new();
+        for triangle in &self.triangles {
+            let (first, corners) = (leader(&mut leaders, triangle[0]), triangle.map(|at| self.vertices[at as usize]));
+            let [a, b, c] = corners.map(|corner| corner - self.vertices[first as usize]);
+            let (volume, bounds) =
+                bodies.entry(first).or_insert((0.0, Bounds { lower: corners[0], upper: corners[0] }));
+            *volume += a.dot(b.cross(c));
+            *bounds = Bounds::of_points(corners.into_iter().chain([bounds.lower, bounds.upper])).unwrap_or_default();
+        }
+        let largest =
+            bodies.values().map(|body| body.0).max_by(|a: &f64, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
+        let (solids, cavities): (Vec<_>, Vec<_>) = bodies.into_values().partition(|body| body.0 * largest >= 0.0);
+        let holds =
+            |outer: &Bounds, inner: &Bounds| outer.distance_to(inner.lower) + outer.distance_to(inner.upper) == 0.0;
+        solids.len() <= MOST_BODIES
+            && cavities.iter().any(|inner| !solids.iter().any(|outer| holds(&outer.1, &inner.1)))
     }
 
     /// The enclosed solid at unit density, stretched by `scale`: a sum of tetrahedra, each with its tip at one point.
@@ -114,6 +152,17 @@ mod tests {
     fn a_stretched_and_mirrored_cube_is_a_box() {
         let exact = Shape::Box { size: Vec3::new(0.2, 0.3, 0.5) }.solid(0.03);
         assert_same(prism(4, 0.5f64.sqrt(), 1.0).unit_solid(Vec3::new(0.2, -0.3, 0.5)), exact);
+    }
+
+    #[test]
+    fn a_reversed_body_is_a_cavity_only_inside_another() {
+        for (shift, is_stray) in [(0.0, false), (3.0, true)] {
+            let (mut mesh, small) = (prism(5, 1.0, 1.0), prism(5, 0.3, 0.3));
+            let first = mesh.vertices.len() as u32;
+            mesh.vertices.extend(small.vertices.iter().map(|&vertex| vertex + Vec3::unit(0) * shift));
+            mesh.triangles.extend(small.triangles.iter().map(|&[a, b, c]| [a, c, b].map(|at| first + at)));
+            assert_eq!(mesh.has_stray_cavity(), is_stray);
+        }
     }
 
     #[test]

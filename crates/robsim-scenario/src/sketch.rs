@@ -45,9 +45,14 @@ pub struct Segment {
 /// A length or a mass. Only a joint's own mass may be zero.
 pub fn size(kind: Kind, text: &str, may_be_zero: bool) -> Result<f64, Diagnostic> {
     let value = kind.parse(text)?;
+    if kind == Kind::Length && text.trim().parse::<f64>().is_ok() && value >= 10.0 {
+        let fault = Diagnostic::error(format!("a bare `{text}` is in metres"));
+        return Err(fault.remedy(format!("give it a unit: {text} cm, {text} mm or {text} m")));
+    }
+    let what = if kind == Kind::Length { "length" } else { "mass" };
     (value > 0.0 || (may_be_zero && value == 0.0))
         .then_some(value)
-        .ok_or_else(|| Diagnostic::error(format!("`{text}` must be above zero")))
+        .ok_or_else(|| Diagnostic::error(format!("the {what} `{text}` must be above zero")))
 }
 
 /// Six digits, so that inches do not turn into a row of nines.

@@ -3,7 +3,7 @@
 use robsim_analysis::tables::{Cell, Table};
 use robsim_base::display::{count, printable, seconds};
 use robsim_base::units::Kind;
-use robsim_model::Link;
+use robsim_model::{Limits, Link};
 use robsim_scenario::manifest::{Mounting, RobotInfo};
 use robsim_scenario::{Member, Scenario, World};
 
@@ -50,7 +50,7 @@ fn tree(world: &World, robot: &Member, info: &RobotInfo) -> Table {
         let lead = format!("{}{}", "  ".repeat(above.min(DEEPEST)), if forks { "- " } else { "" });
         let (joint, units) = (&link.joint, link.joint.kind.units());
         let texts = [format!("{lead}{}", link.name), joint.name.clone(), joint_type(world, link)].map(Cell::Text);
-        let ends = [0, 1].map(|end| Cell::Quantity(joint.limits.position.map(|range| range[end]), units.position));
+        let ends = Limits::ends(joint.limits.position).map(|end| Cell::Quantity(end, units.position));
         let limits =
             [Cell::Quantity(joint.limits.speed, units.speed), Cell::Quantity(joint.limits.effort, units.effort)];
         (

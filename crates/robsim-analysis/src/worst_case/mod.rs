@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use robsim_base::display::names;
 use robsim_base::{Diagnostic, Rng};
 use robsim_dynamics::{Drives, Tree};
-use robsim_model::coordinate_starts;
+use robsim_model::{Limits, coordinate_starts};
 use robsim_scenario::Scenario;
 use robsim_scenario::manifest::{JointInfo, Mounting, RobotInfo, Role, Travel};
 
@@ -106,7 +106,11 @@ fn unstated(travel: Travel) -> (f64, f64) {
 
 fn span(joint: &JointInfo, (q, v): (usize, usize)) -> Span {
     let (half_range, speed) = unstated(joint.travel);
-    let [lower, upper] = joint.position_limits.unwrap_or([-half_range, half_range]);
+    let [lower, upper] = match Limits::ends(joint.position_limits) {
+        [Some(lower), upper] => [lower, upper.unwrap_or(lower + 2.0 * half_range)],
+        [None, Some(upper)] => [upper - 2.0 * half_range, upper],
+        [None, None] => [-half_range, half_range],
+    };
     // More than a turn brings no new pose.
     let [lower, upper] = match joint.travel == Travel::Revolute && upper - lower > 2.0 * half_range {
         true => [-half_range, half_range]
@@ -201,13 +205,15 @@ fn assumptions(scenario: &Scenario, is_settled: bool) -> Vec<String> {
             no_speed
                 .map(|joints| format!("No speed limit is stated for {joints}: {} is taken.", units.speed.show(speed))),
         );
-        let no_range =
-            lacking(&|joint| joint.travel == travel && travel == Travel::Prismatic && joint.position_limits.is_none());
-        all.extend(
-            no_range.map(|joints| {
-                format!("No range is stated for {joints}: ±{} is taken.", units.position.show(half_range))
-            }),
-        );
+        let no_range = lacking(&|joint| {
+            joint.travel == travel && travel == Travel::Prismatic && Limits::ends(joint.position_limits).contains(&None)
+        });
+        all.extend(no_range.map(|joints| {
+            format!(
+                "No whole range is stated for {joints}: {} of travel is taken.",
+                units.position.show(2.0 * half_range)
+            )
+        }));
     }
     let passive = lacking(&|joint| joint.role == Role::Passive);
     all.extend(passive.map(|joints| {

@@ -116,15 +116,15 @@ pub fn filled(table: &Table, shapes: &[Geometry]) -> Option<MassProperties> {
         );
     }
     for Geometry { shape, .. } in shapes {
-        if let Shape::Mesh { mesh, .. } = shape
-            && !mesh.is_closed()
-        {
-            let file = mesh.file.as_deref().and_then(|file| file.file_name()).unwrap_or_default().to_string_lossy();
-            let fault = Diagnostic::warning(format!(
-                "the mesh `{file}` is not closed, so the mass, centre and inertia taken from it may be wrong"
-            ));
-            field.note(fault.remedy("mend the mesh, or give `mass`, `center` and `inertia`"));
-        }
+        let Shape::Mesh { mesh, .. } = shape else { continue };
+        let flaw = match mesh.is_closed() {
+            false => "is not closed",
+            true if mesh.has_stray_cavity() => "has a body that is inside out",
+            true => continue,
+        };
+        let file = mesh.file.as_deref().and_then(|file| file.file_name()).unwrap_or_default().to_string_lossy();
+        let cause = format!("the mesh `{file}` {flaw}, so the mass, centre and inertia taken from it may be wrong");
+        field.note(Diagnostic::warning(cause).remedy("mend the mesh, or give `mass`, `center` and `inertia`"));
     }
     let density = if key == "mass" { amount / volume } else { amount };
     let parts = shapes

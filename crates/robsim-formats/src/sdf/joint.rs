@@ -74,12 +74,19 @@ pub(super) fn read(element: Element, frames: &Frames, unused: &Unused) -> Option
         }
         let Some(axis) = stated.filter(|_| joint_kind != JointKind::Fixed) else { return (joint, None) };
         axis.check_spelling(&["xyz", "limit", "dynamics", "mimic", "use_parent_model_frame"]);
+        if !axis.content().text.is_empty() {
+            axis.note(Diagnostic::warning("the text in this axis is not used").remedy("put its direction in <xyz>"));
+        }
+        joint.start = axis.number_in("initial_position").filter(|_| joint_kind.has_one_axis()).unwrap_or(0.0);
         joint.drive.friction = axis.child("dynamics").map(|dynamics| friction(dynamics, unused)).unwrap_or_default();
         let stated = axis.child("limit").map(|limit| read_limits(limit, kind.text != "continuous", unused));
         match stated.unwrap_or_default() {
             stated if joint_kind.has_one_axis() => joint.limits = stated,
             stated if stated != Limits::default() => unused.add("limits of ball joints", axis),
             _ => {}
+        }
+        if let Some(ends) = joint.limits.position.filter(|_| joint_kind == JointKind::Revolute) {
+            axis.check_radians(&ends);
         }
         (joint, axis.child("mimic").and_then(mimic))
     };
@@ -99,6 +106,9 @@ fn direction(joint: Element, axis: Option<Element>, frames: &Frames, x_model_joi
     let xyz = axis.and_then(|axis| axis.child("xyz")).inspect(|xyz| xyz.check_spelling(&["expressed_in"]));
     // Up to 1.4, every axis was in the model's frame.
     let is_old = joint.minor_version().is_some_and(|minor| minor <= 4);
+    if let Some(flag) = axis.and_then(|axis| axis.child("use_parent_model_frame")) {
+        flag.warn_if_since_1_7("<use_parent_model_frame>", "<xyz expressed_in=\"__model__\">");
+    }
     let base = match xyz.and_then(|xyz| xyz.filled("expressed_in")) {
         Some(name) => frames.find(&name, joint.context.faults),
         None if axis.and_then(|axis| axis.flag_in("use_parent_model_frame")).unwrap_or(is_old) => frames.get(MODEL),

@@ -95,6 +95,10 @@ fn color(holder: Element) -> Option<[f64; 4]> {
 
 fn stated(inertial: Element, frames: &Frames, x_model_link: &Pose) -> MassProperties {
     inertial.check_spelling(&["pose", "mass", "inertia", "auto"]);
+    if let Some(pose) = inertial.children("pose").find(|pose| pose.filled("relative_to").is_some()) {
+        let fault = Diagnostic::warning("`relative_to` is used here, but Gazebo ignores it in an <inertial>");
+        pose.note(fault.remedy("give the pose in the link's frame"));
+    }
     let tensor = inertial.child("inertia");
     tensor.inspect(|tensor| tensor.check_spelling(&["ixx", "iyy", "izz", "ixy", "ixz", "iyz"]));
     let entry = |tag| tensor.and_then(|tensor| tensor.number_in(tag));

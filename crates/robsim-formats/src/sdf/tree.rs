@@ -51,10 +51,10 @@ fn carried_links(top: Element, joints: &[Connection]) -> HashSet<String> {
     for Connection { name, child, .. } in joints {
         if let Some(other) = carriers.insert(child, &name.text) {
             let cause = format!(
-                "link `{child}` is the child of both `{other}` and `{}`, and closed chains are not supported",
+                "link `{child}` is the child of both `{other}` and `{}`, as in a closed chain, which is not supported",
                 name.text
             );
-            let remedy = "remove one joint of the chain, and use <mimic> if the rest move in proportion";
+            let remedy = "if there is no loop, swap the parent and child of the joint that points to the base; if there is, remove one joint, and use <mimic> if the rest move in proportion";
             top.context.faults.push(Diagnostic::error(cause).at(&name.location).remedy(remedy));
         }
     }

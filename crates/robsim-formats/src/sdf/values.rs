@@ -17,6 +17,14 @@ impl Element<'_> {
         self.node.document().root_element().attribute("version")?.trim().strip_prefix("1.")?.parse().ok()
     }
 
+    /// For what version 1.7 replaced. It is read as its author meant it, which Gazebo does not do.
+    pub(super) fn warn_if_since_1_7(&self, old: &str, new: &str) {
+        if self.minor_version() >= Some(7) {
+            let fault = Diagnostic::warning(format!("{old} is used here, but Gazebo ignores it since SDFormat 1.7"));
+            self.note(fault.remedy(format!("write {new}")));
+        }
+    }
+
     /// An empty attribute is as good as none.
     pub(super) fn filled(&self, name: &str) -> Option<Named> {
         self.attribute(name).filter(|value| !value.text.is_empty())
@@ -72,6 +80,7 @@ impl Element<'_> {
         let Some(element) = self.child("pose") else { return StatedPose { pose: Pose::identity(), relative_to: None } };
         element.check_spelling(&["relative_to", "frame", "degrees", "rotation_format"]);
         // Before 1.7 the attribute was `frame`.
+        element.filled("frame").inspect(|_| element.warn_if_since_1_7("`frame`", "`relative_to`"));
         let relative_to = element.filled("relative_to").or_else(|| element.filled("frame"));
         StatedPose { pose: pose(element).unwrap_or(Pose::identity()), relative_to }
     }
@@ -87,6 +96,7 @@ fn pose(element: Element) -> Option<Pose> {
         "euler_rpy" => {
             let unit = if element.is_set("degrees") { 1f64.to_radians() } else { 1.0 };
             let numbers = element.list(&content, 6..=6)?;
+            element.check_radians(if unit == 1.0 { &numbers[3..] } else { &[] });
             Some(Pose::from_rpy(Vec3::from_slice(&numbers), Vec3::from_slice(&numbers[3..]) * unit))
         }
         "quat_xyzw" => {

@@ -36,8 +36,8 @@ fn mass(inertial: Element, link: &str) -> MassProperties {
     if inertia.is_none() && mass > Some(0.0) {
         inertial.note(Diagnostic::warning(format!("link `{link}` has no <inertia>, and is taken as a point mass")));
     }
-    MassProperties { mass: mass.unwrap_or(0.0), center: Vec3::zero(), inertia: inertia.unwrap_or_default() }
-        .placed(&inertial.origin())
+    let own = mass.map(|mass| MassProperties { mass, center: Vec3::zero(), inertia: inertia.unwrap_or_default() });
+    own.unwrap_or_default().placed(&inertial.origin())
 }
 
 /// Reads the shapes of one file, which share its materials.
@@ -70,6 +70,7 @@ impl<'a> Shapes<'a> {
     }
 
     fn read(&mut self, holder: Element) -> Option<Geometry> {
+        holder.check_spelling(&["origin", "geometry"]);
         let color = holder.children("material").next().and_then(|material| self.color(material));
         let Some(element) = holder.child("geometry").and_then(|geometry| geometry.elements().next()) else {
             holder.note(Diagnostic::warning(format!(

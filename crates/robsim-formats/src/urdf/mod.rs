@@ -19,7 +19,8 @@ pub(crate) fn read(source: &Source, lookup: &Lookup, faults: &Faults) -> Option<
     let context = Context { source, faults, decimal_comma: RefCell::new(None) };
     let robot = Element { node: document.root_element(), context: &context };
     if robot.tag() != "robot" {
-        robot.note(Diagnostic::error(format!("a URDF file starts with <robot>, but this one with <{}>", robot.tag())));
+        let fault = Diagnostic::error(format!("a URDF file starts with <robot>, but this one with <{}>", robot.tag()));
+        robot.note(fault.remedy("MJCF starts with <mujoco>, and SDFormat 1.4 or later with <sdf>"));
         return None;
     }
     faults.unless_any(|| {

@@ -37,18 +37,10 @@ fn warn_of_contents(holder: Element) {
     for element in holder.elements() {
         let has_contents =
             element.elements().next().is_some() || element.node.text().is_some_and(|text| !text.trim().is_empty());
-        match element.tag() {
-            "pose" => element.note(
-                Diagnostic::warning("URDF has no <pose>, so this is not used")
-                    .remedy("write <origin xyz=\"...\" rpy=\"...\"/>"),
-            ),
-            tag @ ("origin" | "axis" | "limit" | "dynamics" | "mimic") if has_contents => {
-                element.note(
-                    Diagnostic::warning(format!("what stands inside <{tag}> is not used"))
-                        .remedy("URDF gives these values as attributes"),
-                );
-            }
-            _ => {}
+        let tag = element.tag();
+        if has_contents && ["origin", "axis", "limit", "dynamics", "mimic"].contains(&tag) {
+            let fault = Diagnostic::warning(format!("what stands inside <{tag}> is not used"));
+            element.note(fault.remedy("URDF gives these values as attributes"));
         }
     }
 }
