@@ -1,13 +1,17 @@
-//! Answers from a scenario: what each joint must deliver and bear, which limits it breaks, and which checks hold.
+//! Answers from a scenario: what each joint must deliver and bear, which limits it breaks, which checks hold, and
+//! which parts would serve.
 //!
 //! **Invariant:** a run is judged from its manifest and its signals alone, row by row, so a recording gives the same
 //! verdict as the run that made it, and memory does not grow with its length. This crate writes no file.
 
 mod assess;
+mod drives;
+mod selection;
 pub mod summary;
 pub mod tables;
 mod worst_case;
 
 pub use assess::Assessor;
+pub use selection::select;
 pub use summary::Summary;
 pub use worst_case::worst_case;

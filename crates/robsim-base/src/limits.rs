@@ -56,6 +56,16 @@ pub const MODEL_INCLUSIONS: usize = 10_000;
 pub const MODEL_NESTING: usize = 32;
 /// Bytes in a name, or in an attribute of a body, a joint, a geom or a default.
 pub const MODEL_VALUE_BYTES: usize = 1000;
+/// States in a drive's own linear stage.
+pub const STAGE_ORDER: usize = 20;
+/// The size of any entry of its matrices.
+pub const STAGE_ENTRY: f64 = 1e15;
+/// Parts in one catalogue.
+pub const PARTS: usize = 50_000;
+/// Flexible links in one robot.
+pub const FLEXIBLE_LINKS: usize = 20;
+/// Time steps in a sensor's delay.
+pub const DELAY_STEPS: u64 = 1_000_000;
 /// The shortest time step, in seconds.
 pub const SHORTEST_STEP: f64 = 1e-6;
 /// The longest time step, in seconds.

@@ -3,7 +3,7 @@
 //! SplitMix64 (Steele, Lea and Flood, 2014) is written out here because a stored seed must give the same numbers in
 //! every later version, which no generator crate promises.
 
-use crate::Vec3;
+use crate::{Turn, Vec3};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rng(u64);
@@ -29,6 +29,12 @@ impl Rng {
     /// Uniform from `low` up to `high`.
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * ((self.bits() >> 11) as f64 / (1u64 << 53) as f64)
+    }
+
+    /// Normal, with no mean and a deviation of one, by the method of Box and Muller.
+    pub fn normal(&mut self) -> f64 {
+        let radius = (-2.0 * libm::log(1.0 - self.between(0.0, 1.0))).sqrt();
+        radius * Turn::of(self.between(0.0, std::f64::consts::TAU)).cos
     }
 
     /// Uniform in `0..count`.

@@ -23,6 +23,7 @@ const AFTER_HELP: &str = "\
 Try:
   robsim run pick-and-place
   robsim size puma560 --payload \"2 kg\"
+  robsim size size-drives
 
 Exit status: 0 done, 1 a check or task failed, 2 bad input, 3 the run broke down.";
 
@@ -36,13 +37,16 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
-    /// Find what each joint and base must deliver and bear: over the task, or for a robot alone at its worst
+    /// Find what each joint, drive and base must deliver and bear: over the task, or for a robot alone at its worst
     Size {
         #[command(flatten)]
         input: Input,
         /// Also write the report, the summary and any recording to this folder
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
+        /// Choose the lightest motor, gear and bearing that pass, for each joint
+        #[arg(long)]
+        select: bool,
     },
     /// Find every fault in a scenario or robot file without running it
     Check {
@@ -67,7 +71,7 @@ pub enum Command {
         #[command(flatten)]
         sources: Sources,
     },
-    /// Show the bundled robots and scenarios, or print one to start your own from
+    /// Show the bundled robots, scenarios and parts, or print one to start your own from
     List {
         /// The one to print
         name: Option<String>,
@@ -176,6 +180,9 @@ pub struct Sources {
     /// An SRDF file with the pairs of links that may touch
     #[arg(long, value_name = "FILE")]
     pub srdf: Option<PathBuf>,
+    /// Your own motors, gears or bearings, as TOML or CSV
+    #[arg(long, value_name = "FILE", alias = "catalog")]
+    pub catalogue: Vec<PathBuf>,
 }
 
 /// `NAME:=VALUE`, as ROS has it, will do too.

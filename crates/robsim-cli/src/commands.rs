@@ -12,12 +12,12 @@ use crate::{Status, authoring};
 pub fn execute(arguments: &Arguments) -> Result<Status> {
     match &arguments.command {
         Command::Run { input, out } => {
-            let scenario = load(input)?;
+            let scenario = load(input, false)?;
             let out = out.clone().unwrap_or_else(|| Path::new("robsim-out").join(scenario.name()));
             analyse(arguments, "Running", Some(out), |options| scenario.run(options))
         }
-        Command::Size { input, out } => {
-            let scenario = load(input)?;
+        Command::Size { input, out, select } => {
+            let scenario = load(input, *select)?;
             analyse(arguments, "Sizing", out.clone(), |options| scenario.size(options))
         }
         Command::Check { input } => Ok(check(input, arguments.json)),
@@ -66,19 +66,21 @@ pub fn execute(arguments: &Arguments) -> Result<Status> {
 pub fn source_options(sources: &Sources) -> LoadOptions {
     let options = sources.package.iter().fold(LoadOptions::new(), LoadOptions::package);
     let options = sources.arg.iter().fold(options, |options, (name, value)| options.arg(name, value));
+    let options = sources.catalogue.iter().fold(options, LoadOptions::catalogue);
     sources.srdf.iter().fold(options, LoadOptions::srdf)
 }
 
-fn read(input: &Input) -> Result<Scenario> {
+fn read(input: &Input, selects: bool) -> Result<Scenario> {
     let axes = input.axes.iter().map(|axes| format!("reaction_axes={axes}"));
     let options = input.set.iter().cloned().chain(axes).fold(source_options(&input.sources), LoadOptions::set);
+    let options = if selects { options.select() } else { options };
     let options = input.payload.iter().fold(options, LoadOptions::payload);
     let options = input.tool.iter().fold(options, LoadOptions::tool);
     Scenario::load_with(&input.file, &input.acceleration.iter().fold(options, LoadOptions::acceleration))
 }
 
-fn load(input: &Input) -> Result<Scenario> {
-    read(input).inspect(|scenario| terminal::show(scenario.warnings()))
+fn load(input: &Input, selects: bool) -> Result<Scenario> {
+    read(input, selects).inspect(|scenario| terminal::show(scenario.warnings()))
 }
 
 fn open(path: &Path) -> Result<Recording> {
@@ -127,7 +129,7 @@ pub fn wrote(files: &[PathBuf]) {
 }
 
 fn check(input: &Input, as_json: bool) -> Status {
-    let result = read(input);
+    let result = read(input, false);
     let messages = result.as_ref().map_or_else(|error| error.messages(), |scenario| scenario.warnings());
     let [errors, warnings] =
         [true, false].map(|wanted| messages.iter().filter(|message| message.is_error() == wanted).collect::<Vec<_>>());
@@ -149,7 +151,6 @@ fn check(input: &Input, as_json: bool) -> Status {
 
 fn list(name: Option<&str>, as_json: bool) -> Status {
     let all = robsim::bundled();
-    let kind = |is_robot| if is_robot { "robot" } else { "scenario" };
     match name.map(|name| (name, all.iter().find(|bundled| bundled.name().eq_ignore_ascii_case(name)))) {
         Some((_, Some(bundled))) => print(bundled.text().trim_end()),
         Some((name, None)) => {
@@ -159,15 +160,15 @@ fn list(name: Option<&str>, as_json: bool) -> Status {
             ));
         }
         None if as_json => {
-            let entries = all.iter().map(
-                |bundled| json!({"name": bundled.name(), "kind": kind(bundled.is_robot()), "title": bundled.title()}),
-            );
+            let entries = all
+                .iter()
+                .map(|bundled| json!({"name": bundled.name(), "kind": bundled.kind(), "title": bundled.title()}));
             print(format_args!("{:#}", json!({"format": 1, "bundled": entries.collect::<Vec<_>>()})));
         }
         None => {
             let width = all.iter().map(|bundled| bundled.name().len()).max().unwrap_or(0);
             all.iter().for_each(|bundled| {
-                print(format_args!("{:width$}  {:8}  {}", bundled.name(), kind(bundled.is_robot()), bundled.title()))
+                print(format_args!("{:width$}  {:8}  {}", bundled.name(), bundled.kind(), bundled.title()))
             });
         }
     }

@@ -5,7 +5,7 @@
 //! So after the step the base is shifted and given the velocity that restores them. That keeps the method's order, and
 //! leaves energy as an honest measure of the error.
 
-use robsim_base::{Mat3, Pose, Real, Vec3};
+use robsim_base::{Mat3, Pose, Real, Sym3, Vec3};
 
 use crate::placement::{place, placed};
 use crate::tree::Kind;
@@ -30,21 +30,26 @@ struct Flyer<T> {
 
 /// The free bases of a tree, each with the flight that it is on. This is part of the state.
 #[derive(Clone, Debug)]
-pub struct FreeFlyers<T = f64>(Vec<Flyer<T>>);
+pub struct FreeFlyers<T = f64> {
+    all: Vec<Flyer<T>>,
+    /// The linear and angular momentum that has been put back so far, in world axes: the integrator's own error.
+    pub restored: Wrench<T>,
+}
 
 impl<T: Real> FreeFlyers<T> {
     /// [`FreeFlyers::launch`] comes next.
     pub fn new(tree: &Tree<T>) -> Self {
         let launch = Flight { center: Vec3::zero(), velocity: Vec3::zero(), spin: Vec3::zero() };
         let is_free_base = |&index: &usize| tree.bodies[index].kind == Kind::Free && tree.bodies[index].parent == 0;
-        Self((1..tree.bodies.len()).filter(is_free_base).map(|base| Flyer { base, launch, steps: T::zero() }).collect())
+        let all = (1..tree.bodies.len()).filter(is_free_base).map(|base| Flyer { base, launch, steps: T::zero() });
+        Self { all: all.collect(), restored: Wrench::zero() }
     }
 
     /// Starts each flight afresh from `q` and `v`.
     pub fn launch(&mut self, tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], v: &[T]) {
-        if !self.0.is_empty() {
+        if !self.all.is_empty() {
             gather(tree, ws, q, v);
-            self.0.iter_mut().for_each(|flyer| (flyer.launch, flyer.steps) = (flight(ws, flyer.base), T::zero()));
+            self.all.iter_mut().for_each(|flyer| (flyer.launch, flyer.steps) = (flight(ws, flyer.base), T::zero()));
         }
     }
 
@@ -57,11 +62,11 @@ impl<T: Real> FreeFlyers<T> {
         (q, v): (&mut [T], &mut [T]),
         pushes: (&[Load<T>], &[T]),
     ) {
-        if self.0.is_empty() {
+        if self.all.is_empty() {
             return;
         }
         gather(tree, ws, q, v);
-        for Flyer { base, launch, steps } in &mut self.0 {
+        for Flyer { base, launch, steps } in &mut self.all {
             let (now, is_alone) = (flight(ws, *base), is_left_alone(tree, *base, pushes));
             let (body, whole, to_world) = (&tree.bodies[*base], ws.composite[*base], ws.x_parent_body[*base].rotation);
             T::accelerated(
@@ -78,6 +83,8 @@ impl<T: Real> FreeFlyers<T> {
                     let angular = solve(&about_center, to_world.transpose_mul(launch.spin - now.spin));
                     let linear =
                         center.cross_add(angular, to_world.transpose_mul(launch.velocity + fall - now.velocity));
+                    let force = (launch.velocity + fall - now.velocity) * whole.mass;
+                    self.restored += Wrench { force, torque: launch.spin - now.spin };
                     let (q, v) = (&mut q[body.q..], &mut v[body.v..]);
                     (Vec3::from_slice(q) + body.x_parent_joint.rotation.transpose_mul(shift)).write_to(q);
                     (Vec3::from_slice(v) + linear).write_to(v);
@@ -86,6 +93,24 @@ impl<T: Real> FreeFlyers<T> {
             );
         }
     }
+}
+
+/// The inertia of a free `link` and all that it carries, with every joint held: about their centre, in its axes.
+pub fn locked_inertia<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, (q, v): (&[T], &[T]), link: usize) -> Locked<T> {
+    gather(tree, ws, q, v);
+    let (whole, x_link_body) = (ws.composite[tree.links[link].body], tree.links[link].x_body_link.inverse());
+    let center = whole.moment * (T::one() / whole.mass);
+    let inertia = whole.carried_in(&Pose::at(-center)).angular.rotated(&x_link_body.rotation);
+    let spin = inertia.mul_add(x_link_body.rotation * ws.twists[tree.links[link].body].angular, Vec3::zero());
+    Locked { center: x_link_body * center, inertia, spin }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Locked<T = f64> {
+    pub center: Vec3<T>,
+    pub inertia: Sym3<T>,
+    /// That inertia times the link's angular velocity.
+    pub spin: Vec3<T>,
 }
 
 /// Leaves with each body the inertia and the momentum of it and all that it carries.

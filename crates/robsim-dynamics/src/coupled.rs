@@ -4,6 +4,7 @@
 
 use robsim_base::Real;
 
+use crate::forward::Axes;
 use crate::{State, Tree, Workspace, inverse_dynamics, mass_matrix};
 
 #[derive(Clone, Debug)]
@@ -23,7 +24,7 @@ pub(crate) fn solve<T: Real>(
     tree: &Tree<T>,
     ws: &mut Workspace<T>,
     state: State<T>,
-    prescribed: Option<&[T::Mask]>,
+    (prescribed, armature): Axes<T>,
     tau: &[T],
     a: &mut [T],
 ) {
@@ -34,6 +35,11 @@ pub(crate) fn solve<T: Real>(
     T::accelerated(
         #[inline(always)]
         || {
+            for coordinate in 0..nv {
+                let added = armature[coordinate] - tree.armature[coordinate];
+                matrix[coordinate * (nv + 1)] += added;
+                vector[coordinate] += added * a[coordinate];
+            }
             for pivot in (0..nv).rev() {
                 let (above, row) = matrix.split_at_mut(pivot * nv);
                 let mut mobility = T::one() / row[pivot];

@@ -24,11 +24,14 @@ pub(crate) struct Pivot<T> {
     pub spare: T,
 }
 
+/// For each entry of `v`: whether it is prescribed, if any is, and the inertia that it has to itself.
+pub(crate) type Axes<'a, T> = (Option<&'a [<T as Real>::Mask]>, &'a [T]);
+
 /// Writes to `a` the acceleration that the efforts `tau` give. Friction is left to the caller.
 #[inline(always)]
 pub fn forward_dynamics<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, tau: &[T], a: &mut [T]) {
     a.fill(T::zero());
-    solve(tree, ws, state, None, tau, a);
+    solve(tree, ws, state, (None, &tree.armature), tau, a);
 }
 
 /// Where `prescribed`, reads `a` and writes `tau`. Elsewhere, reads `tau` and writes `a`.
@@ -41,27 +44,33 @@ pub fn hybrid_dynamics<T: Real>(
     tau: &mut [T],
     a: &mut [T],
 ) {
+    hybrid_dynamics_with(tree, ws, state, (prescribed, &tree.armature), tau, a);
+}
+
+/// [`hybrid_dynamics`] with `armature` in place of the tree's own. An implicit step adds its springs and dampers there.
+#[inline(always)]
+pub fn hybrid_dynamics_with<T: Real>(
+    tree: &Tree<T>,
+    ws: &mut Workspace<T>,
+    state: State<T>,
+    (prescribed, armature): (&[T::Mask], &[T]),
+    tau: &mut [T],
+    a: &mut [T],
+) {
     for coordinate in 0..tree.nv() {
         a[coordinate] = T::select(prescribed[coordinate], a[coordinate], T::zero());
         tau[coordinate] = T::select(prescribed[coordinate], T::zero(), tau[coordinate]);
     }
-    solve(tree, ws, state, Some(prescribed), tau, a);
+    solve(tree, ws, state, (Some(prescribed), armature), tau, a);
     for coordinate in 0..tree.nv() {
         tau[coordinate] = T::select(prescribed[coordinate], T::zero() - ws.pivots[coordinate].spare, tau[coordinate]);
     }
 }
 
 /// Adds to `a` what `tau` does beyond it, and leaves in each prescribed pivot the effort that is to spare.
-fn solve<T: Real>(
-    tree: &Tree<T>,
-    ws: &mut Workspace<T>,
-    state: State<T>,
-    prescribed: Option<&[T::Mask]>,
-    tau: &[T],
-    a: &mut [T],
-) {
+fn solve<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, axes: Axes<T>, tau: &[T], a: &mut [T]) {
     if tree.has_mimics {
-        return coupled::solve(tree, ws, state, prescribed, tau, a);
+        return coupled::solve(tree, ws, state, axes, tau, a);
     }
     T::accelerated(
         #[inline(always)]
@@ -70,14 +79,14 @@ fn solve<T: Real>(
             for index in 1..tree.bodies.len() {
                 ws.articulated[index] = Articulated::rigid(&tree.bodies[index].inertia);
             }
-            inward(tree, ws, prescribed, tau, a);
+            inward(tree, ws, axes, tau, a);
             outward(tree, ws, a);
         },
     );
 }
 
 #[inline(always)]
-fn inward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, prescribed: Option<&[T::Mask]>, tau: &[T], a: &[T]) {
+fn inward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, (prescribed, armature): Axes<T>, tau: &[T], a: &[T]) {
     for index in (1..tree.bodies.len()).rev() {
         let body = &tree.bodies[index];
         let mut bias = body.inertia.wrench_for(&ws.motions[index]);
@@ -86,7 +95,7 @@ fn inward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, prescribed: Option<&[T
         // Frees one axis: what the parent feels of this body is then less by what the axis gives way to.
         macro_rules! release {
             ($inertia:expr, $bias:expr, $axis:expr, $coordinate:expr) => {{
-                let (column, armature) = ($inertia.column($axis), tree.armature[$coordinate]);
+                let (column, armature) = ($inertia.column($axis), armature[$coordinate]);
                 let mut mobility = T::one() / (column.to_array()[$axis] + armature);
                 if let Some(prescribed) = prescribed {
                     mobility = T::select(prescribed[$coordinate], T::zero(), mobility);

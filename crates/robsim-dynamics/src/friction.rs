@@ -13,13 +13,13 @@ pub struct JointFriction<T> {
 }
 
 impl JointFriction<f64> {
-    pub(crate) fn new(Friction { viscous, coulomb }: &Friction) -> Self {
+    pub fn new(Friction { viscous, coulomb }: &Friction) -> Self {
         Self { viscous: [viscous.positive, viscous.negative], coulomb: [coulomb.positive, coulomb.negative] }
     }
 }
 
 impl<T: Real> JointFriction<T> {
-    pub(crate) fn of(value: &JointFriction<f64>) -> Self {
+    pub fn of(value: &JointFriction<f64>) -> Self {
         Self { viscous: value.viscous.map(T::of), coulomb: value.coulomb.map(T::of) }
     }
 

@@ -104,7 +104,7 @@ fn position_rate<T: Real>(tree: &Tree<T>, q: &[T], v: &[T], rate: &mut [T]) {
 
 /// Moves `q` for `h` seconds at the constant velocity `v`. A free body follows a screw.
 #[inline(always)]
-fn follow<T: Real>(tree: &Tree<T>, q: &mut [T], v: &[T], h: T) {
+pub fn follow<T: Real>(tree: &Tree<T>, q: &mut [T], v: &[T], h: T) {
     for body in &tree.bodies[1..] {
         let (mut q, mut v) = (&mut q[body.q..], &v[body.v..]);
         if body.kind == Kind::Free {

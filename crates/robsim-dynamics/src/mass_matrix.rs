@@ -33,6 +33,28 @@ pub fn mass_matrix<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], matr
     );
 }
 
+/// Writes for each entry of `v` the inertia of the links that it moves, with all other joints held. O(n).
+pub fn joint_inertias<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], inertias: &mut [T]) {
+    T::accelerated(
+        #[inline(always)]
+        || {
+            place(tree, ws, q);
+            inertias.fill(T::zero());
+            ws.composite.iter_mut().zip(&tree.bodies).for_each(|(composite, body)| *composite = body.inertia);
+            for index in (1..tree.bodies.len()).rev() {
+                let (body, composite) = (&tree.bodies[index], ws.composite[index]);
+                for (offset, axis) in body.kind.axes().enumerate() {
+                    let mut unit = Twist::zero();
+                    unit.add_along(axis, body.multiplier);
+                    inertias[body.v + offset] += composite.momentum(unit).dot(unit);
+                }
+                ws.composite[body.parent] =
+                    ws.composite[body.parent] + placed!(ws, index, body, |x| composite.carried_in(x));
+            }
+        },
+    );
+}
+
 /// Adds what every axis from `moved` (a body and one of its axes) to the root feels of `wrench`, on both sides of the
 /// diagonal. Entries add up because a mimic joint shares them with its source.
 #[inline(always)]

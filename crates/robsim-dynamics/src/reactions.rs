@@ -2,11 +2,22 @@
 //!
 //! This is the inward pass of inverse dynamics taken link by link, since merged bodies hide their fixed joints.
 
-use robsim_base::Real;
+use robsim_base::{Real, Vec3};
 
 use crate::inverse::propagate;
 use crate::placement::placed;
-use crate::{State, Tree, Workspace, Wrench};
+use crate::spatial::Motion;
+use crate::{State, Tree, Twist, Workspace, Wrench};
+
+/// What an inertial sensor at `point` of `link` reads, in the link's axes: acceleration less gravity, and angular
+/// velocity. Follows [`reactions`].
+pub fn inertial_reading<T: Real>(tree: &Tree<T>, ws: &Workspace<T>, link: usize, point: Vec3<T>) -> Twist<T> {
+    let (x_body_link, Motion { omega, alpha, accel }) =
+        (tree.links[link].x_body_link, ws.motions[tree.links[link].body]);
+    let arm = x_body_link * point;
+    let felt = omega.cross_add(omega.cross(arm), alpha.cross_add(arm, accel));
+    Twist { linear: x_body_link.rotation.transpose_mul(felt), angular: x_body_link.rotation.transpose_mul(omega) }
+}
 
 /// Writes for each link what its parent exerts on it at acceleration `a`, in the frame of its joint.
 pub fn reactions<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, a: &[T], wrenches: &mut [Wrench<T>]) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use robsim_base::display::names;
 use robsim_base::{Diagnostic, Faults, Location, Pose, limits, suggest};
-use robsim_model::{Geometry, Joint, Link, MassProperties, Mimic, Robot};
+use robsim_model::{Flexible, Geometry, Joint, Link, MassProperties, Mimic, Robot};
 
 use crate::plausibility;
 
@@ -27,11 +27,19 @@ pub(crate) struct DraftLink {
     pub check_inertia: bool,
     pub visuals: Vec<Geometry>,
     pub collisions: Vec<Geometry>,
+    pub flexible: Option<Flexible>,
 }
 
 impl DraftLink {
     pub fn new(name: Named) -> Self {
-        Self { name, mass: MassProperties::default(), check_inertia: true, visuals: Vec::new(), collisions: Vec::new() }
+        Self {
+            name,
+            mass: MassProperties::default(),
+            check_inertia: true,
+            visuals: Vec::new(),
+            collisions: Vec::new(),
+            flexible: None,
+        }
     }
 }
 
@@ -93,6 +101,7 @@ impl Draft {
                 mass: draft.mass,
                 visuals: draft.visuals.clone(),
                 collisions: draft.collisions.clone(),
+                flexible: draft.flexible.clone(),
                 ..frame
             }
         };

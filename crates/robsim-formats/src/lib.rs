@@ -3,6 +3,7 @@
 //! **Invariant:** this crate knows no dynamics and no scenario. A reader notes every fault that it can find, and
 //! returns a value only if none was an error. Nothing that bears on the physics is dropped without a warning.
 
+pub mod catalogue;
 mod draft;
 mod element;
 mod lookup;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use robsim_base::{Diagnostic, Source};
+use robsim_base::{Diagnostic, Location, Source};
 
 /// What the user says about a robot file beyond its name.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Settings {
     pub packages: Vec<String>,
     /// Values of xacro's `$(arg NAME)`.
     pub arguments: Vec<(String, String)>,
+    /// Files of parts, each with where it is named.
+    pub catalogues: Vec<(PathBuf, Option<Location>)>,
 }
 
 pub struct Lookup<'a> {

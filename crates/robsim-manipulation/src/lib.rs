@@ -1,13 +1,20 @@
-//! An arm's task: its steps, their plan, and the block that plays it. Start reading at [`Planner`].
+//! An arm's task (its steps, their plan, and the block that plays it) and the control of its joints and its vehicle.
+//! Start reading at [`Planner`].
 //!
 //! **Invariant:** this crate knows no file and no plant. It reads the model, and speaks only through signals.
 
 mod action;
+mod attitude;
+mod brake;
 mod follow;
+mod pid;
 mod planner;
 mod player;
 mod tool_moves;
 
 pub use action::{Action, Arm, Axes, Goal, Pace, Samples, ToolGoal};
+pub use attitude::{AttitudeHold, HoldLaw, ThrusterPort, WheelDrive};
+pub use brake::BrakeLogic;
+pub use pid::{Measured, PidLoop, PidSignals};
 pub use planner::{Jump, Plan, Planner, Segment};
 pub use player::{CommandSignals, TaskPlayer};

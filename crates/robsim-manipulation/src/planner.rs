@@ -27,6 +27,8 @@ pub struct Segment {
     pub handover: Option<(usize, Option<usize>)>,
     /// Each joint whose command jumps at the start.
     pub jumps: Vec<(usize, Jump)>,
+    /// As commanded.
+    pub end_q: Vec<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -136,7 +138,8 @@ impl<'a> Planner<'a> {
             .last()
             .into_iter()
             .flat_map(|segment| &segment.jumps)
-            .map(|&(link, _)| &self.links[link].joint);
+            .map(|&(link, _)| &self.links[link].joint)
+            .filter(|joint| joint.drive.controller.is_none());
         if let Some(joint) =
             jumping.into_iter().find(|joint| joint.limits.effort.is_none() && joint.limits.acceleration.is_none())
         {
@@ -176,7 +179,7 @@ impl<'a> Planner<'a> {
             jumps.extend(self.rate_jumps(&first_v));
             self.v = last_v;
         }
-        self.plan.segments.push(Segment { start, end: start + length, motion, handover, jumps });
+        self.plan.segments.push(Segment { start, end: start + length, motion, handover, jumps, end_q: self.q.clone() });
     }
 
     /// The actuated joints whose rates would jump on the way to `next`.

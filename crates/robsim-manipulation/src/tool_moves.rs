@@ -86,7 +86,10 @@ impl Planner<'_> {
             let joint = &self.links[source].joint;
             let is_own = arm.links.start < link && link < arm.links.end;
             let is_commanded = joint.kind.has_one_axis() && joint.drive.actuated;
-            if joint.kind == JointKind::Fixed || (!is_own && (is_commanded || axes != Axes::World)) {
+            if joint.kind == JointKind::Fixed
+                || joint.internal.is_some()
+                || (!is_own && (is_commanded || axes != Axes::World))
+            {
                 continue;
             } else if !is_own {
                 let cause =

@@ -79,6 +79,15 @@ pub struct Mimic {
     pub offset: f64,
 }
 
+/// A hinge that is no joint of the robot to its user.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Internal {
+    /// Between two pieces of a flexible link.
+    Spring { stiffness: f64, damping: f64 },
+    /// The axle of a reaction wheel.
+    Wheel,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Joint {
     pub name: String,
@@ -94,6 +103,7 @@ pub struct Joint {
     pub start: f64,
     pub drive: Drive,
     pub mimic: Option<Mimic>,
+    pub internal: Option<Internal>,
 }
 
 impl Joint {
@@ -108,6 +118,7 @@ impl Joint {
             start: 0.0,
             drive: Drive::default(),
             mimic: None,
+            internal: None,
         }
     }
 
@@ -126,6 +137,11 @@ impl Joint {
     /// Whether it has entries of its own in `q` and `v`.
     pub fn is_coordinate(&self) -> bool {
         self.kind != JointKind::Fixed && self.mimic.is_none()
+    }
+
+    /// Whether it is a hinge or a slide that its user knows of.
+    pub fn is_listed(&self) -> bool {
+        self.kind.has_one_axis() && self.internal.is_none()
     }
 
     /// Whether it is one number in `q`.

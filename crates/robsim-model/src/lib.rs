@@ -3,15 +3,20 @@
 //! **Invariant:** nothing here knows a file format or an algorithm. Links are listed parents first.
 
 mod drive;
+mod flexible;
 mod joint;
 mod mass;
 mod mesh;
 mod robot;
 mod shape;
 
-pub use drive::{Drive, Friction, PerDirection};
-pub use joint::{Joint, JointKind, Limits, Mimic, Units};
+pub use drive::{
+    Allowed, Amplifier, Applied, Bearing, Brake, Controller, Drive, Figure, Figures, Friction, Gear, Label, Law, Motor,
+    Part, PerDirection, Pid, ProcessNoise, Side, Stage,
+};
+pub use flexible::{Beam, Flexible};
+pub use joint::{Internal, Joint, JointKind, Limits, Mimic, Units};
 pub use mass::MassProperties;
 pub use mesh::Mesh;
-pub use robot::{Link, Robot, coordinate_starts, link_of_coordinate};
+pub use robot::{Link, Robot, coordinate_starts, link_of_coordinate, masses_with_drives};
 pub use shape::{Bounds, Geometry, Shape};

@@ -2,7 +2,7 @@
 
 use robsim_base::{Diagnostic, Pose, position_of, suggest};
 
-use crate::{Geometry, Joint, JointKind, MassProperties};
+use crate::{Flexible, Geometry, Joint, JointKind, MassProperties};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
@@ -14,9 +14,14 @@ pub struct Link {
     pub mass: MassProperties,
     pub visuals: Vec<Geometry>,
     pub collisions: Vec<Geometry>,
+    pub flexible: Option<Flexible>,
 }
 
 impl Link {
+    pub fn mass_with_drive(&self) -> f64 {
+        self.mass.mass + self.joint.drive.added_mass()
+    }
+
     /// A bare frame, fixed to `parent`.
     pub fn frame(name: impl Into<String>, parent: Option<usize>, x_parent_link: Pose) -> Self {
         Self {
@@ -26,6 +31,7 @@ impl Link {
             mass: MassProperties::default(),
             visuals: Vec::new(),
             collisions: Vec::new(),
+            flexible: None,
         }
     }
 }
@@ -42,13 +48,14 @@ pub struct Robot {
 }
 
 impl Robot {
+    /// With the parts of its drives.
     pub fn mass(&self) -> f64 {
-        self.links.iter().map(|link| link.mass.mass).sum()
+        self.links.iter().map(Link::mass_with_drive).sum()
     }
 
-    /// Every joint but the mounting, with the link that it carries.
-    pub fn joints(&self) -> impl Iterator<Item = (usize, &Joint)> {
-        self.links.iter().map(|link| &link.joint).enumerate().skip(1)
+    /// Every joint but the mounting and the internal ones, with the link that it carries.
+    pub fn joints(&self) -> impl Iterator<Item = (usize, &Joint)> + Clone {
+        self.links.iter().map(|link| &link.joint).enumerate().skip(1).filter(|(_, joint)| joint.internal.is_none())
     }
 
     pub fn find_link(&self, name: &str) -> Result<usize, Diagnostic> {
@@ -110,11 +117,24 @@ impl Robot {
             let mut depths: Vec<Option<(usize, usize)>> = Vec::new();
             for link in &self.links {
                 let above = link.parent.map_or(Some((0, 0)), |parent| depths[parent].filter(|_| !is_finger(link)));
-                depths.push(above.map(|(joints, links)| (joints + usize::from(link.joint.is_coordinate()), links + 1)));
+                let deeper = |(joints, links)| (joints + usize::from(link.joint.is_coordinate()), links + 1);
+                depths.push(if link.joint.internal.is_some() { above } else { above.map(deeper) });
             }
             (0..depths.len()).rev().max_by_key(|&link| depths[link]).unwrap_or(0)
         })
     }
+}
+
+/// Each link's mass, with the parts of the drives of the joints that it carries, each as a point at its joint.
+pub fn masses_with_drives(links: &[Link]) -> Vec<MassProperties> {
+    let mut masses: Vec<MassProperties> = links.iter().map(|link| link.mass).collect();
+    for Link { joint, parent, .. } in links {
+        let (mass, center) = (joint.drive.added_mass(), joint.x_parent_joint.position);
+        if let Some(parent) = parent.filter(|_| mass > 0.0) {
+            masses[parent] = masses[parent].joined(&MassProperties { mass, center, ..MassProperties::default() });
+        }
+    }
+    masses
 }
 
 /// Where each link's joint starts in `q` and in `v`, and last the lengths of both. A mimic joint shares its source's.

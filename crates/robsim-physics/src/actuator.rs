@@ -2,6 +2,8 @@
 
 use robsim_base::Real;
 
+use crate::DriveInput;
+
 /// What is asked of one joint during one step.
 #[derive(Clone, Copy, Debug)]
 pub struct Command<T = f64> {
@@ -13,11 +15,19 @@ pub struct Command<T = f64> {
     pub ahead: [T; 2],
     /// For a joint with no actuator: an effort applied from outside.
     pub effort: T,
+    pub drive: DriveInput<T>,
 }
 
 impl<T: Real> Command<T> {
     pub fn hold(position: T) -> Self {
-        Self { position, velocity: T::zero(), acceleration: T::zero(), ahead: [T::zero(); 2], effort: T::zero() }
+        let (zero, drive) = (T::zero(), DriveInput::idle());
+        Self { position, velocity: zero, acceleration: zero, ahead: [zero; 2], effort: zero, drive }
+    }
+
+    /// Whether no fault keeps the actuator from its work.
+    #[inline(always)]
+    pub(crate) fn is_sound(&self) -> T::Mask {
+        (self.drive.limp + self.drive.frozen).at_most(T::zero())
     }
 
     /// Moves the command on by `h` at its own velocity and acceleration, as the joint has moved.

@@ -5,7 +5,7 @@
 //! is one pass of hybrid dynamics, and nearly always the first is right.
 
 use robsim_base::{Mask, Real};
-use robsim_dynamics::{State, Tree, Workspace, hybrid_dynamics};
+use robsim_dynamics::{State, Tree, Workspace, hybrid_dynamics_with};
 
 use crate::actuator::Course;
 
@@ -18,6 +18,8 @@ pub(crate) struct Demand<T: Real> {
     pub most: T,
     /// Which bound applies, where the joint is not prescribed.
     pub at_most: T::Mask,
+    /// Whether friction is likely to hold it.
+    pub is_still: T::Mask,
 }
 
 impl<T: Real> Demand<T> {
@@ -34,7 +36,7 @@ pub(crate) fn settle<T: Real>(
     ws: &mut Workspace<T>,
     state: State<T>,
     (demands, prescribed): (&mut [Demand<T>], &mut [T::Mask]),
-    (tau, a): (&mut [T], &mut [T]),
+    (armature, tau, a): (&[T], &mut [T], &mut [T]),
 ) {
     /// Changing all wrong joints at once is quick but can cycle. Changing only the first always ends.
     const BOLD_TRIALS: usize = 6;
@@ -43,7 +45,7 @@ pub(crate) fn settle<T: Real>(
         for (coordinate, demand) in demands.iter().enumerate() {
             (tau[coordinate], a[coordinate]) = (demand.bound(), demand.course.start);
         }
-        hybrid_dynamics(tree, ws, state, prescribed, tau, a);
+        hybrid_dynamics_with(tree, ws, state, (prescribed, armature), tau, a);
         if trial == last_trial {
             return;
         }

@@ -4,9 +4,13 @@
 //! bits that `f64` gives, and a step allocates nothing.
 
 mod actuator;
+mod drive;
 mod efforts;
+mod modes;
 mod plant;
 mod stiffness;
 
 pub use actuator::Command;
-pub use plant::{Axis, EffortLimits, Plant, PlantState, PlantWorkspace};
+pub use drive::{Chain, DriveInput, DriveState, Reading, Thermal, Train, Winding, steady_slope};
+pub use modes::{Give, Structure};
+pub use plant::{Axis, EffortLimits, Mover, Plant, PlantState, PlantWorkspace, Settings};

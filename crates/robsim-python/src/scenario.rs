@@ -62,7 +62,7 @@ pub fn run(py: Python<'_>, file: PathBuf, out: Option<PathBuf>, set: Overrides, 
 
 /// Finds what each joint and base must deliver and bear: over the task, or for a robot alone at its worst.
 #[pyfunction]
-#[pyo3(signature = (file, *, payload=None, tool=None, acceleration=None, out=None, set=None, threads=None))]
+#[pyo3(signature = (file, *, payload=None, tool=None, acceleration=None, select=false, out=None, set=None, threads=None))]
 #[allow(clippy::too_many_arguments)]
 pub fn size(
     py: Python<'_>,
@@ -70,6 +70,7 @@ pub fn size(
     payload: Option<&Bound<PyAny>>,
     tool: Option<String>,
     acceleration: Option<&Bound<PyAny>>,
+    select: bool,
     out: Option<PathBuf>,
     set: Overrides,
     threads: Option<i64>,
@@ -81,6 +82,7 @@ pub fn size(
         .iter()
         .map(ToString::to_string)
         .fold(options, LoadOptions::acceleration);
+    let options = if select { options.select() } else { options };
     let scenario = load(py, file, set, tool.into_iter().fold(options, LoadOptions::tool))?;
     analyse(py, out, threads, |options| scenario.size(options))
 }

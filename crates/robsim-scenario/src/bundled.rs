@@ -10,8 +10,8 @@ macro_rules! bundle {
     ($($name:literal),*) => { &[$(Bundled { name: $name, text: include_str!(concat!("../bundled/", $name, ".toml")) }),*] };
 }
 
-pub const ROBOTS: &[Bundled] = bundle!("puma560");
-pub const SCENARIOS: &[Bundled] = bundle!("pick-and-place");
+pub const ROBOTS: &[Bundled] = bundle!("puma560", "arm6", "satellite");
+pub const SCENARIOS: &[Bundled] = bundle!("pick-and-place", "size-drives", "free-flyer");
 
 impl Bundled {
     pub fn title(&self) -> &'static str {

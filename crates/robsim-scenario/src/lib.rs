@@ -11,6 +11,7 @@ mod read;
 pub mod schema;
 mod simulation;
 pub mod sketch;
+mod structure;
 mod wiring;
 mod world;
 
@@ -19,17 +20,21 @@ use std::sync::Arc;
 use robsim_base::Diagnostic;
 use robsim_dynamics::Integrator;
 use robsim_manipulation::Plan;
+use robsim_model::Drive;
+use robsim_physics::Settings;
 use robsim_sim::{SignalTable, Time};
 
 pub use files::{RobotSettings, has_task, load_robot};
 pub use manifest::Manifest;
 pub use read::Adjustments;
+pub use robsim_formats::catalogue::{self, Catalogue};
+pub use robsim_formats::toml_file::quoted;
 pub use robsim_physics::EffortLimits;
 pub use simulation::Simulation;
 pub use world::{Force, Member, World};
 
 /// A scenario that has been read, checked and planned. A robot file is one with that robot and no task.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Scenario {
     pub world: Arc<World>,
     pub manifest: Manifest,
@@ -41,6 +46,7 @@ pub struct Scenario {
     pub recording_period: Time,
     /// Commands that jump, and so cannot be sized.
     pub jumps: Vec<Diagnostic>,
+    pub catalogue: Arc<Catalogue>,
     integrator: Integrator,
     plan: Arc<Plan>,
     wiring: Arc<wiring::Wiring>,
@@ -54,6 +60,24 @@ impl Scenario {
     /// The manifest with what a viewer draws. Only a recording needs that, and meshes make it large.
     pub fn manifest_with_scene(&self) -> Manifest {
         Manifest { scene: manifest::scene(&self.world), ..self.manifest.clone() }
+    }
+
+    /// The same scenario with other parts in the drive of `link`, which is one of [`World::to_select`].
+    pub fn with_drive(&self, link: usize, drive: Drive) -> Self {
+        let mut world = World::clone(&self.world);
+        world.links[link].joint.drive = drive;
+        let robots = world.robots.iter().map(|robot| manifest::RobotInfo::new(&world, robot)).collect();
+        let manifest = Manifest {
+            robots,
+            poses: structure::poses(&world, &self.plan, &self.manifest.steps),
+            ..self.manifest.clone()
+        };
+        Self { world: Arc::new(world), manifest, ..self.clone() }
+    }
+
+    fn settings(&self, limits: EffortLimits) -> Settings {
+        let (gravity, ambient) = (self.world.gravity, self.world.ambient);
+        Settings { gravity, ambient, integrator: self.integrator, step: self.step.seconds(), limits }
     }
 
     /// The world's `q` at time zero.

@@ -9,7 +9,7 @@ use robsim_physics::EffortLimits;
 use robsim_sim::{Block, Scheduler, Stop, Time};
 
 use crate::Scenario;
-use crate::blocks::{PlantBlock, TimedForce};
+use crate::blocks::{PlantBlock, TimedForce, control_blocks};
 use crate::wiring::Input;
 
 /// A clone is a complete snapshot.
@@ -36,12 +36,14 @@ impl Simulation {
             vec![Box::new(TaskPlayer::new(scenario.plan.clone(), commands, holders, scenario.step))];
         for (force, &signals) in world.forces.iter().zip(&wiring.forces) {
             // With no block to drive it, a steady force is an input that a program can write.
-            match (force.from, force.until) {
+            match (force.window.from, force.window.until) {
                 (Time::ZERO, None) => TimedForce::write(signals, force.load.wrench, &mut row),
                 _ => blocks.push(Box::new(TimedForce { force: force.clone(), signals })),
             }
         }
-        blocks.push(Box::new(PlantBlock::new(scenario, limits)));
+        let mut plant = PlantBlock::new(scenario, limits);
+        blocks.extend(control_blocks(scenario, limits, &plant.settle_start(), &mut row));
+        blocks.push(Box::new(plant));
         let scheduler = Scheduler::new(&wiring.table, row, blocks, scenario.step)?;
         let mut simulation = Self { scenario: scenario.clone(), scheduler, stop: None };
         _ = simulation.attempt(Scheduler::start);
@@ -75,7 +77,7 @@ impl Simulation {
         let signal = self.scenario.signals().find(path)?.signal();
         if let Some(writer) = self.scheduler.writer_of(signal) {
             return Err(Diagnostic::error(format!("`{path}` cannot be written, because {writer} sets it")).remedy(
-                "what can be written is the command of a joint that the task leaves alone, and a force with no times",
+                "what can be written is the command of a joint that the task leaves alone, an open loop's output, and a force with no times",
             ));
         }
         if values.len() != signal.width {

@@ -2,9 +2,11 @@
 
 use robsim_base::{Pose, Vec3};
 use robsim_dynamics::Load;
-use robsim_manipulation::Arm;
-use robsim_model::{Geometry, JointKind, Link, MassProperties};
-use robsim_sim::Time;
+use robsim_manipulation::{Arm, HoldLaw};
+use robsim_model::{Beam, Geometry, JointKind, Link, MassProperties, Side};
+use robsim_sim::{Flaws, Shape, Window};
+
+use crate::manifest::{ThrusterInfo, WheelInfo};
 
 #[derive(Clone, Debug)]
 pub struct World {
@@ -14,6 +16,51 @@ pub struct World {
     pub(crate) objects: Vec<Object>,
     pub forces: Vec<Force>,
     pub gravity: Vec3,
+    /// The temperature around the motors.
+    pub ambient: f64,
+    pub(crate) sensors: Vec<Sensor>,
+    pub(crate) faults: Vec<JointFault>,
+    /// The links whose joints' parts are to be selected.
+    pub to_select: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Measures {
+    Position(Side),
+    Speed(Side),
+    Current,
+    Torque,
+    /// What the link and all that it carries exert on its parent.
+    Wrench,
+    /// At this point of the link.
+    Inertial(Vec3),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sensor {
+    pub path: String,
+    /// The link that it is on, or that its joint carries.
+    pub link: usize,
+    pub measures: Measures,
+    pub shape: Shape,
+    pub flaws: Flaws,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct JointFault {
+    pub link: usize,
+    /// Else it is frozen.
+    pub is_limp: bool,
+    pub window: Window,
+}
+
+/// What turns a free base.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Vehicle {
+    /// Each with its link.
+    pub wheels: Vec<(WheelInfo, usize)>,
+    pub thrusters: Vec<ThrusterInfo>,
+    pub hold: Option<HoldLaw>,
 }
 
 /// One robot of a world.
@@ -24,6 +71,10 @@ pub struct Member {
     /// The file that it came from.
     pub model: String,
     pub payload: f64,
+    /// The name of the tool, whose link may be a piece of a flexible one.
+    pub tool_name: String,
+    pub beams: Vec<Beam>,
+    pub(crate) vehicle: Vehicle,
 }
 
 /// A rigid body that stays where it is put, unless a tool holds it.
@@ -41,18 +92,43 @@ pub(crate) struct Object {
 pub struct Force {
     pub name: String,
     pub load: Load,
-    pub from: Time,
-    pub until: Option<Time>,
+    pub window: Window,
+}
+
+impl Member {
+    /// `link` itself or, if it is flexible, the piece of it that holds `point`.
+    pub(crate) fn piece_at(&self, link: usize, point: Vec3) -> usize {
+        self.beams.iter().find(|beam| beam.link == link).map_or(link, |beam| beam.piece_at(point))
+    }
 }
 
 impl World {
     /// The links of `robot` that a moving joint carries.
     pub fn joints(&self, robot: &Member) -> impl Iterator<Item = (usize, &Link)> {
         let links = robot.arm.links.clone().skip(1).map(|link| (link, &self.links[link]));
-        links.filter(|(_, link)| link.joint.kind != JointKind::Fixed)
+        links.filter(|(_, link)| link.joint.kind != JointKind::Fixed && link.joint.internal.is_none())
     }
 
-    fn owner(&self, link: usize) -> &str {
+    /// Whether the joint of `link` has signals of its motor.
+    pub(crate) fn has_motor_side(&self, link: usize) -> bool {
+        let joint = &self.links[link].joint;
+        let is_sensed = |sensor: &Sensor| sensor.link == link && sensor.measures == Measures::Torque;
+        joint.is_axis()
+            && joint.drive.actuated
+            && (joint.drive.has_motor_side() || self.to_select.contains(&link) || self.sensors.iter().any(is_sensed))
+    }
+
+    pub(crate) fn is_free(&self, robot: &Member) -> bool {
+        self.links[robot.arm.links.start].joint.kind == JointKind::Free
+    }
+
+    /// Whether a servo or a spring stands between any joint's command and its tool.
+    pub(crate) fn is_compliant(&self) -> bool {
+        self.links.iter().any(|link| link.joint.drive.controller.is_some())
+            || self.robots.iter().any(|robot| !robot.beams.is_empty())
+    }
+
+    pub(crate) fn owner(&self, link: usize) -> &str {
         self.robots.iter().find(|robot| robot.arm.links.contains(&link)).map_or("", |robot| &robot.arm.name)
     }
 

@@ -18,6 +18,11 @@ impl Time {
         self.0 as f64 / 1e9
     }
 
+    /// The nearest multiple of `step`.
+    pub fn nearest_whole(self, step: Self) -> Self {
+        Self(self.0.saturating_add(step.0 / 2) / step.0 * step.0)
+    }
+
     /// The first multiple of `step` that is not before this time.
     pub fn rounded_up_to(self, step: Self) -> Self {
         Self(self.0.div_ceil(step.0).saturating_mul(step.0))

@@ -5,11 +5,17 @@
 
 mod block;
 mod clock;
+mod noise;
 pub mod recording;
 mod scheduler;
+mod sensor;
 mod signals;
+mod window;
 
 pub use block::{Block, Ports, Schedule, Stop};
 pub use clock::Time;
+pub use noise::WhiteNoise;
 pub use scheduler::Scheduler;
+pub use sensor::{Flaws, Sensor, SensorFault};
 pub use signals::{Channel, Component, Shape, Signal, SignalInfo, SignalTable};
+pub use window::{Switch, Window};

@@ -39,6 +39,12 @@ impl Shape {
     pub const WRENCH: Self = Self::Six([(Kind::Force, 'f', "force"), (Kind::Torque, 't', "torque")]);
     pub const TWIST: Self = Self::Six([(Kind::Speed, 'v', "linear"), (Kind::AngularSpeed, 'w', "angular")]);
     pub const MOMENTUM: Self = Self::Six([(Kind::Momentum, 'p', "linear"), (Kind::AngularMomentum, 'l', "angular")]);
+    pub const INERTIAL: Self = Self::Six([(Kind::Acceleration, 'a', "linear"), (Kind::AngularSpeed, 'w', "angular")]);
+
+    /// Of each component.
+    pub fn kinds(self) -> Vec<Kind> {
+        self.describe().0.into_iter().map(|component| component.kind).collect()
+    }
 
     /// Its components, and the names of the sizes of its three-vectors.
     fn describe(self) -> (Vec<Component>, Vec<String>) {

@@ -3,7 +3,7 @@
 use robsim_analysis::tables::{Cell, Table};
 use robsim_base::display::{count, printable, seconds};
 use robsim_base::units::Kind;
-use robsim_model::{Limits, Link};
+use robsim_model::{Internal, Limits, Link};
 use robsim_scenario::manifest::{Mounting, RobotInfo};
 use robsim_scenario::{Member, Scenario, World};
 
@@ -41,34 +41,41 @@ fn tree(world: &World, robot: &Member, info: &RobotInfo) -> Table {
     let (first, links) = (robot.arm.links.start, &world.links[robot.arm.links.clone()]);
     let parent_of = |link: &Link| link.parent.and_then(|parent| parent.checked_sub(first));
     let mut children = vec![0; links.len()];
-    links.iter().filter_map(parent_of).for_each(|parent| children[parent] += 1);
+    links
+        .iter()
+        .filter(|link| link.joint.internal != Some(Internal::Wheel))
+        .filter_map(parent_of)
+        .for_each(|parent| children[parent] += 1);
     // A chain stays in line, and only a fork indents.
     let mut depths: Vec<usize> = Vec::new();
-    let rows = links.iter().map(|link| {
+    // The pieces of a flexible link are shown as the one link that they are.
+    let mut masses: Vec<f64> = links.iter().map(Link::mass_with_drive).collect();
+    for beam in &robot.beams {
+        masses[beam.link - first] += beam.pieces.iter().map(|&piece| world.links[piece].mass.mass).sum::<f64>();
+    }
+    let rows = links.iter().zip(masses).filter_map(|(link, mass)| {
         let (above, forks) = parent_of(link).map_or((0, false), |parent| (depths[parent], children[parent] > 1));
         depths.push(above + usize::from(forks));
+        if link.joint.internal.is_some() {
+            return None;
+        }
         let lead = format!("{}{}", "  ".repeat(above.min(DEEPEST)), if forks { "- " } else { "" });
         let (joint, units) = (&link.joint, link.joint.kind.units());
         let texts = [format!("{lead}{}", link.name), joint.name.clone(), joint_type(world, link)].map(Cell::Text);
         let ends = Limits::ends(joint.limits.position).map(|end| Cell::Quantity(end, units.position));
         let limits =
             [Cell::Quantity(joint.limits.speed, units.speed), Cell::Quantity(joint.limits.effort, units.effort)];
-        (
-            texts
-                .into_iter()
-                .chain([Cell::Quantity(Some(link.mass.mass), Kind::Mass)])
-                .chain(ends)
-                .chain(limits)
-                .collect(),
+        Some((
+            texts.into_iter().chain([Cell::Quantity(Some(mass), Kind::Mass)]).chain(ends).chain(limits).collect(),
             false,
-        )
+        ))
     });
     let base = match info.mounting {
         Mounting::Fixed => "a fixed base",
         Mounting::Free => "a free base",
         Mounting::Carried => "its base on another robot",
     };
-    let joints = count(links.iter().skip(1).filter(|link| link.joint.is_coordinate()).count(), "joint");
+    let joints = count(world.joints(robot).filter(|(_, link)| link.joint.is_coordinate()).count(), "joint");
     let title =
         format!("{}: {joints}, {}, {base}, and the tool `{}`", info.name, Kind::Mass.show(info.mass), info.tool);
     Table::new(
@@ -84,6 +91,7 @@ fn joint_type(world: &World, Link { joint, .. }: &Link) -> String {
     match joint.mimic {
         Some(mimic) => format!("mimics {}", world.links[mimic.source].joint.name),
         None if joint.is_axis() && !joint.drive.actuated => format!("{kind}, passive"),
+        None if joint.drive.controller.is_some() => format!("{kind}, servo"),
         None => kind.into(),
     }
 }

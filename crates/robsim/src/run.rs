@@ -1,9 +1,10 @@
 //! The two analyses: running a task, and sizing for it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use robsim_analysis::summary::Analysis;
-use robsim_analysis::{Assessor, worst_case};
+use robsim_analysis::summary::{Analysis, Selection};
+use robsim_analysis::{Assessor, select, worst_case};
 use robsim_base::{Diagnostic, parallel};
 use robsim_scenario::{EffortLimits, Simulation};
 use robsim_sim::Time;
@@ -44,6 +45,10 @@ impl<'a> RunOptions<'a> {
     /// Is called often, from any thread, with the fraction done. It cancels the work by returning false.
     pub fn progress(self, progress: &'a (dyn Fn(f64) -> bool + Sync)) -> Self {
         Self { progress: Some(progress), ..self }
+    }
+
+    fn thread_count(&self) -> usize {
+        self.threads.unwrap_or_else(parallel::cores)
     }
 
     fn goes_on(&self, fraction: f64) -> bool {
@@ -92,21 +97,33 @@ impl Scenario {
         if !self.inner.jumps.is_empty() {
             return Err(Error::input(self.inner.jumps.clone()));
         }
-        if self.inner.duration > Time::ZERO {
+        if self.inner.duration > Time::ZERO || !self.inner.world.to_select.is_empty() {
             return self.simulate(Analysis::Size, &options);
         }
         let folder = options.out.as_deref().map(Folder::claim).transpose()?;
-        let threads = options.threads.unwrap_or_else(parallel::cores);
-        let summary = worst_case(&self.inner, threads, &|fraction| options.goes_on(fraction))
+        let summary = worst_case(&self.inner, options.thread_count(), &|fraction| options.goes_on(fraction))
             .map_err(bad)?
             .ok_or_else(cancelled)?;
         let files = folder.map(|folder| folder.finish(&summary, &self.inner.manifest, None)).transpose()?;
         Ok(Run { summary: Summary(summary), signals: Signals::default(), files: files.unwrap_or_default() })
     }
 
+    /// The scenario with the parts that it asks to have selected.
+    fn with_parts(&self, options: &RunOptions) -> Result<(Arc<robsim_scenario::Scenario>, Option<Selection>)> {
+        if self.inner.world.to_select.is_empty() {
+            return Ok((self.inner.clone(), None));
+        }
+        if !self.inner.jumps.is_empty() {
+            return Err(Error::input(self.inner.jumps.clone()));
+        }
+        let chosen = select(&self.inner, options.thread_count(), &|fraction| options.goes_on(fraction)).map_err(bad)?;
+        chosen.map(|(scenario, selection)| (scenario, Some(selection))).ok_or_else(cancelled)
+    }
+
     fn simulate(&self, analysis: Analysis, options: &RunOptions) -> Result<Run> {
         const TICKS_PER_REPORT: u64 = 256;
-        let scenario = &self.inner;
+        let (scenario, selection) = self.with_parts(options)?;
+        let scenario = &scenario;
         let drawn = options.out.is_some().then(|| scenario.manifest_with_scene());
         let (table, manifest, end) =
             (scenario.signals(), drawn.as_ref().unwrap_or(&scenario.manifest), scenario.duration);
@@ -137,7 +154,8 @@ impl Scenario {
             }
             status = simulation.tick();
         }
-        let summary = assessor.finish(status.err());
+        let mut summary = assessor.finish(status.err());
+        selection.into_iter().for_each(|selection| summary.add_selection(selection));
         let files = folder.map(|folder| folder.finish(&summary, manifest, recorder)).transpose()?;
         Ok(Run { summary: Summary(summary), signals: signals.unwrap_or_default(), files: files.unwrap_or_default() })
     }

@@ -40,6 +40,17 @@ impl LoadOptions {
         self
     }
 
+    /// A TOML or CSV file of motors, gears or bearings.
+    pub fn catalogue(mut self, file: impl Into<std::path::PathBuf>) -> Self {
+        self.0.files.lookup.catalogues.push((file.into(), None));
+        self
+    }
+
+    /// Has a run or a sizing start by choosing the lightest parts that pass.
+    pub fn select(self) -> Self {
+        self.set("sizing.select=true")
+    }
+
     /// The mass, such as `3 kg`, at the tool of the only robot with joints.
     pub fn payload(mut self, mass: impl Into<String>) -> Self {
         self.0.payload = Some(mass.into());
@@ -93,11 +104,11 @@ impl Scenario {
     }
 }
 
-/// A robot or scenario that comes with robsim.
+/// A robot, a scenario or a table of parts that comes with robsim.
 #[derive(Clone, Copy, Debug)]
 pub struct Bundled {
-    file: &'static robsim_scenario::bundled::Bundled,
-    is_robot: bool,
+    file: robsim_scenario::bundled::Bundled,
+    kind: &'static str,
 }
 
 impl Bundled {
@@ -106,11 +117,15 @@ impl Bundled {
     }
 
     pub fn title(&self) -> &'static str {
-        self.file.title()
+        match self.kind {
+            "parts" => "A catalogue, as CSV, with where each part's figures come from",
+            _ => self.file.title(),
+        }
     }
 
-    pub fn is_robot(&self) -> bool {
-        self.is_robot
+    /// `scenario`, `robot` or `parts`.
+    pub fn kind(&self) -> &'static str {
+        self.kind
     }
 
     /// The file itself.
@@ -121,7 +136,8 @@ impl Bundled {
 
 /// Everything that is bundled, scenarios first.
 pub fn bundled() -> Vec<Bundled> {
-    use robsim_scenario::bundled::{ROBOTS, SCENARIOS};
-    let all = [(SCENARIOS, false), (ROBOTS, true)].into_iter();
-    all.flat_map(|(files, is_robot)| files.iter().map(move |file| Bundled { file, is_robot })).collect()
+    use robsim_scenario::bundled::{self, ROBOTS, SCENARIOS};
+    let parts = robsim_scenario::catalogue::BUNDLED.map(|(name, text)| bundled::Bundled { name, text });
+    let all = [(SCENARIOS, "scenario"), (ROBOTS, "robot"), (&parts, "parts")].into_iter();
+    all.flat_map(|(files, kind)| files.iter().map(move |&file| Bundled { file, kind })).collect()
 }

@@ -46,7 +46,7 @@ impl<'a> Breaches<'a> {
                 (Limit::Effort, "effort", either_way(joint.effort_limit)),
             ] {
                 let Some(bounds @ [lower, upper]) = bounds else { continue };
-                let saturates = limit == Limit::Effort && analysis == Analysis::Run;
+                let saturates = limit == Limit::Effort && analysis == Analysis::Run && !joint.is_servo();
                 let outwards = if saturates { -1.0 } else { 1.0 };
                 let allowed = [lower - outwards * rounding(lower), upper + outwards * rounding(upper)];
                 let channel = signals.channel(&robot.signal(joint, signal))?;

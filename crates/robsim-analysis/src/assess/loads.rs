@@ -77,7 +77,7 @@ impl Reaction {
     }
 }
 
-fn start_of(signals: &SignalTable, path: &str, width: usize) -> Result<usize, Diagnostic> {
+pub(super) fn start_of(signals: &SignalTable, path: &str, width: usize) -> Result<usize, Diagnostic> {
     let signal = signals.find(path)?.signal();
     (signal.width == width)
         .then_some(signal.start)
@@ -177,6 +177,7 @@ impl JointSummary {
             peak_effort_time: None,
             peak_reaction: None,
             worst_case: None,
+            drive: None,
         }
     }
 }
@@ -241,6 +242,7 @@ impl BaseLoads {
             peak_torque,
             peak_reaction,
             motion: self.free.map(|free| free.motion),
+            attitude: None,
         }
     }
 }

@@ -1,26 +1,33 @@
 //! Judges a run as its rows go by.
 
 mod arrivals;
+mod audit;
 mod breaches;
 mod checks;
+mod drives;
 mod loads;
+mod robot;
+mod vehicle;
 
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
 use robsim_scenario::Manifest;
 use robsim_sim::{Channel, SignalTable, Stop, Time};
 
-use crate::summary::{Analysis, ForceSummary, Outcome, RobotSummary, Summary};
+use crate::summary::{Analysis, ForceSummary, Outcome, Summary};
 use arrivals::Arrival;
+use audit::Auditor;
 use breaches::Breaches;
 use checks::Checker;
+pub(crate) use drives::DemandSignals;
 pub(crate) use loads::bearing_loads;
-use loads::{BaseLoads, JointLoads};
+use robot::RobotWatch;
 
 pub struct Assessor<'a> {
     manifest: &'a Manifest,
     analysis: Analysis,
-    robots: Vec<(Vec<JointLoads>, BaseLoads)>,
+    robots: Vec<RobotWatch<'a>>,
+    auditor: Option<Auditor>,
     /// The sizes of each outside force and torque, with their peaks.
     forces: Vec<[(Channel, f64); 2]>,
     breaches: Breaches<'a>,
@@ -31,11 +38,8 @@ pub struct Assessor<'a> {
 
 impl<'a> Assessor<'a> {
     pub fn new(manifest: &'a Manifest, signals: &SignalTable, analysis: Analysis) -> Result<Self, Diagnostic> {
-        let (axes, mut robots, mut forces) = (manifest.reaction_axes, Vec::new(), Vec::new());
-        for robot in &manifest.robots {
-            let joints = robot.joints.iter().map(|joint| JointLoads::new(robot, joint, signals, axes));
-            robots.push((joints.collect::<Result<_, _>>()?, BaseLoads::new(robot, signals, axes)?));
-        }
+        let robots = manifest.robots.iter().map(|robot| RobotWatch::new(manifest, robot, signals, analysis));
+        let (robots, mut forces) = (robots.collect::<Result<_, _>>()?, Vec::new());
         for name in &manifest.forces {
             let size = |part| signals.channel(&format!("{name}/{part}/norm")).map(|channel| (channel, 0.0));
             forces.push([size("force")?, size("torque")?]);
@@ -45,9 +49,10 @@ impl<'a> Assessor<'a> {
             manifest,
             analysis,
             robots,
+            auditor: Auditor::new(signals),
             forces,
             breaches: Breaches::new(manifest, signals, analysis)?,
-            arrivals: Arrival::all(manifest, signals)?,
+            arrivals: Arrival::all(manifest, signals, analysis)?,
             checks,
             last: None,
         })
@@ -55,10 +60,8 @@ impl<'a> Assessor<'a> {
 
     pub fn observe(&mut self, now: Time, row: &[f64]) {
         let (time, elapsed) = (now.seconds(), self.last.map_or(0.0, |last| (now - last).seconds()));
-        for (joints, base) in &mut self.robots {
-            joints.iter_mut().for_each(|joint| joint.observe(time, elapsed, row));
-            base.observe(row);
-        }
+        self.robots.iter_mut().for_each(|robot| robot.observe(time, elapsed, row));
+        self.auditor.iter_mut().for_each(|auditor| auditor.observe(row));
         self.forces.iter_mut().flatten().for_each(|(channel, peak)| *peak = peak.max(channel.value(row)));
         self.breaches.observe(time, row);
         self.arrivals.iter_mut().for_each(|arrival| arrival.observe(time, row));
@@ -81,19 +84,21 @@ impl<'a> Assessor<'a> {
         };
         let (breaches, breach_failures) = self.breaches.finish();
         let checks: Vec<_> = self.checks.into_iter().map(|check| check.finish(reached)).collect();
-        let failures: Vec<String> = cause
+        let mut failures: Vec<String> = cause
             .into_iter()
             .chain(checks.iter().filter_map(checks::failure))
             .chain(breach_failures)
-            .chain(self.arrivals.iter().filter_map(|arrival| arrival.failure(manifest.step)))
+            .chain(self.arrivals.iter().filter_map(Arrival::failure))
             .collect();
-        let robots = manifest.robots.iter().zip(self.robots).map(|(robot, (joints, base))| {
-            let joints = joints.into_iter().zip(&robot.joints).map(|(loads, joint)| loads.finish(joint));
-            (robot.name.clone(), RobotSummary::new(robot, joints, base.finish(robot)))
-        });
+        let robots = self.robots.into_iter().map(|robot| robot.finish(&mut failures)).collect();
+        let mut assumptions = match self.analysis {
+            Analysis::Run => manifest.faults.clone(),
+            _ => left_out_of_sizing(manifest),
+        };
+        let audit = self.auditor.map(|auditor| auditor.finish(&mut assumptions));
         let forces =
             self.forces.iter().map(|[force, torque]| ForceSummary { peak_force: force.1, peak_torque: torque.1 });
-        Summary {
+        let mut summary = Summary {
             format: 1,
             passed: failures.is_empty(),
             title: manifest.title.clone(),
@@ -104,13 +109,30 @@ impl<'a> Assessor<'a> {
             reaction_axes: manifest.reaction_axes,
             checks,
             breaches,
-            robots: robots.collect(),
+            robots,
             forces: manifest.forces.iter().cloned().zip(forces).collect(),
             steps: manifest.steps.clone(),
-            assumptions: Vec::new(),
+            poses: manifest.poses.clone(),
+            audit,
+            selection: None,
+            assumptions,
             warnings: manifest.warnings.clone(),
-        }
+        };
+        crate::drives::conclude(&mut summary, manifest);
+        summary
     }
+}
+
+fn left_out_of_sizing(manifest: &Manifest) -> Vec<String> {
+    let joints = || manifest.robots.iter().flat_map(|robot| &robot.joints);
+    let notes = [
+        (
+            joints().any(|joint| joint.is_servo()),
+            "Joints follow their commands exactly, through rigid gears: `run` simulates their controllers.",
+        ),
+        (joints().any(|joint| joint.has_fault), "The joints' faults are left out: `run` has them."),
+    ];
+    notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into()).collect()
 }
 
 /// How far past `bound` rounding alone can take a value that was meant to end on it.

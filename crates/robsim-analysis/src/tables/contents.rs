@@ -3,35 +3,38 @@
 use robsim_base::units::Kind;
 use robsim_scenario::manifest::{Mounting, ReactionAxes, Role};
 
-use super::{Cell, Table};
+use super::{Cell, Table, drives, vehicle};
 use crate::summary::{Analysis, JointSummary, RobotSummary, Summary, WorstCase};
 
 /// In the order of reading: what was judged, then what it takes.
 pub fn tables(summary: &Summary) -> Vec<Table> {
     let mut tables = vec![checks(summary), breaches(summary)];
     for (name, robot) in &summary.robots {
+        tables.extend(drives::tables(name, robot));
         tables.extend([
             efforts(summary, name, robot),
             motion(summary, name, robot),
             bearings(name, robot),
             reactions(summary, name, robot),
         ]);
-        tables.extend([base_motion(name, robot), worst_poses(name, robot)]);
+        tables.extend([base_motion(name, robot), worst_poses(name, robot), deflections(name, robot)]);
+        tables.extend(robot.base.attitude.iter().flat_map(|attitude| vehicle::tables(name, attitude)));
     }
-    tables.push(forces(summary));
+    tables.extend([modes(summary), forces(summary)]);
+    tables.extend(summary.audit.as_ref().map(vehicle::audit));
     tables.retain(|table| !table.rows.is_empty());
     tables
 }
 
-fn text(text: &str) -> Cell {
+pub(super) fn text(text: &str) -> Cell {
     Cell::Text(text.into())
 }
 
-fn quantity(value: impl Into<Option<f64>>, kind: Kind) -> Cell {
+pub(super) fn quantity(value: impl Into<Option<f64>>, kind: Kind) -> Cell {
     Cell::Quantity(value.into(), kind)
 }
 
-fn share(value: Option<f64>, limit: Option<f64>) -> Option<f64> {
+pub(super) fn share(value: Option<f64>, limit: Option<f64>) -> Option<f64> {
     Some(value? / limit?)
 }
 
@@ -246,6 +249,37 @@ fn worst_poses(name: &str, robot: &RobotSummary) -> Table {
         &labels.iter().map(String::as_str).collect::<Vec<_>>(),
         rows.collect(),
     )
+}
+
+fn deflections(name: &str, robot: &RobotSummary) -> Table {
+    let links = robot.link_deflections.iter().map(|(link, peak)| (link.as_str(), peak));
+    let rows = links
+        .chain(robot.tool_deflection.as_ref().map(|peak| ("(tool)", peak)))
+        .map(|(what, own)| (vec![text(what), quantity(own.peak, Kind::Length), quantity(own.time, Kind::Time)], false));
+    let note = "A link's is that of its end from its root. The tool's is from where it would be if nothing gave way.";
+    Table::new(format!("How far {name} deflects"), note, &["Link", "Peak deflection", "At"], rows.collect())
+}
+
+fn modes(summary: &Summary) -> Table {
+    let rows = summary.poses.iter().flat_map(|pose| {
+        let tools: Vec<_> = if pose.tools.is_empty() { vec![None] } else { pose.tools.iter().map(Some).collect() };
+        tools.into_iter().map(|tool| {
+            let which = tool.filter(|_| pose.tools.len() > 1).map_or("", |tool| &tool.robot);
+            let place = [text(pose.after.as_deref().unwrap_or("(start)")), quantity(pose.time, Kind::Time)];
+            let frequencies = (0..4).map(|mode| quantity(pose.frequencies.get(mode).copied(), Kind::Frequency));
+            let sag = quantity(
+                tool.map(|tool| tool.sag)
+                    .filter(|_| summary.poses.iter().flat_map(|own| &own.tools).any(|own| own.sag > 1e-10)),
+                Kind::Length,
+            );
+            let give = [text(which), sag, quantity(tool.map(|tool| tool.stiffness), Kind::Stiffness)];
+            (place.into_iter().chain(frequencies).chain(give).collect(), false)
+        })
+    });
+    let labels = ["After step", "At", "Mode 1", "Mode 2", "Mode 3", "Mode 4", "Robot", "Tool sag", "Tool stiffness"];
+    let note =
+        "Of the flexible links and gears, with every motor held. The stiffness is that in the softest direction.";
+    Table::new("Natural frequencies by pose".into(), note, &labels, rows.collect())
 }
 
 fn forces(summary: &Summary) -> Table {

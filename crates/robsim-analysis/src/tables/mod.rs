@@ -1,13 +1,16 @@
 //! A summary as tables for people. The terminal and the report show the same ones.
 
 mod contents;
+mod drives;
 mod text;
+mod vehicle;
 
 use robsim_base::display::figure;
 use robsim_base::units::Kind;
 use serde::Serialize;
 
 pub use contents::tables;
+pub use drives::shaft_kinds;
 pub use text::as_text;
 
 #[derive(Clone, Debug, Serialize)]
@@ -63,7 +66,12 @@ impl Cell {
             Self::Quantity(Some(value), kind) => {
                 figure(if value.abs() < NOISE { 0.0 } else { value * kind.customary().1 })
             }
-            Self::Percent(Some(fraction)) => format!("{:.0}", 100.0 * fraction),
+            Self::Percent(Some(fraction)) if fraction >= 100.0 => ">9999".into(),
+            // A margin that is just negative must not read as none.
+            Self::Percent(Some(fraction)) if fraction.abs() < 0.0095 && fraction.abs() > NOISE => {
+                format!("{:.1}", 100.0 * fraction)
+            }
+            Self::Percent(Some(fraction)) => format!("{:.0}", 100.0 * (fraction + NOISE)),
             _ => "–".into(),
         }
     }

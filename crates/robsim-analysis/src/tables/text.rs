@@ -15,6 +15,7 @@ pub fn as_text(summary: &Summary) -> String {
     let mut parts = vec![summary.title.clone()];
     parts.extend(tables(summary).iter().map(ToString::to_string));
     let list = |items: &[String]| items.iter().map(|item| format!("\n{}", wrapped(item, "  - "))).collect::<String>();
+    parts.extend(summary.selection.as_ref().map(|own| format!("{}\n\n{}", own.heading(), own.toml.trim_end())));
     if !summary.assumptions.is_empty() {
         parts.push(format!("Assumptions{}", list(&summary.assumptions)));
     }

@@ -1,5 +1,6 @@
 //! The greatest loads that any state within a robot's limits gives.
 
+mod holding;
 mod kernel;
 mod search;
 
@@ -7,7 +8,7 @@ use indexmap::IndexMap;
 use robsim_base::display::names;
 use robsim_base::{Diagnostic, Rng};
 use robsim_dynamics::{Drives, Tree};
-use robsim_model::{Limits, coordinate_starts};
+use robsim_model::{Drive, Limits, coordinate_starts};
 use robsim_scenario::Scenario;
 use robsim_scenario::manifest::{JointInfo, Mounting, RobotInfo, Role, Travel};
 
@@ -26,7 +27,7 @@ pub fn worst_case(
 ) -> Result<Option<Summary>, Diagnostic> {
     let (world, manifest) = (&scenario.world, &scenario.manifest);
     let starts = coordinate_starts(&world.links);
-    let links = (0..world.links.len()).filter(|&link| world.links[link].joint.kind.has_one_axis());
+    let links = (0..world.links.len()).filter(|&link| world.links[link].joint.is_listed());
     let joints: Vec<(usize, &JointInfo)> = links.zip(manifest.robots.iter().flat_map(|robot| &robot.joints)).collect();
     let own = || joints.iter().filter(|(_, joint)| joint.role != Role::Mimic);
     if own().next().is_none() {
@@ -59,9 +60,11 @@ pub fn worst_case(
         let summarise = |(best, &(link, joint)): (&[Best], &(usize, &JointInfo))| {
             let span = kernel.spans.iter().find(|span| span.v == starts[link].1).copied().unwrap_or_default();
             let span = world.links[link].joint.mimic.map_or(span, |mimic| span.geared(mimic.multiplier, mimic.offset));
-            joint_summary(joint, &span, best, |x, order| {
+            let summary = joint_summary(joint, &span, best, |x, order| {
                 state(robot, &kernel.spans[first_span..], &x[3 * first_span..], order)
-            })
+            });
+            let effort = summary.worst_case.as_ref().map(|worst| worst.holding_effort);
+            JointSummary { drive: effort.and_then(|effort| holding::judge(manifest, joint, effort)), ..summary }
         };
         let base = BaseSummary {
             mounting: robot.mounting,
@@ -69,6 +72,7 @@ pub fn worst_case(
             peak_torque: base[1].value,
             peak_reaction: None,
             motion: None,
+            attitude: None,
         };
         robots.insert(
             robot.name.clone(),
@@ -77,7 +81,7 @@ pub fn worst_case(
         first_span += robot.joints.iter().filter(|joint| joint.role != Role::Mimic).count();
     }
     let failures = failures(&robots);
-    Ok(Some(Summary {
+    let mut summary = Summary {
         format: 1,
         passed: failures.is_empty(),
         title: manifest.title.clone(),
@@ -91,9 +95,14 @@ pub fn worst_case(
         robots,
         forces: IndexMap::new(),
         steps: Vec::new(),
+        poses: manifest.poses.clone(),
+        audit: None,
+        selection: None,
         assumptions: assumptions(scenario, is_settled),
         warnings: manifest.warnings.clone(),
-    }))
+    };
+    crate::drives::conclude(&mut summary, manifest);
+    Ok(Some(summary))
 }
 
 /// What is assumed of a joint that states no range or no top speed.
@@ -229,6 +238,10 @@ fn assumptions(scenario: &Scenario, is_settled: bool) -> Vec<String> {
     );
     let free = robots.iter().filter(|robot| robot.mounting == Mounting::Free);
     all.extend(free.map(|robot| format!("The free base of `{}` is held still.", robot.name)));
+    let is_rated = |joint: &JointInfo| joint.drive.as_ref().is_some_and(Drive::is_rated);
+    all.extend(
+        own().any(is_rated).then(|| "With no task, each drive is judged only on holding its worst pose.".to_owned()),
+    );
     all.extend((!scenario.world.forces.is_empty()).then(|| "All outside forces act at all times.".to_owned()));
     all.extend(
         (!scenario.manifest.checks.is_empty()).then(|| "With no task, the scenario's checks are not made.".to_owned()),

@@ -72,6 +72,12 @@ pub trait Real:
     fn larger(self, other: Self) -> Self {
         Self::select(self.below(other), other, self)
     }
+
+    /// No further from zero than `limit`.
+    #[inline(always)]
+    fn within(self, limit: Self) -> Self {
+        self.smaller(limit).larger(-limit)
+    }
 }
 
 /// One truth value a lane.

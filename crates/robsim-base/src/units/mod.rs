@@ -8,88 +8,72 @@ use serde::{Deserialize, Serialize};
 use crate::{Diagnostic, limits};
 use table::Dimension;
 
-/// What a number measures, and so which units it may be written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Number,
-    Time,
-    Length,
-    Speed,
-    Acceleration,
-    Jerk,
-    Angle,
-    AngularSpeed,
-    AngularAcceleration,
-    AngularJerk,
-    Mass,
-    Density,
-    Inertia,
-    Force,
-    Torque,
-    Energy,
-    Power,
-    Momentum,
-    AngularMomentum,
-    Damping,
-    AngularDamping,
+macro_rules! kinds {
+    ($($(#[$note:meta])* $kind:ident: $noun:literal, $typed:literal, $printed:literal;)*) => {
+        /// What a number measures, and so which units it may be written in.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Kind {
+            $($(#[$note])* $kind,)*
+        }
+
+        impl Kind {
+            const ALL: &[Self] = &[$(Self::$kind),*];
+
+            /// The noun, the SI unit as typed, and the SI unit as printed.
+            fn words(self) -> (&'static str, &'static str, &'static str) {
+                match self {
+                    $(Self::$kind => ($noun, $typed, $printed),)*
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    Number: "a plain number", "", "";
+    Time: "a time", "s", "s";
+    Length: "a length", "m", "m";
+    Speed: "a speed", "m/s", "m/s";
+    Acceleration: "an acceleration", "m/s^2", "m/s²";
+    Jerk: "a jerk", "m/s^3", "m/s³";
+    Angle: "an angle", "rad", "rad";
+    AngularSpeed: "an angular speed", "rad/s", "rad/s";
+    AngularAcceleration: "an angular acceleration", "rad/s^2", "rad/s²";
+    AngularJerk: "an angular jerk", "rad/s^3", "rad/s³";
+    Mass: "a mass", "kg", "kg";
+    Density: "a density", "kg/m^3", "kg/m³";
+    Inertia: "a moment of inertia", "kg*m^2", "kg·m²";
+    Force: "a force", "N", "N";
+    Torque: "a torque", "N*m", "N·m";
+    Energy: "an energy", "J", "J";
+    Power: "a power", "W", "W";
+    Momentum: "a momentum", "N*s", "N·s";
+    AngularMomentum: "an angular momentum", "N*m*s", "N·m·s";
+    Damping: "a force per speed", "N*s/m", "N·s/m";
+    AngularDamping: "a torque per angular speed", "N*m*s/rad", "N·m·s/rad";
+    Stiffness: "a force per length", "N/m", "N/m";
+    AngularStiffness: "a torque per angle", "N*m/rad", "N·m/rad";
+    Rigidity: "a beam's rigidity", "N*m^2", "N·m²";
+    Frequency: "a frequency", "Hz", "Hz";
+    Voltage: "a voltage", "V", "V";
+    Current: "a current", "A", "A";
+    Resistance: "a resistance", "ohm", "Ω";
+    Inductance: "an inductance", "H", "H";
+    TorqueConstant: "a torque per current", "N*m/A", "N·m/A";
+    BackEmf: "a voltage per angular speed", "V*s/rad", "V·s/rad";
+    SpeedConstant: "an angular speed per voltage", "rad/s/V", "rad/s/V";
+    /// In degrees Celsius, as catalogues have it.
+    Temperature: "a temperature", "degC", "°C";
+    ThermalResistance: "a thermal resistance", "K/W", "K/W";
+    PerTemperature: "a change per kelvin", "1/K", "1/K";
+    /// An angular speed that people read in rpm.
+    ShaftSpeed: "an angular speed", "rad/s", "rad/s";
+    /// A time that people read in hours.
+    Life: "a time", "s", "s";
 }
 
 impl Kind {
-    const ALL: [Self; 21] = {
-        use Kind::*;
-        [
-            Number,
-            Time,
-            Length,
-            Speed,
-            Acceleration,
-            Jerk,
-            Angle,
-            AngularSpeed,
-            AngularAcceleration,
-            AngularJerk,
-            Mass,
-            Density,
-            Inertia,
-            Force,
-            Torque,
-            Energy,
-            Power,
-            Momentum,
-            AngularMomentum,
-            Damping,
-            AngularDamping,
-        ]
-    };
-
-    /// The noun, the SI unit as typed, and the SI unit as printed.
-    fn words(self) -> (&'static str, &'static str, &'static str) {
-        match self {
-            Self::Number => ("a plain number", "", ""),
-            Self::Time => ("a time", "s", "s"),
-            Self::Length => ("a length", "m", "m"),
-            Self::Speed => ("a speed", "m/s", "m/s"),
-            Self::Acceleration => ("an acceleration", "m/s^2", "m/s²"),
-            Self::Jerk => ("a jerk", "m/s^3", "m/s³"),
-            Self::Angle => ("an angle", "rad", "rad"),
-            Self::AngularSpeed => ("an angular speed", "rad/s", "rad/s"),
-            Self::AngularAcceleration => ("an angular acceleration", "rad/s^2", "rad/s²"),
-            Self::AngularJerk => ("an angular jerk", "rad/s^3", "rad/s³"),
-            Self::Mass => ("a mass", "kg", "kg"),
-            Self::Density => ("a density", "kg/m^3", "kg/m³"),
-            Self::Inertia => ("a moment of inertia", "kg*m^2", "kg·m²"),
-            Self::Force => ("a force", "N", "N"),
-            Self::Torque => ("a torque", "N*m", "N·m"),
-            Self::Energy => ("an energy", "J", "J"),
-            Self::Power => ("a power", "W", "W"),
-            Self::Momentum => ("a momentum", "N*s", "N·s"),
-            Self::AngularMomentum => ("an angular momentum", "N*m*s", "N·m·s"),
-            Self::Damping => ("a force per speed", "N*s/m", "N·s/m"),
-            Self::AngularDamping => ("a torque per angular speed", "N*m*s/rad", "N·m·s/rad"),
-        }
-    }
-
     /// The SI unit as it is typed: `N*m`.
     pub fn unit(self) -> &'static str {
         self.words().1
@@ -102,7 +86,7 @@ impl Kind {
 
     /// The kind that [`Kind::unit`] names.
     pub fn from_unit(unit: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.unit() == unit)
+        Self::ALL.iter().copied().find(|kind| kind.unit() == unit)
     }
 
     /// The unit that people read this kind in, and how many of it make the SI unit. Angles are shown in degrees.
@@ -113,6 +97,8 @@ impl Kind {
             Self::AngularSpeed => ("deg/s", degrees),
             Self::AngularAcceleration => ("deg/s²", degrees),
             Self::AngularJerk => ("deg/s³", degrees),
+            Self::ShaftSpeed => ("rpm", 60.0 / std::f64::consts::TAU),
+            Self::Life => ("h", 1.0 / 3600.0),
             _ => (self.symbol(), 1.0),
         }
     }
@@ -134,7 +120,7 @@ impl Kind {
         if given.dimension.serves_for(self.dimension()) {
             return Ok(given.scale);
         }
-        let found = Self::ALL.into_iter().find(|kind| kind.dimension() == given.dimension);
+        let found = Self::ALL.iter().copied().find(|kind| kind.dimension() == given.dimension);
         let (wanted, si, _) = self.words();
         let cause = match found {
             Some(found) => format!("`{unit}` measures {}, but {wanted} is needed here", found.words().0),
@@ -143,7 +129,7 @@ impl Kind {
         Err(Diagnostic::error(cause).remedy(match self {
             Self::Number => "leave the unit out".into(),
             Self::Angle => "use `deg` or `rad`".into(),
-            Self::AngularSpeed => "use `deg/s`, `rad/s` or `rpm`".into(),
+            Self::AngularSpeed | Self::ShaftSpeed => "use `deg/s`, `rad/s` or `rpm`".into(),
             _ => format!("use a unit such as `{si}`"),
         }))
     }
@@ -151,8 +137,27 @@ impl Kind {
     /// The SI value of text such as `"3 kg"`. A bare number is SI already.
     pub fn parse(self, text: &str) -> Result<f64, Diagnostic> {
         let (number, unit) = parse::number_and_unit(text)?;
-        sound(if unit.is_empty() { number } else { number * self.scale_of(&unit)? })
+        sound(match (self, unit.as_str()) {
+            (_, "") | (Self::Temperature, "C") => number,
+            (Self::Temperature, "K") => number + ABSOLUTE_ZERO,
+            (Self::Temperature, "°F" | "degF" | "F") => (number - 32.0) / 1.8,
+            _ => number * self.scale_of(&unit)?,
+        })
     }
+}
+
+/// In degrees Celsius.
+pub const ABSOLUTE_ZERO: f64 = -273.15;
+
+/// The SI value of `text`, for a quantity that has no [`Kind`] and whose SI unit is `wanted`, such as `V*s/rad`.
+pub fn parse_in(text: &str, wanted: &str) -> Result<f64, Diagnostic> {
+    let (number, unit) = parse::number_and_unit(text)?;
+    let given = parse::unit(&unit)?;
+    if unit.is_empty() || given.dimension.serves_for(parse::unit(wanted)?.dimension) {
+        return sound(number * given.scale);
+    }
+    Err(Diagnostic::error(format!("`{unit}` is not the unit that is needed here"))
+        .remedy(format!("use one such as `{wanted}`")))
 }
 
 /// Whether an angle that is taken for radians was more likely meant as degrees.
@@ -204,6 +209,17 @@ mod tests {
             (Kind::AngularDamping, "9.6 N*m*s", 9.6),
             (Kind::AngularDamping, "9.6 N*m/(rad/s)", 9.6),
             (Kind::Number, "25 %", 0.25),
+            (Kind::Inertia, "137 gcm²", 1.37e-5),
+            (Kind::Rigidity, "2 kNm^2", 2000.0),
+            (Kind::Resistance, "464 mΩ", 0.464),
+            (Kind::Inductance, "0.33 mH", 3.3e-4),
+            (Kind::TorqueConstant, "60.3 mNm/A", 0.0603),
+            (Kind::BackEmf, "2 V/krpm", 0.06 / PI),
+            (Kind::SpeedConstant, "30 rpm/V", PI),
+            (Kind::ThermalResistance, "1.9 °C/W", 1.9),
+            (Kind::Temperature, "155 °C", 155.0),
+            (Kind::Temperature, "373.15 K", 100.0),
+            (Kind::Temperature, "212 °F", 100.0),
         ] {
             let value = kind.parse(text).unwrap_or_else(|error| panic!("{text}: {error}"));
             assert!((value / expected - 1.0).abs() < 1e-14, "{text} gave {value}");
@@ -231,11 +247,11 @@ mod tests {
 
     #[test]
     fn printed_units_can_be_typed() {
-        for kind in Kind::ALL {
+        for &kind in Kind::ALL {
             let (unit, scale) = kind.customary();
             assert!((kind.scale_of(unit).unwrap() * scale - 1.0).abs() < 1e-15, "{unit}");
             assert_eq!(kind.scale_of(kind.unit()).unwrap(), 1.0);
-            assert_eq!(Kind::from_unit(kind.unit()), Some(kind));
+            assert_eq!(Kind::from_unit(kind.unit()).map(Kind::dimension), Some(kind.dimension()));
         }
     }
 }

@@ -24,7 +24,10 @@ pub(super) fn number_and_unit(text: &str) -> Result<(f64, String), Diagnostic> {
 
 pub(super) fn unit(text: &str) -> Result<Unit, Diagnostic> {
     const LONGEST: usize = 100;
-    let mut parser = Parser { whole: text, rest: text.trim() };
+    // Catalogues run these together, though the power is of the length alone.
+    let joined = [("gcm", "g*cm"), ("gm", "g*m"), ("Nm^", "N*m^"), ("Nm²", "N*m²"), ("Nm2", "N*m2"), ("Nmm", "N*mm")];
+    let parted = joined.iter().fold(text.trim().to_owned(), |text, (from, to)| text.replace(from, to));
+    let mut parser = Parser { whole: text, rest: &parted };
     if text.len() > LONGEST {
         return Err(parser.fault("is too long"));
     }

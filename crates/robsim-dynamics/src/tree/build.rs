@@ -1,7 +1,7 @@
 //! Merges fixed links into bodies, and gives each body the frame in which the kernels have least to do.
 
 use robsim_base::{Mat3, Pose, Turn, Vec3};
-use robsim_model::{Friction, JointKind, Link, MassProperties, coordinate_starts};
+use robsim_model::{Friction, JointKind, Link, MassProperties, coordinate_starts, masses_with_drives};
 
 use super::{Body, Drives, Frame, Kind, Tree};
 use crate::friction::JointFriction;
@@ -12,7 +12,7 @@ impl Tree {
     pub fn new(links: &[Link], gravity: Vec3, drives: Drives) -> Self {
         let starts = coordinate_starts(links);
         let (nq, nv) = starts[links.len()];
-        let axes = body_axes(links);
+        let (axes, masses) = (body_axes(links), masses_with_drives(links));
         let mut bodies = vec![bare_body(0, Kind::Free, Pose::identity())];
         let mut frames: Vec<Frame<f64>> = Vec::with_capacity(links.len());
         for (index, link) in links.iter().enumerate() {
@@ -27,7 +27,7 @@ impl Tree {
                 (bodies.len() - 1, Pose::turned(axes[index].transpose()))
             };
             let x_body_link = x_body_joint * link.joint.x_joint_link;
-            let inertia = Inertia::new(&link.mass.placed(&x_body_link));
+            let inertia = Inertia::new(&masses[index].placed(&x_body_link));
             bodies[body].inertia = bodies[body].inertia + inertia;
             frames.push(Frame { parent: link.parent, body, x_body_link, x_body_joint, inertia });
         }

@@ -130,6 +130,12 @@ impl<T: Real> Tree<T> {
         self.links.len()
     }
 
+    /// For each entry of `v`, the rotors' inertia as it feels them.
+    #[inline(always)]
+    pub fn armature(&self) -> &[T] {
+        &self.armature
+    }
+
     /// The friction that entry `coordinate` of `v` feels, its mimics' included.
     #[inline(always)]
     pub fn friction(&self, coordinate: usize) -> JointFriction<T> {

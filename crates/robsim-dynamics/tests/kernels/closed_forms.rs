@@ -23,8 +23,8 @@ fn run(tree: &Tree, kernel: &impl RowKernel, inputs: [&[f64]; 3]) -> Vec<f64> {
 fn a_geared_pendulum_takes_weight_inertia_rotor_and_friction() {
     let mut link = pendulum();
     let per_direction = |positive, negative| PerDirection { positive, negative };
-    (link.joint.drive.gear_ratio, link.joint.drive.rotor_inertia) = (-10.0, 0.001);
-    link.joint.drive.motor_friction = Friction { viscous: per_direction(0.01, 0.02), coulomb: per_direction(0.3, 0.5) };
+    (link.joint.drive.gear.ratio, link.joint.drive.motor.rotor_inertia) = (Some(-10.0), Some(0.001));
+    link.joint.drive.motor.friction = Friction { viscous: per_direction(0.01, 0.02), coulomb: per_direction(0.3, 0.5) };
     let tree = Tree::new(&[link], GRAVITY, Drives::Counted);
     let frictionless = 9.81 * 0.7f64.sin() + (0.5 + 0.1) * 3.0;
     for (speed, friction) in [(2.0, 2.0 + 3.0), (0.0, 0.0), (-2.0, -4.0 - 5.0)] {

@@ -32,7 +32,7 @@ pub fn case(seed: u64) -> Case {
         link.joint.x_joint_link = pose(&mut rng);
         link.joint.axis =
             if rng.index(2) == 0 { Vec3::unit(rng.index(3)) } else { rng.vector(1.0).normalized().unwrap() };
-        link.joint.drive.rotor_inertia = rng.between(0.0, 0.05);
+        link.joint.drive.motor.rotor_inertia = Some(rng.between(0.0, 0.05));
         let mut size = || PerDirection { positive: rng.between(0.0, 1.0), negative: rng.between(0.0, 1.0) };
         link.joint.drive.friction = Friction { viscous: size(), coulomb: size() };
         let shape = Shape::Box { size: rng.vector(0.1) + Vec3::new(0.3, 0.3, 0.3) };

@@ -64,7 +64,8 @@ pub(super) fn apply(model: &Model, draft: &mut Draft) {
             (times(force_range(&actuator, model), gear), ranges[index].unwrap_or([0.0; 2]));
         ranges[index] = Some([least + lower, most + upper]);
         let drive = &mut draft.joints[index].joint.drive;
-        drive.rotor_inertia += actuator.size("armature").unwrap_or(0.0) * gear * gear;
+        let rotor = drive.rotor_inertia() + actuator.size("armature").unwrap_or(0.0) * gear * gear;
+        drive.motor.rotor_inertia = (rotor > 0.0).then_some(rotor);
         let viscous = drive.friction.viscous.positive + joint::damping(&actuator, model) * gear * gear;
         drive.friction.viscous = PerDirection::both(viscous);
     }

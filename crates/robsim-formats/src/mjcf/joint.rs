@@ -39,7 +39,7 @@ pub(super) fn read(styled: &Styled, x_body_frame: Pose, model: &Model) -> Joint 
     } else if kind == JointKind::Ball && styled.range("range", "limited", compiler.autolimits).is_some() {
         model.unused.add("ranges of ball joints", element);
     }
-    joint.drive.rotor_inertia = styled.size("armature").unwrap_or(0.0);
+    joint.drive.motor.rotor_inertia = styled.size("armature").filter(|&size| size > 0.0);
     joint.drive.friction = Friction {
         viscous: PerDirection::both(damping(styled, model)),
         coulomb: PerDirection::both(styled.size("frictionloss").unwrap_or(0.0)),

@@ -1,14 +1,14 @@
 //! A link's mass and shapes, and a joint's own mass, as robot files and scenarios both write them.
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Sym3};
-use robsim_model::{Geometry, Joint, MassProperties};
+use robsim_base::{Diagnostic, Sym3, Vec3};
+use robsim_model::{Flexible, Geometry, Joint, JointKind, MassProperties};
 
-use super::parts;
+use super::{figures, parts};
 use crate::MeshCache;
 use crate::toml_file::{Field, Table};
 
-pub const KEYS: [&str; 6] = ["mass", "density", "center", "inertia", "check_inertia", "shapes"];
+pub const KEYS: [&str; 7] = ["mass", "density", "center", "inertia", "check_inertia", "shapes", "flexible"];
 
 /// What a table can change of a link.
 pub struct Body<'a> {
@@ -69,6 +69,28 @@ fn shapes(
         collisions.extend(collides.then_some(geometry));
     }
     (visuals, collisions, mass)
+}
+
+/// Changes what `field` names. `"none"` makes the link rigid.
+pub fn flexible(field: &Field, flexible: &mut Option<Flexible>) -> Option<()> {
+    if field.is("none") {
+        return flexible.take().map(drop);
+    }
+    let table = field.table(&figures::keys::<Flexible>(&["ei", "from", "to"]))?;
+    let rigidity = |field: &Field| field.positive(Kind::Rigidity);
+    let stated = if flexible.is_none() { table.require("ei", "\"2000 N*m^2\"") } else { table.get("ei") };
+    let bending =
+        stated.and_then(|field| if field.is_list() { field.array(rigidity) } else { Some([rigidity(&field)?; 2]) });
+    let mut own = Flexible {
+        bending: bending.or(flexible.as_ref().map(|old| old.bending))?,
+        ..flexible.take().unwrap_or_default()
+    };
+    for (key, end) in [("from", &mut own.from), ("to", &mut own.to)] {
+        *end = table.read(key, |field| field.vector(Kind::Length)).map(Vec3::to_array).or(*end);
+    }
+    figures::read(&table, JointKind::Revolute, &mut own);
+    *flexible = Some(own);
+    Some(())
 }
 
 /// A joint's own mass, in the frame of the link that carries it, and whether that is the parent.

@@ -1,15 +1,18 @@
 //! Our own robot file. `docs/robots.md` describes it. Scenarios share its parts.
 
 pub mod drive;
+pub mod figures;
 pub mod link;
 pub mod parts;
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Faults, Mat3, Pose, Vec3};
+use robsim_base::{Diagnostic, Faults, Location, Mat3, Pose, Vec3};
 use robsim_model::{Joint, JointKind, Limits, MassProperties};
 
+use crate::catalogue::Catalogue;
 use crate::draft::{Draft, DraftJoint, DraftLink, DraftMimic, Named};
 use crate::toml_file::{Field, Node, Table};
 use crate::{Lookup, MeshCache};
@@ -26,7 +29,18 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
         return file.refuse(Diagnostic::error("this is a scenario, but a robot is needed here"));
     }
     faults.unless_any(|| {
-        let top = file.table(&["format", "name", "title", "dh", "tool", "base", "joints", "exclusions", "task"])?;
+        let top = file.table(&[
+            "format",
+            "name",
+            "title",
+            "dh",
+            "tool",
+            "base",
+            "joints",
+            "exclusions",
+            "catalogues",
+            "task",
+        ])?;
         top.check_format();
         top.read("title", Field::text);
         let conventions = [("standard", Convention::Standard), ("modified", Convention::Modified)];
@@ -35,6 +49,7 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
         draft.tool = top.read("tool", named);
         draft.exclusions = top.items("exclusions").iter().filter_map(pair).collect();
         let (mut meshes, mut on_parents) = (MeshCache::new(lookup, faults), HashMap::<String, MassProperties>::new());
+        let catalogue = Catalogue::load(&catalogue_files(&top, &lookup.folder, &lookup.settings.catalogues), faults);
         draft.links.push(read_link(top.get("base"), "base".into(), file, &mut meshes).0);
         for (index, field) in top.items("joints").into_iter().enumerate() {
             let keys = [
@@ -58,7 +73,7 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
             let previous = &draft.links[draft.links.len() - 1].name;
             let parent = table.read("parent", named).unwrap_or_else(|| previous.clone());
             let name = table.read("name", Field::text).map_or(format!("joint{}", index + 1), str::to_owned);
-            let mut joint = joint(&table, name, convention);
+            let mut joint = joint(&table, name, convention, &catalogue);
             joint.x_joint_link = joint.x_joint_link * frame;
             if let Some((own, is_on_parent)) = table.read("mass", |field| link::joint_mass(field, &joint)) {
                 let carrier =
@@ -81,6 +96,18 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
         meshes.finish();
         draft.finish(faults)
     })
+}
+
+/// The files that the caller has `given`, and then those under the key `catalogues`.
+pub fn catalogue_files(
+    top: &Table,
+    folder: &Path,
+    given: &[(PathBuf, Option<Location>)],
+) -> Vec<(PathBuf, Option<Location>)> {
+    let fields =
+        top.get("catalogues").filter(Field::is_text).map_or_else(|| top.items("catalogues"), |only| vec![only]);
+    let file = |field: &Field| Some((folder.join(field.text()?.replace('\\', "/")), Some(field.location().clone())));
+    given.iter().cloned().chain(fields.iter().filter_map(file)).collect()
 }
 
 fn named(field: &Field) -> Option<Named> {
@@ -112,10 +139,11 @@ fn read_link(field: Option<Field>, default_name: String, owner: Field, meshes: &
         link::Body { mass: &mut own.mass, visuals: &mut own.visuals, collisions: &mut own.collisions },
         meshes,
     );
+    table.read("flexible", |field| link::flexible(field, &mut own.flexible));
     (own, parts::pose(&table))
 }
 
-fn joint(table: &Table, name: String, convention: Option<Convention>) -> Joint {
+fn joint(table: &Table, name: String, convention: Option<Convention>, catalogue: &Catalogue) -> Joint {
     use JointKind::*;
     let kinds = [
         ("revolute", Revolute),
@@ -144,7 +172,12 @@ fn joint(table: &Table, name: String, convention: Option<Convention>) -> Joint {
         field.note(Diagnostic::error(format!("only a joint with one axis takes `{}`", field.key())));
     }
     joint.start = table.read("start", |field| field.quantity(kind.units().position)).unwrap_or(0.0);
-    table.read("drive", |field| drive::read(field, kind, &mut joint.drive));
+    table.read("drive", |field| drive::read(field, kind, catalogue, &mut joint.drive));
+    if let Some(field) =
+        table.get("drive").filter(|_| joint.drive.is_rated() && (!kind.has_one_axis() || table.get("mimic").is_some()))
+    {
+        field.note(Diagnostic::error("only a hinge or a slide that mimics no other has a motor of its own"));
+    }
     table.read("limits", |field| limits(field, kind, &mut joint.limits));
     if table.get("type").is_some_and(|field| field.is("continuous")) && joint.limits.position.is_some() {
         table.whole().note(Diagnostic::error("a continuous joint has no position limits").remedy("make it `revolute`"));

@@ -1,5 +1,6 @@
 //! One value, read as the type that its key wants.
 
+use robsim_base::display::names;
 use robsim_base::units::{self, Kind};
 use robsim_base::{Diagnostic, Faults, Location, Vec3, suggest};
 
@@ -68,6 +69,11 @@ impl<'a> Field<'a> {
         matches!(self.node.value, Value::Text(_))
     }
 
+    /// Whether it is a number with no unit.
+    pub fn is_bare(&self) -> bool {
+        !matches!(&self.node.value, Value::Text(text) if text.trim().replace(',', ".").parse::<f64>().is_err())
+    }
+
     /// Whether it is the text `word`, in any letter case.
     pub fn is(&self, word: &str) -> bool {
         matches!(&self.node.value, Value::Text(text) if text.trim().eq_ignore_ascii_case(word))
@@ -121,6 +127,21 @@ impl<'a> Field<'a> {
             _ if kind == Kind::Number => return self.mistyped("a number"),
             _ => return self.mistyped(&format!("a number, or text such as \"2 {}\"", kind.unit())),
         })
+    }
+
+    /// For what has no [`Kind`], and whose SI unit is `unit`.
+    pub fn quantity_in(&self, unit: &str) -> Option<f64> {
+        if self.is_text() { self.take(units::parse_in(self.text()?, unit)) } else { self.quantity(Kind::Number) }
+    }
+
+    /// In rad/s, and also given in hertz.
+    pub fn bandwidth(&self) -> Option<f64> {
+        let is_in_hertz = !self.is_bare() && self.text().is_some_and(|text| Kind::Frequency.parse(text).is_ok());
+        if is_in_hertz {
+            Some(self.positive(Kind::Frequency)? * std::f64::consts::TAU)
+        } else {
+            self.positive(Kind::AngularSpeed)
+        }
     }
 
     pub fn positive(&self, kind: Kind) -> Option<f64> {
@@ -183,6 +204,17 @@ impl<'a> Field<'a> {
     pub fn entries(&self) -> Option<Vec<(Field<'a>, &'a Location)>> {
         let Value::Table(entries) = &self.node.value else { return self.mistyped("a table") };
         Some(entries.iter().map(|entry| (Field::new(&entry.key, &entry.node, self.faults), &entry.location)).collect())
+    }
+
+    /// For a table whose other keys depend on the value of `key`: that value, and what `choices` has for it.
+    pub fn tagged<T: Copy>(&self, key: &str, choices: &[(&'static str, T)]) -> Option<(&'static str, T)> {
+        let Some((tag, _)) = self.entries()?.into_iter().find(|(entry, _)| entry.key().eq_ignore_ascii_case(key))
+        else {
+            let fault = Diagnostic::error(format!("`{key}` is missing"));
+            return self
+                .refuse(fault.remedy(format!("add {key} = one of {}", names(choices.iter().map(|(name, _)| name)))));
+        };
+        tag.choice(&choices.iter().map(|&choice| (choice.0, choice)).collect::<Vec<_>>())
     }
 
     /// A table that may have only these keys.

@@ -105,6 +105,13 @@ fn convert(source: &Source, spanned: &Spanned<DeValue>) -> Node {
 }
 
 impl Node {
+    /// A row of a spreadsheet, as a table of texts.
+    pub fn of_texts(entries: impl Iterator<Item = (String, String)>, location: &Location) -> Self {
+        let node = |value| Node { value, location: location.clone() };
+        let entry = |(key, text)| Entry { key, location: location.clone(), node: node(Value::Text(text)) };
+        node(Value::Table(entries.map(entry).collect()))
+    }
+
     /// Whether this is a table with `key`, in any letter case.
     pub fn has(&self, key: &str) -> bool {
         matches!(&self.value, Value::Table(entries) if entries.iter().any(|entry| entry.key.eq_ignore_ascii_case(key)))

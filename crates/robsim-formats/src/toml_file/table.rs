@@ -41,6 +41,12 @@ impl<'a> Table<'a> {
         self.given.iter().find(|(name, _)| *name == key).map(|&(_, field)| field)
     }
 
+    /// The same table, as if `key` were not given.
+    pub fn without(&self, key: &str) -> Self {
+        let given = self.given.iter().copied().filter(|(name, _)| *name != key).collect();
+        Self { whole: self.whole, given, misspelt: self.misspelt.clone() }
+    }
+
     /// What `read` makes of `key`, if it is there and sound.
     pub fn read<T>(&self, key: &str, read: impl FnOnce(&Field<'a>) -> Option<T>) -> Option<T> {
         read(&self.get(key)?)

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use robsim_base::display::names;
 use robsim_base::{Diagnostic, Faults, Pose, Sym3, Vec3, limits};
-use robsim_model::{Friction, Geometry, Joint, JointKind, Link, MassProperties, PerDirection, Robot, Shape};
+use robsim_model::{
+    Friction, Geometry, Joint, JointKind, Link, MassProperties, PerDirection, Robot, Shape, masses_with_drives,
+};
 
 use super::{MeshFiles, cleaned, number, rpy};
 
@@ -20,11 +22,11 @@ pub(super) fn write(robot: &Robot, meshes: &mut MeshFiles, faults: &Faults) -> S
     let taken = robot.links.iter().flat_map(|link| [link.name.clone(), link.joint.name.clone()]).collect();
     let text = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<robot name=\"{}\">\n", escaped(&robot.name));
     let mut writer = Writer { robot, meshes, taken, text };
-    for link in &robot.links {
+    for (link, mass) in robot.links.iter().zip(masses_with_drives(&robot.links)) {
         if let Some(parent) = link.parent {
             writer.joints(link, &robot.links[parent].name);
         }
-        writer.link(link);
+        writer.link(&Link { mass, ..link.clone() });
     }
     writer.text + "</robot>\n"
 }
@@ -50,7 +52,7 @@ impl Writer<'_> {
                 let name = self.fresh_name(format!("{}_{letter}", link.joint.name));
                 Joint {
                     axis: Vec3::unit(axis),
-                    drive: link.joint.drive,
+                    drive: link.joint.drive.clone(),
                     ..Joint::new(name, JointKind::Revolute, origin)
                 }
             };
@@ -189,9 +191,10 @@ fn warn_of_losses(robot: &Robot, faults: &Faults) {
     let remedy = "robsim's TOML file keeps it";
     let is_lopsided = |size: PerDirection| size.positive != size.negative;
     type Applies<'a> = &'a dyn Fn(&Joint, Friction) -> bool;
-    let losses: [(&str, Applies); 6] = [
+    let losses: [(&str, Applies); 7] = [
         ("URDF has no ball joint, so three hinges stand for", &|joint, _| joint.kind == JointKind::Ball),
-        ("URDF has no rotor inertia, so it is left out of", &|joint, _| joint.drive.rotor_inertia != 0.0),
+        ("URDF has no rotor inertia, so it is left out of", &|joint, _| joint.drive.rotor_inertia() != 0.0),
+        ("URDF has no parts, so only their mass and friction are written for", &|joint, _| joint.drive.is_rated()),
         ("URDF has one friction for both directions, so the mean is written for", &|_, own| {
             is_lopsided(own.viscous) || is_lopsided(own.coulomb)
         }),
@@ -212,6 +215,9 @@ fn warn_of_losses(robot: &Robot, faults: &Faults) {
             faults
                 .push(Diagnostic::warning(format!("{words} {}{more}", names(affected.iter().take(12)))).remedy(remedy));
         }
+    }
+    if robot.links.iter().any(|link| link.flexible.is_some()) {
+        faults.push(Diagnostic::warning("URDF has no flexible links, so they are written as rigid").remedy(remedy));
     }
     if !robot.exclusions.is_empty() {
         faults.push(Diagnostic::warning("URDF has no collision exclusions, so they are left out").remedy(remedy));

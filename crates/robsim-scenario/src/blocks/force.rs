@@ -32,7 +32,7 @@ impl Block for TimedForce {
     }
 
     fn update(&mut self, now: Time, row: &mut [f64]) -> Result<(), Stop> {
-        let acts = self.force.from <= now && self.force.until.is_none_or(|until| now < until);
+        let acts = self.force.window.contains(now);
         Self::write(self.signals, if acts { self.force.load.wrench } else { Wrench::zero() }, row);
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::world::{Object, World};
 
 /// Where an object is.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(crate) struct Place {
     /// The robot whose tool holds it.
     pub holder: Option<usize>,
     /// In that tool's frame, or else in the world.
@@ -18,7 +18,7 @@ pub(super) struct Place {
 }
 
 /// The world's links, and after them those of the held objects in their order.
-pub(super) fn links_with_objects(world: &World, places: &[Place]) -> Vec<Link> {
+pub(crate) fn links_with_objects(world: &World, places: &[Place]) -> Vec<Link> {
     let held = world.objects.iter().zip(places).filter_map(|(object, place)| {
         let tool = world.robots[place.holder?].arm.tool;
         Some(Link { mass: object.mass, ..Link::frame(&object.name, Some(tool), place.pose) })
@@ -27,7 +27,7 @@ pub(super) fn links_with_objects(world: &World, places: &[Place]) -> Vec<Link> {
 }
 
 /// The place of `object` once `holder` has it. `tool` gives the pose and velocity of a robot's tool.
-pub(super) fn hand_over(
+pub(crate) fn hand_over(
     world: &World,
     object: &Object,
     place: Place,
@@ -36,11 +36,11 @@ pub(super) fn hand_over(
 ) -> Result<Place, Stop> {
     /// How far from the object's bounds a tool may be. It stands for the fingers that the model does not have.
     const REACH: f64 = 0.01;
-    /// Faster than this, in m/s and rad/s, the change would be a blow or a throw.
-    const STILL: f64 = 1e-3;
+    // Faster than this, in m/s and rad/s, the change would be a blow or a throw. What has springs is never quite still.
+    let still = if world.is_compliant() { 2e-2 } else { 1e-3 };
     for (robot, verb) in [(place.holder, "release"), (holder, "grasp")] {
         let Some((robot, (_, Twist { linear, angular }))) = robot.map(|robot| (robot, tool(robot))) else { continue };
-        if linear.norm() > STILL || angular.norm() > STILL {
+        if linear.norm() > still || angular.norm() > still {
             let (name, speed, rate) = (
                 &world.robots[robot].arm.name,
                 Kind::Speed.show(linear.norm()),

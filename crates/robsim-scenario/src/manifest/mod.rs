@@ -1,15 +1,19 @@
 //! What a run's signals mean. A recording carries this, so that it can be judged and shown with no other file.
 
 mod scene;
+mod sizing;
 mod surface;
+mod vehicle;
 
 use robsim_base::units::Kind;
-use robsim_model::{JointKind, Link, Units};
+use robsim_model::{Drive, JointKind, Link, Units};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use scene::scene;
 pub use scene::{Drawn, Motion, Node, Solid};
+pub use sizing::{EcssFactors, Sizing};
 pub use surface::Surface;
+pub use vehicle::{ThrusterInfo, WheelInfo};
 
 use crate::{Member, World};
 
@@ -26,6 +30,12 @@ pub struct Manifest {
     pub duration: f64,
     pub integrator: String,
     pub gravity: [f64; 3],
+    /// The temperature around the motors.
+    pub ambient: f64,
+    pub sizing: Sizing,
+    /// A sentence each.
+    pub faults: Vec<String>,
+    pub poses: Vec<PoseInfo>,
     pub reaction_axes: ReactionAxes,
     pub robots: Vec<RobotInfo>,
     /// The names of the outside forces.
@@ -63,6 +73,29 @@ pub struct RobotInfo {
     pub payload: f64,
     /// Those with one axis.
     pub joints: Vec<JointInfo>,
+    pub flexible_links: Vec<String>,
+    pub wheels: Vec<WheelInfo>,
+    pub thrusters: Vec<ThrusterInfo>,
+}
+
+/// How the flexible links and gears behave in one pose, with every motor held.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PoseInfo {
+    /// The step that ends in it. `None` is the start.
+    pub after: Option<String>,
+    pub time: f64,
+    /// The lowest, in hertz.
+    pub frequencies: Vec<f64>,
+    pub tools: Vec<ToolGive>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolGive {
+    pub robot: String,
+    /// Under gravity.
+    pub sag: f64,
+    /// In its softest direction.
+    pub stiffness: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,6 +132,9 @@ pub struct JointInfo {
     pub speed_limit: Option<f64>,
     pub acceleration_limit: Option<f64>,
     pub effort_limit: Option<f64>,
+    /// Where it has signals of its motor.
+    pub drive: Option<Drive>,
+    pub has_fault: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -136,10 +172,17 @@ impl RobotInfo {
                 (_, Some(_)) => Mounting::Carried,
                 _ => Mounting::Fixed,
             },
-            tool: world.links[robot.arm.tool].name.clone(),
-            mass: links.iter().map(|link| link.mass.mass).sum::<f64>() - robot.payload,
+            tool: robot.tool_name.clone(),
+            mass: links.iter().map(Link::mass_with_drive).sum::<f64>() - robot.payload,
             payload: robot.payload,
-            joints: links.iter().filter(|link| link.joint.kind.has_one_axis()).map(JointInfo::new).collect(),
+            joints: world
+                .joints(robot)
+                .filter(|(_, link)| link.joint.is_listed())
+                .map(|(link, _)| JointInfo::new(world, link))
+                .collect(),
+            flexible_links: robot.beams.iter().map(|beam| world.links[beam.link].name.clone()).collect(),
+            wheels: robot.vehicle.wheels.iter().map(|(wheel, _)| wheel.clone()).collect(),
+            thrusters: robot.vehicle.thrusters.clone(),
         }
     }
 
@@ -150,7 +193,13 @@ impl RobotInfo {
 }
 
 impl JointInfo {
-    fn new(Link { joint, .. }: &Link) -> Self {
+    /// Whether a run simulates its drive under a controller.
+    pub fn is_servo(&self) -> bool {
+        self.drive.as_ref().is_some_and(|drive| drive.controller.is_some())
+    }
+
+    fn new(world: &World, link: usize) -> Self {
+        let joint = &world.links[link].joint;
         let role = match (joint.mimic, joint.drive.actuated) {
             (Some(_), _) => Role::Mimic,
             (None, true) => Role::Actuated,
@@ -167,6 +216,8 @@ impl JointInfo {
             speed_limit: limits.speed,
             acceleration_limit: limits.acceleration,
             effort_limit: limits.effort.filter(|_| role == Role::Actuated),
+            drive: world.has_motor_side(link).then(|| joint.drive.clone()),
+            has_fault: world.faults.iter().any(|fault| fault.link == link),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What a viewer draws, and which signals move it.
 
 use robsim_base::{Mat3, Pose, Vec3};
-use robsim_model::{Geometry, JointKind, Link, Shape};
+use robsim_model::{Geometry, Internal, JointKind, Link, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::surface::{Surface, Surfaces};
@@ -78,6 +78,7 @@ pub(crate) fn scene(world: &World) -> Vec<Node> {
         let sketches = sketch(world, robot);
         let is_bare = |link: &Link| {
             link.mass.mass > 0.0
+                && link.joint.internal.is_none()
                 && link.joint.kind != JointKind::Fixed
                 && link.visuals.is_empty()
                 && link.collisions.is_empty()
@@ -118,6 +119,11 @@ fn motion(robot: &Member, Link { joint, .. }: &Link, is_base: bool) -> Option<Mo
     let path = format!("{}/{}", robot.arm.name, if is_base { "base".into() } else { format!("joints/{}", joint.name) });
     match joint.kind {
         JointKind::Fixed => None,
+        _ if joint.internal == Some(Internal::Wheel) => None,
+        _ if joint.internal.is_some() => Some(Motion::Turn {
+            axis: joint.axis.to_array(),
+            angle: format!("{}/links/{}", robot.arm.name, joint.name),
+        }),
         JointKind::Revolute => Some(Motion::Turn { axis: joint.axis.to_array(), angle: format!("{path}/position") }),
         JointKind::Prismatic => {
             Some(Motion::Slide { axis: joint.axis.to_array(), distance: format!("{path}/position") })
@@ -144,7 +150,7 @@ fn sketch(world: &World, robot: &Member) -> Vec<Vec<Geometry>> {
         })
     };
     let mut shapes = vec![Vec::new(); links.len()];
-    for (index, link) in links.iter().enumerate().skip(1) {
+    for (index, link) in links.iter().enumerate().skip(1).filter(|(_, link)| link.joint.internal.is_none()) {
         let x_link_joint = link.joint.x_joint_link.inverse();
         if link.joint.kind != JointKind::Fixed {
             let x_link_shape = x_link_joint * Pose::turned(Mat3::with_z_along(link.joint.axis));

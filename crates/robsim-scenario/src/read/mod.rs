@@ -1,11 +1,15 @@
 //! Reads a scenario file. `docs/scenarios.md` describes it.
 
 mod checks;
+mod faults;
 mod model;
 mod robots;
+mod sensors;
+mod sizing;
 mod steps;
 mod surroundings;
 mod task;
+mod vehicle;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -15,14 +19,15 @@ use robsim_base::display::seconds;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Faults, Location, Source, limits};
 use robsim_dynamics::Integrator;
+use robsim_formats::robot_toml::catalogue_files;
 use robsim_formats::toml_file::{self, Field, Node, Table};
 use robsim_formats::{Lookup, MeshCache};
 use robsim_model::Robot;
-use robsim_sim::Time;
+use robsim_sim::{Time, Window};
 
 use crate::manifest::{Manifest, ReactionAxes, RobotInfo};
 use crate::wiring::Wiring;
-use crate::{RobotSettings, Scenario, World, files};
+use crate::{Catalogue, RobotSettings, Scenario, World, files, structure};
 
 /// Changes that the caller lays over the file.
 #[derive(Clone, Debug, Default)]
@@ -51,7 +56,7 @@ impl Adjustments {
     }
 }
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 17] = [
     "format",
     "title",
     "duration",
@@ -66,6 +71,9 @@ const KEYS: [&str; 14] = [
     "forces",
     "task",
     "checks",
+    "faults",
+    "catalogues",
+    "sizing",
 ];
 
 impl Scenario {
@@ -76,10 +84,9 @@ impl Scenario {
         adjustments.overrides.iter().for_each(|assignment| document.set(assignment, faults));
         let top = document.root(faults).table(&KEYS)?;
         let is_bare = bare_robot.is_some();
-        let mut scenario = read(
-            &top,
-            robots::Origin { folder: &folder, bare_robot: bare_robot.map(|robot| (robot, source.name())), adjustments },
-        )?;
+        let (bare_robot, mut files) = (bare_robot.map(|robot| (robot, source.name())), adjustments.files.clone());
+        files.lookup.catalogues = catalogue_files(&top, &folder, &files.lookup.catalogues);
+        let mut scenario = read(&top, robots::Origin { folder: &folder, bare_robot, adjustments, files })?;
         let manifest = &mut scenario.manifest;
         manifest.name = name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         manifest.title = top.read("title", Field::text).unwrap_or(&manifest.name).to_owned();
@@ -106,7 +113,7 @@ fn document(
     let text = format!("format = 1\n[robots.{}]\n", toml_file::quoted(name));
     let mut document = toml_file::parse(&Source::new(source.name(), text), faults)?;
     // A sketch may carry a task of its own.
-    own.iter().for_each(|own| ["title", "task"].into_iter().for_each(|key| document.adopt(own, key)));
+    own.iter().for_each(|own| ["title", "catalogues", "task"].into_iter().for_each(|key| document.adopt(own, key)));
     Some((document, Some(robot)))
 }
 
@@ -124,16 +131,21 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
     let stated_duration = top.read("duration", time).map(|duration| duration.rounded_up_to(step));
 
     let mut names = Names::default();
-    let gravity = surroundings::gravity(top);
+    let (gravity, ambient) = surroundings::conditions(top);
+    let catalogue = Catalogue::load(&origin.files.lookup.catalogues, faults);
     let lookup = Lookup::new(folder, &origin.adjustments.files.lookup);
     let mut meshes = MeshCache::new(&lookup, faults);
-    let crew = robots::read(top, origin, &mut names, &mut meshes);
+    let crew = robots::read(top, origin, &mut names, (&mut meshes, &catalogue), step);
     let objects = surroundings::objects(top, &mut names, &mut meshes);
     meshes.finish();
     let crew = crew?;
     let forces = surroundings::forces(top, &crew, &mut names);
-    let world = World { links: crew.links.clone(), robots: crew.members.clone(), objects, forces, gravity };
-    robots::check_passive_joints(&world, top);
+    let (sizing, to_select) = sizing::read(top, &crew);
+    let (links, robots, sensors) = (crew.links.clone(), crew.members.clone(), crew.sensors.clone());
+    let mut world = World { links, robots, objects, forces, gravity, ambient, sensors, faults: Vec::new(), to_select };
+    let scheduled = faults::read(top, &mut world);
+    structure::damp_beams(&mut world, &crew.q);
+    robots::check_passive_joints(&world, top, step);
     let task = task::read(top, &world, &crew, folder, step);
     let wiring = Wiring::new(&world, reaction_axes == ReactionAxes::World);
 
@@ -143,6 +155,9 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
     let (mut task, duration) = (task?, duration?);
     check_duration(top, duration, task.plan.end(), step);
     surroundings::warn_of_surprises(top, &world, step, duration);
+    for (_, field, _) in scheduled.iter().filter(|(.., from)| *from > duration && duration > Time::ZERO) {
+        field.note(Diagnostic::warning("this fault starts after the run has ended"));
+    }
     task.settle_end(&world, duration);
     let manifest = Manifest {
         format: 1,
@@ -154,6 +169,10 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         duration: duration.seconds(),
         integrator: Integrator::NAMES.iter().find(|named| named.1 == integrator).map_or("", |named| named.0).into(),
         gravity: gravity.to_array(),
+        ambient,
+        sizing,
+        faults: scheduled.into_iter().map(|(words, ..)| words).collect(),
+        poses: structure::poses(&world, &task.plan, &task.steps),
         reaction_axes,
         robots: world.robots.iter().map(|robot| RobotInfo::new(&world, robot)).collect(),
         forces: world.forces.iter().map(|force| force.name.clone()).collect(),
@@ -171,6 +190,7 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         duration,
         recording_period,
         jumps: task.jumps,
+        catalogue: Arc::new(catalogue),
         integrator,
         plan,
         wiring,
@@ -199,6 +219,46 @@ fn time(field: &Field) -> Option<Time> {
         )));
     }
     Some(Time::from_seconds(time))
+}
+
+/// From the keys `from` and `until`.
+fn window(table: &Table) -> Window {
+    let (from, until) = (table.read("from", time).unwrap_or(Time::ZERO), table.read("until", time));
+    if let Some(field) = table.get("until").filter(|_| until.is_some_and(|until| until <= from)) {
+        field.note(Diagnostic::error("`until` must be after `from`"));
+    }
+    Window { from, until }
+}
+
+/// The whole steps that come nearest to `length` seconds, with a warning if that is not near.
+fn whole_steps(field: &Field, length: f64, step: Time) -> Time {
+    let whole = Time::from_seconds(length).nearest_whole(step);
+    if (whole.seconds() - length).abs() > 1e-3 * length {
+        let cause = format!(
+            "{} is no whole number of time steps, so {} is used",
+            Kind::Time.show(length),
+            seconds(whole.seconds())
+        );
+        field.note(Diagnostic::warning(cause).remedy("set `step` to a time that divides it"));
+    }
+    whole
+}
+
+/// The time between samples.
+fn period(field: &Field, rate: f64, step: Time) -> Option<Time> {
+    if rate * step.seconds() > 1.001 {
+        let fault =
+            Diagnostic::error(format!("a rate of {} is more than one sample a step", Kind::Frequency.show(rate)));
+        return field.refuse(fault.remedy(format!("set `step` to {}", Kind::Time.show(rate.recip()))));
+    }
+    Some(whole_steps(field, rate.recip().min(limits::DURATION), step))
+}
+
+/// Of something that a robot has, whose name goes into paths.
+fn check_name(field: &Field, location: &Location) -> Option<()> {
+    let fault =
+        || Diagnostic::error(format!("`{}` cannot be a name", field.key())).at(location).remedy("a name has no `/`");
+    field.faults().take((!field.key().trim().is_empty() && !field.key().contains('/')).then_some(()).ok_or_else(fault))
 }
 
 fn check_duration(top: &Table, duration: Time, task_end: Time, step: Time) {

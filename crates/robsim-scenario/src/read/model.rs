@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use robsim_base::{Diagnostic, Location};
+use robsim_base::{Diagnostic, Location, limits};
 use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::{self, link, parts};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_model::{Link, Robot};
 
-use crate::{RobotSettings, files};
+use crate::{Catalogue, RobotSettings, files};
 
 /// The robot that `table` names, and its file's name as the table gives it.
 pub(super) fn load(table: &Table, folder: &Path, shared: &RobotSettings) -> Option<(Robot, String)> {
@@ -32,11 +32,12 @@ pub(super) fn load(table: &Table, folder: &Path, shared: &RobotSettings) -> Opti
 }
 
 /// Applies the keys `links`, `joints` and `drives`.
-pub(super) fn change(table: &Table, robot: &mut Robot, meshes: &mut MeshCache) {
+pub(super) fn change(table: &Table, robot: &mut Robot, meshes: &mut MeshCache, catalogue: &Catalogue) {
     for (field, location) in table.read("links", Field::entries).unwrap_or_default() {
         let index = field.faults().take(robot.find_link(field.key()).map_err(|fault| fault.at(location)));
         let (Some(index), Some(own)) = (index, field.table(&link::KEYS)) else { continue };
-        let Link { name, mass, visuals, collisions, .. } = &mut robot.links[index];
+        let Link { name, mass, visuals, collisions, flexible, .. } = &mut robot.links[index];
+        own.read("flexible", |field| link::flexible(field, flexible));
         link::apply(&own, link::Body { mass, visuals, collisions }, meshes);
         let is_checked = own.read("check_inertia", Field::flag) != Some(false);
         if let (Some(inertia), Some(why), true) = (own.get("inertia"), mass.impossibility(), is_checked) {
@@ -52,8 +53,20 @@ pub(super) fn change(table: &Table, robot: &mut Robot, meshes: &mut MeshCache) {
     }
     for (link, field) in per_joint(table.get("drives"), robot) {
         let joint = &mut robot.links[link].joint;
-        robot_toml::drive::read(&field, joint.kind, &mut joint.drive);
+        robot_toml::drive::read(&field, joint.kind, catalogue, &mut joint.drive);
     }
+}
+
+pub(super) fn check_beams(table: &Table, robot: &Robot) -> Option<()> {
+    let field = table.get("links").unwrap_or(table.whole());
+    let beams = || robot.links.iter().enumerate().filter_map(|(index, link)| Some((index, link.flexible.as_ref()?)));
+    if beams().count() > limits::FLEXIBLE_LINKS {
+        return field
+            .refuse(Diagnostic::error(format!("a robot is limited to {} flexible links", limits::FLEXIBLE_LINKS)));
+    }
+    let Some((link, _)) = beams().find(|(link, own)| robot.beam_ends(*link, own).is_none()) else { return Some(()) };
+    let fault = Diagnostic::error(format!("nothing says where the flexible link `{}` ends", robot.links[link].name));
+    field.refuse(fault.remedy("give that in its frame, as in: flexible.to = [\"1 m\", 0, 0]"))
 }
 
 fn change_joint(field: &Field, robot: &mut Robot, index: usize) -> Option<()> {

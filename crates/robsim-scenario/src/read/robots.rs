@@ -4,16 +4,21 @@ use std::path::Path;
 
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Faults, Location, Pose, Vec3, position_of, suggest};
-use robsim_dynamics::{Drives, Tree, weightless_coordinate};
+use robsim_dynamics::{Drives, Integrator, Tree};
 use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::parts;
 use robsim_formats::toml_file::{self, Field, Table};
 use robsim_manipulation::Arm;
-use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts, link_of_coordinate};
+use robsim_model::{
+    Controller, JointKind, Law, Link, MassProperties, Robot, Side, coordinate_starts, link_of_coordinate,
+};
+use robsim_physics::{EffortLimits, Plant, Settings};
+use robsim_sim::Time;
 
 use super::model::{self, per_joint};
-use super::{Adjustments, Names};
-use crate::{Member, World};
+use super::{Adjustments, Names, period, sensors, vehicle};
+use crate::world::{Measures, Sensor};
+use crate::{Catalogue, Member, RobotSettings, World};
 
 /// Where robots come from.
 pub(super) struct Origin<'a> {
@@ -21,6 +26,8 @@ pub(super) struct Origin<'a> {
     /// The robot, and its file's name, if a robot file stands in for the scenario.
     pub bare_robot: Option<(Robot, &'a str)>,
     pub adjustments: &'a Adjustments,
+    /// The caller's settings for robot files, with the scenario's catalogues.
+    pub files: RobotSettings,
 }
 
 /// All robots together.
@@ -34,6 +41,7 @@ pub(super) struct Crew {
     pub v: Vec<f64>,
     /// For each link, whether the scenario gives its joint's first position and velocity.
     pub stated: Vec<(bool, bool)>,
+    pub sensors: Vec<Sensor>,
 }
 
 struct Entry<'a> {
@@ -44,7 +52,7 @@ struct Entry<'a> {
     base: Option<Table<'a>>,
 }
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 16] = [
     "model",
     "args",
     "packages",
@@ -57,9 +65,19 @@ const KEYS: [&str; 12] = [
     "payload",
     "joints",
     "drives",
+    "sensors",
+    "wheels",
+    "thrusters",
+    "attitude_hold",
 ];
 
-pub(super) fn read(top: &Table, mut origin: Origin, names: &mut Names, meshes: &mut MeshCache) -> Option<Crew> {
+pub(super) fn read(
+    top: &Table,
+    mut origin: Origin,
+    names: &mut Names,
+    (meshes, catalogue): (&mut MeshCache, &Catalogue),
+    step: Time,
+) -> Option<Crew> {
     let fields = names.claim_all(top, "robots");
     if fields.is_empty() {
         let fault =
@@ -78,7 +96,8 @@ pub(super) fn read(top: &Table, mut origin: Origin, names: &mut Names, meshes: &
                 .remedy(suggest(field.key(), others)),
         );
     }
-    let entries: Vec<Option<Entry>> = fields.iter().map(|(field, _)| entry(field, &mut origin, meshes)).collect();
+    let entries: Vec<Option<Entry>> =
+        fields.iter().map(|(field, _)| entry(field, &mut origin, meshes, catalogue)).collect();
     let mut entries: Vec<Entry> = entries.into_iter().collect::<Option<_>>()?;
     top.whole().faults().take(adjust(&mut entries, origin.adjustments));
 
@@ -96,12 +115,17 @@ pub(super) fn read(top: &Table, mut origin: Origin, names: &mut Names, meshes: &
                 .get("on")?
                 .refuse(fault.remedy("one of them needs a fixed or a free base"));
         };
-        crew.enlist(entries.remove(next), &all_names);
+        crew.enlist(entries.remove(next), &all_names, step);
     }
     Some(crew)
 }
 
-fn entry<'a>(field: &Field<'a>, origin: &mut Origin, meshes: &mut MeshCache) -> Option<Entry<'a>> {
+fn entry<'a>(
+    field: &Field<'a>,
+    origin: &mut Origin,
+    meshes: &mut MeshCache,
+    catalogue: &Catalogue,
+) -> Option<Entry<'a>> {
     let table = field.table(&KEYS)?;
     let payload = table.read("payload", payload).unwrap_or_default();
     let base_keys = ["on", "free", "position", "rpy", "quaternion", "velocity", "angular_velocity"];
@@ -112,12 +136,13 @@ fn entry<'a>(field: &Field<'a>, origin: &mut Origin, meshes: &mut MeshCache) -> 
     };
     let (mut robot, model) = match origin.bare_robot.take_if(|_| table.get("model").is_none()) {
         Some((robot, file)) => (robot, file.to_owned()),
-        None => model::load(&table, origin.folder, &origin.adjustments.files)?,
+        None => model::load(&table, origin.folder, &origin.files)?,
     };
     robot.name = field.key().to_owned();
     robot.links[0].joint.kind = if is_free == Some(true) { JointKind::Free } else { JointKind::Fixed };
     robot.tool = table.read("tool", |field| field.take(robot.find_link(field.text()?))).or(robot.tool);
-    model::change(&table, &mut robot, meshes);
+    model::change(&table, &mut robot, meshes, catalogue);
+    model::check_beams(&table, &robot)?;
     Some(Entry { table, robot, model, payload, base })
 }
 
@@ -178,8 +203,15 @@ impl Entry<'_> {
 }
 
 impl Crew {
-    /// The link that `ROBOT/LINK` names. A robot's name alone stands for the link that `default` picks.
-    pub fn find_link(&self, field: &Field, all_names: &[String], default: fn(&Arm) -> usize) -> Option<usize> {
+    /// The link that `ROBOT/LINK` names. A robot's name alone stands for the link that `default` picks. Of a
+    /// flexible link, it gives the piece that holds `point`.
+    pub fn find_link(
+        &self,
+        field: &Field,
+        all_names: &[String],
+        default: fn(&Arm) -> usize,
+        point: Vec3,
+    ) -> Option<usize> {
         let text = field.text()?;
         let (name, link) = text.split_once('/').map_or((text, None), |(name, link)| (name, Some(link)));
         let Some(member) = position_of(name, self.members.iter().map(|member| member.arm.name.as_str())) else {
@@ -189,11 +221,23 @@ impl Crew {
             );
         };
         let arm = &self.members[member].arm;
-        link.map_or(Some(default(arm)), |link| Some(arm.links.start + field.take(self.models[member].find_link(link))?))
+        let link = link.map_or(Some(default(arm)), |link| {
+            Some(arm.links.start + field.take(self.models[member].find_link(link))?)
+        })?;
+        let whole =
+            self.members[member].beams.iter().find(|beam| beam.pieces.contains(&link)).map_or(link, |beam| beam.link);
+        Some(self.members[member].piece_at(whole, point))
     }
 
-    fn enlist(&mut self, Entry { table, robot, model, payload, base }: Entry, all_names: &[String]) {
-        let (first, tool) = (self.links.len(), self.links.len() + robot.tool_or_guess());
+    fn enlist(&mut self, Entry { table, robot, model, payload, base }: Entry, all_names: &[String], step: Time) {
+        let ((mut robot, mut beams), first) = (robot.in_pieces(), self.links.len());
+        for beam in &mut beams {
+            beam.pieces.iter_mut().chain([&mut beam.link]).for_each(|link| *link += first);
+        }
+        let (tool, vehicle) = (robot.tool_or_guess(), vehicle::read(&table, &mut robot, first, step));
+        let arm = Arm { name: robot.name.clone(), links: first..first, tool: first + tool };
+        let mut member =
+            Member { arm, model, payload: payload.mass, tool_name: robot.links[tool].name.clone(), beams, vehicle };
         let is_free = robot.links[0].joint.kind == JointKind::Free;
         let x_parent_base = base.as_ref().map_or(Pose::identity(), parts::pose);
         let carrier = base.as_ref().and_then(|base| {
@@ -201,7 +245,7 @@ impl Crew {
             if is_free {
                 return on.refuse(Diagnostic::error("a base is either free or on another robot"));
             }
-            self.find_link(&on, all_names, |arm| arm.links.start)
+            self.find_link(&on, all_names, |arm| arm.links.start, x_parent_base.position)
         });
         for link in &robot.links {
             let mut link = Link { parent: link.parent.map(|parent| first + parent).or(carrier), ..link.clone() };
@@ -213,17 +257,50 @@ impl Crew {
         }
         if payload != MassProperties::default() {
             warn_of_guessed_tool(&robot, table.whole().faults());
-            self.links.push(Link { mass: payload, ..Link::frame("payload", Some(tool), Pose::identity()) });
+            self.links.push(Link {
+                mass: payload,
+                ..Link::frame("payload", Some(member.piece_at(first + tool, payload.center)), Pose::identity())
+            });
         }
         self.stated.resize(self.links.len(), (false, false));
         self.start(&table, &robot, first);
         self.start_base(base.as_ref(), first, is_free.then_some(x_parent_base));
-        self.members.push(Member {
-            arm: Arm { name: robot.name.clone(), links: first..self.links.len(), tool },
-            model,
-            payload: payload.mass,
-        });
+        for (wheel, link) in &member.vehicle.wheels {
+            self.v[coordinate_starts(&self.links)[*link].1] = wheel.start / wheel.inertia;
+        }
+        (member.arm.links.end, member.arm.tool) = (self.links.len(), member.piece_at(first + tool, Vec3::zero()));
+        self.members.push(member);
         self.models.push(robot);
+        let sensors = sensors::read(&table, self, step);
+        self.sensors.extend(sensors);
+        self.fit_controllers(&table, first, step);
+    }
+
+    /// A controller that does not say which side of its gear it watches takes that of its joint's first encoder.
+    fn fit_controllers(&mut self, table: &Table, first: usize, step: Time) {
+        for (link, Link { joint, .. }) in self.links.iter_mut().enumerate().skip(first) {
+            let Some(Controller { law, rate }) = &mut joint.drive.controller else { continue };
+            let field = table.get("drives").filter(Field::is_table).and_then(|all| all.entries()).unwrap_or_default();
+            let field = field
+                .into_iter()
+                .map(|own| own.0)
+                .find(|own| own.key().eq_ignore_ascii_case(&joint.name))
+                .unwrap_or(table.whole());
+            rate.and_then(|rate| period(&field, rate, step));
+            let sensed = self.sensors.iter().filter(|sensor| sensor.link == link);
+            let sides: Vec<Side> = sensed
+                .filter_map(|own| if let Measures::Position(side) = own.measures { Some(side) } else { None })
+                .collect();
+            let Law::Pid(pid) = law else { continue };
+            pid.feedback = pid.feedback.or(sides.first().copied());
+            if pid.feedback.is_some_and(|side| !sides.is_empty() && !sides.contains(&side)) {
+                let cause = format!("the encoder of `{}` is not on the side that its controller watches", joint.name);
+                field.note(
+                    Diagnostic::warning(cause)
+                        .remedy("the true position is fed back; change `feedback` or the encoder's `side`"),
+                );
+            }
+        }
     }
 
     fn start(&mut self, table: &Table, robot: &Robot, first: usize) {
@@ -266,8 +343,8 @@ impl Crew {
 }
 
 pub(super) fn warn_of_guessed_tool(robot: &Robot, faults: &Faults) {
-    let ends =
-        (0..robot.links.len()).filter(|&link| robot.links.get(link + 1).is_none_or(|next| next.parent != Some(link)));
+    let is_end = |&link: &usize| robot.links.get(link + 1).is_none_or(|next| next.parent != Some(link));
+    let ends = (0..robot.links.len()).filter(is_end).filter(|&link| robot.links[link].joint.internal.is_none());
     if robot.known_tool().is_none() && ends.count() > 1 {
         let cause =
             format!("`{}` names no tool, so `{}` is taken for it", robot.name, robot.links[robot.tool_or_guess()].name);
@@ -295,14 +372,13 @@ pub(super) fn warn_beyond_limits(field: &Field, Link { joint, .. }: &Link, posit
     });
 }
 
-/// What no actuator holds needs inertia, or its acceleration is undefined.
-pub(super) fn check_passive_joints(world: &World, top: &Table) {
-    let coordinates = world.links.iter().map(|link| &link.joint).filter(|joint| joint.is_coordinate());
-    let driven: Vec<bool> =
-        coordinates.flat_map(|joint| vec![joint.is_axis() && joint.drive.actuated; joint.kind.sizes().1]).collect();
-    if let Some(coordinate) = weightless_coordinate(&Tree::new(&world.links, world.gravity, Drives::Counted), &driven) {
+/// What no ideal actuator holds needs inertia, or its acceleration is undefined.
+pub(super) fn check_passive_joints(world: &World, top: &Table, step: Time) {
+    let (gravity, ambient, integrator) = (world.gravity, world.ambient, Integrator::Rk4);
+    let settings = Settings { gravity, ambient, integrator, step: step.seconds(), limits: EffortLimits::Apply };
+    if let Some(coordinate) = Plant::new(&world.links, settings).weightless_coordinate() {
         let cause = format!(
-            "{} has no actuator and moves no mass or inertia",
+            "{} has no ideal actuator and moves no mass or inertia",
             world.describe_joint(link_of_coordinate(&world.links, coordinate))
         );
         let fault = Diagnostic::error(cause).remedy("give the links that it carries their mass and inertia");

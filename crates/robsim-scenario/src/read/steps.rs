@@ -47,12 +47,7 @@ pub(super) struct StepReader<'a> {
 
 impl StepReader<'_> {
     pub fn read<'a>(&mut self, field: &Field<'a>) -> Option<Step<'a>> {
-        let Some((verb, _)) = field.entries()?.into_iter().find(|(entry, _)| entry.key().eq_ignore_ascii_case("do"))
-        else {
-            let fault = Diagnostic::error("this step does not say what to `do`");
-            return field.refuse(fault.remedy(format!("add do = one of {}", names(VERBS.map(|(verb, _)| verb)))));
-        };
-        let (verb, keys) = verb.choice(&VERBS.map(|verb| (verb.0, verb)))?;
+        let (verb, keys) = field.tagged("do", &VERBS)?;
         let table = field.table(&[&["do", "name"], keys].concat())?;
         let robot = if verb == "wait" { None } else { Some(self.robot(&table)?) };
         if let ("move_tool" | "tool_rates" | "grasp", Some(robot)) = (verb, robot) {
@@ -111,6 +106,13 @@ impl StepReader<'_> {
         let own = &self.world.links[link];
         let fault =
             || Diagnostic::error(format!("joint `{}` has no actuator, so it cannot be commanded", own.joint.name));
+        if own.joint.drive.controller.is_some() && own.joint.drive.pid().is_none() {
+            let fault = Diagnostic::error(format!(
+                "joint `{}` runs in an open loop, so it cannot be commanded",
+                own.joint.name
+            ));
+            return Err(fault.remedy("give it the law `pid`"));
+        }
         own.joint.drive.actuated.then_some(own).ok_or_else(fault)
     }
 

@@ -1,19 +1,20 @@
 //! `[world]`, `[objects.NAME]` and `[forces.NAME]`: what is around the robots.
 
-use robsim_base::units::Kind;
+use robsim_base::units::{ABSOLUTE_ZERO, Kind};
 use robsim_base::{Diagnostic, Pose, Vec3};
 use robsim_dynamics::{Load, Wrench};
 use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::{link, parts};
 use robsim_formats::toml_file::{Field, Table};
-use robsim_model::{Geometry, JointKind, MassProperties, Shape};
+use robsim_model::{Geometry, JointKind, MassProperties, Motor, Shape};
 use robsim_sim::Time;
 
 use super::robots::Crew;
-use super::{Names, time};
+use super::{Names, window};
 use crate::world::{Force, Object, World};
 
-pub(super) fn gravity(top: &Table) -> Vec3 {
+/// Gravity, and the temperature.
+pub(super) fn conditions(top: &Table) -> (Vec3, f64) {
     const PLACES: [(&str, f64); 4] = [("earth", 9.81), ("moon", 1.62), ("mars", 3.71), ("zero", 0.0)];
     let downwards = |size: f64| Vec3::new(0.0, 0.0, 0.0 - size);
     let read = |field: &Field| match field.is_list() {
@@ -23,7 +24,13 @@ pub(super) fn gravity(top: &Table) -> Vec3 {
         }
         false => field.non_negative(Kind::Acceleration).map(downwards),
     };
-    top.read("world", |field| field.table(&["gravity"])?.read("gravity", read)).unwrap_or(downwards(PLACES[0].1))
+    let temperature = |field: &Field| match field.quantity(Kind::Temperature)? {
+        value if (ABSOLUTE_ZERO..1000.0).contains(&value) => Some(value),
+        _ => field.refuse(Diagnostic::error("`temperature` must be from absolute zero to 1000 °C")),
+    };
+    let table = top.read("world", |field| field.table(&["gravity", "temperature"]));
+    let gravity = table.as_ref().and_then(|table| table.read("gravity", read)).unwrap_or(downwards(PLACES[0].1));
+    (gravity, table.and_then(|table| table.read("temperature", temperature)).unwrap_or(Motor::COLD))
 }
 
 /// A faulty object is kept as a stand-in, so that the steps and checks that name it raise no second fault.
@@ -69,7 +76,7 @@ pub(super) fn forces(top: &Table, crew: &Crew, names: &mut Names) -> Vec<Force> 
         let load = Load {
             link: table
                 .require("on", "\"arm/flange\"")
-                .and_then(|on| crew.find_link(&on, &robots, |arm| arm.tool))
+                .and_then(|on| crew.find_link(&on, &robots, |arm| arm.tool, vector("point", Kind::Length)))
                 .unwrap_or(0),
             point: vector("point", Kind::Length),
             wrench: Wrench { force: vector("force", Kind::Force), torque: vector("torque", Kind::Torque) },
@@ -77,11 +84,7 @@ pub(super) fn forces(top: &Table, crew: &Crew, names: &mut Names) -> Vec<Force> 
                 .read("axes", |field| field.choice(&[("world", true), ("link", false)]))
                 .unwrap_or(true),
         };
-        let (from, until) = (table.read("from", time).unwrap_or(Time::ZERO), table.read("until", time));
-        if until.is_some_and(|until| until <= from) {
-            table.get("until")?.note(Diagnostic::error("`until` must be after `from`"));
-        }
-        Some(Force { name: field.key().to_owned(), load, from, until })
+        Some(Force { name: field.key().to_owned(), load, window: window(&table) })
     };
     names.claim_all(top, "forces").into_iter().filter_map(read).collect()
 }
@@ -90,9 +93,9 @@ pub(super) fn forces(top: &Table, crew: &Crew, names: &mut Names) -> Vec<Force> 
 pub(super) fn warn_of_surprises(top: &Table, world: &World, step: Time, duration: Time) {
     let fields = top.get("forces").filter(Field::is_table).and_then(|field| field.entries()).unwrap_or_default();
     for (force, (field, _)) in world.forces.iter().zip(fields).filter(|_| duration > Time::ZERO) {
-        if force.from > duration {
+        if force.window.from > duration {
             field.note(Diagnostic::warning(format!("`{}` starts after the run has ended", force.name)));
-        } else if force.until.is_some_and(|until| until - force.from < step) {
+        } else if force.window.until.is_some_and(|until| until - force.window.from < step) {
             let cause = format!("`{}` lasts less than one time step, so it is missed or stretched", force.name);
             field.note(Diagnostic::warning(cause).remedy("shorten `step`"));
         }

@@ -1,7 +1,10 @@
 //! Our own robot file, which has a place for everything.
 
+mod drive;
+
+use robsim_base::units::Kind;
 use robsim_base::{Pose, Sym3, Vec3};
-use robsim_model::{Drive, Friction, Geometry, Joint, JointKind, Limits, Link, PerDirection, Robot, Shape};
+use robsim_model::{Figures, Flexible, Geometry, Joint, JointKind, Limits, Link, Robot, Shape};
 
 use super::{MeshFiles, cleaned, number, rpy};
 use crate::toml_file::quoted;
@@ -47,6 +50,20 @@ fn list<const N: usize>(values: [f64; N]) -> String {
     format!("[{}]", cleaned(values, 0.0).map(number).join(", "))
 }
 
+fn figures(part: &impl Figures) -> Keys {
+    // Readers warn of some bare numbers, for the catalogue's unit that they may have been meant in.
+    let is_doubted = |kind| matches!(kind, Kind::ShaftSpeed | Kind::Life | Kind::Inductance | Kind::TorqueConstant);
+    let value = |kind: Kind, value| {
+        if is_doubted(kind) { format!("\"{} {}\"", number(value), kind.unit()) } else { number(value) }
+    };
+    part.stated().into_iter().map(|(figure, own)| (figure.key, value(figure.kinds[0], own))).collect()
+}
+
+fn flexible(own: &Flexible) -> Keys {
+    let ends = [("from", own.from), ("to", own.to)].into_iter().filter_map(|(key, end)| Some((key, list(end?))));
+    [("ei", list(own.bending))].into_iter().chain(figures(own)).chain(ends).collect()
+}
+
 fn pose(pose: &Pose) -> Keys {
     let parts = [("position", pose.position.to_array()), ("rpy", rpy(&pose.rotation))];
     parts.into_iter().filter(|(_, values)| *values != [0.0; 3]).map(|(key, values)| (key, list(values))).collect()
@@ -65,7 +82,7 @@ fn joint(robot: &Robot, joint: &Joint) -> Keys {
             .filter(|_| joint.kind.has_one_axis()),
     );
     keys.extend((joint.start != 0.0).then(|| ("start", number(joint.start))));
-    keys.extend(table("drive", drive(&joint.drive)).filter(|_| joint.kind != JointKind::Fixed));
+    keys.extend(table("drive", drive::keys(&joint.drive)).filter(|_| joint.kind != JointKind::Fixed));
     keys.extend(joint.mimic.map(|mimic| {
         let source = quoted(&robot.links[mimic.source].joint.name);
         (
@@ -78,27 +95,6 @@ fn joint(robot: &Robot, joint: &Joint) -> Keys {
         )
     }));
     keys
-}
-
-fn drive(drive: &Drive) -> Keys {
-    let friction = |Friction { viscous, coulomb }: Friction| {
-        let parts = [("viscous", viscous), ("coulomb", coulomb)]
-            .into_iter()
-            .filter(|(_, size)| *size != PerDirection::default());
-        let write = |(key, PerDirection { positive, negative })| match positive == negative {
-            true => (key, number(positive)),
-            false => (key, inline(&vec![("positive", number(positive)), ("negative", number(negative))])),
-        };
-        table("friction", parts.map(write).collect())
-    };
-    let rotor = (drive.rotor_inertia != 0.0).then(|| ("rotor_inertia", number(drive.rotor_inertia)));
-    let parts = [
-        (!drive.actuated).then(|| ("actuator", quoted("none"))),
-        (drive.gear_ratio != 1.0).then(|| ("gear.ratio", number(drive.gear_ratio))),
-        table("motor", rotor.into_iter().chain(friction(drive.motor_friction)).collect()),
-        friction(drive.friction),
-    ];
-    parts.into_iter().flatten().collect()
 }
 
 fn link(link: &Link, meshes: &mut MeshFiles) -> Keys {
@@ -117,6 +113,7 @@ fn link(link: &Link, meshes: &mut MeshFiles) -> Keys {
             ("inertia", inertia),
         ]);
     }
+    keys.extend(link.flexible.as_ref().and_then(|own| table("flexible", flexible(own))));
     let is_in = |others: &[Geometry], own: &Geometry| {
         others.iter().any(|other| other.x_link_shape == own.x_link_shape && other.shape == own.shape)
     };

@@ -1,9 +1,13 @@
 //! `summary.json`. `docs/results.md` describes it for users. All numbers are SI, and peaks are sizes without sign.
 
+mod drives;
+
 use indexmap::IndexMap;
 use robsim_base::units::Kind;
-use robsim_scenario::manifest::{Mounting, ReactionAxes, RobotInfo, Role, StepInfo, Travel};
+use robsim_scenario::manifest::{Mounting, PoseInfo, ReactionAxes, RobotInfo, Role, StepInfo, Travel};
 use serde::{Deserialize, Serialize};
+
+pub use drives::{Criterion, DriveSummary, Energy, Envelope, Finding, Selection, Shares, Verdict};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
@@ -22,6 +26,12 @@ pub struct Summary {
     pub robots: IndexMap<String, RobotSummary>,
     pub forces: IndexMap<String, ForceSummary>,
     pub steps: Vec<StepInfo>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub poses: Vec<PoseInfo>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Audit>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection: Option<Selection>,
     /// What the figures rest on that the files did not state.
     pub assumptions: Vec<String>,
     pub warnings: Vec<String>,
@@ -119,12 +129,29 @@ pub struct RobotSummary {
     pub tool: String,
     pub joints: IndexMap<String, JointSummary>,
     pub base: BaseSummary,
+    /// Of all its motors on one supply.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub energy: Option<Energy>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool_deflection: Option<Peak>,
+    /// Of the end of each flexible link.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub link_deflections: IndexMap<String, Peak>,
 }
 
 impl RobotSummary {
     pub(crate) fn new(robot: &RobotInfo, joints: impl Iterator<Item = JointSummary>, base: BaseSummary) -> Self {
         let joints = robot.joints.iter().map(|joint| joint.name.clone()).zip(joints).collect();
-        Self { mass: robot.mass, payload: robot.payload, tool: robot.tool.clone(), joints, base }
+        Self {
+            mass: robot.mass,
+            payload: robot.payload,
+            tool: robot.tool.clone(),
+            joints,
+            base,
+            energy: None,
+            tool_deflection: None,
+            link_deflections: IndexMap::new(),
+        }
     }
 }
 
@@ -158,6 +185,8 @@ pub struct JointSummary {
     pub peak_reaction: Option<[f64; 6]>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub worst_case: Option<WorstCase>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drive: Option<DriveSummary>,
 }
 
 /// Where a joint's greatest efforts occur. Each map gives the robot's joints by name.
@@ -181,6 +210,80 @@ pub struct BaseSummary {
     /// For a free base.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub motion: Option<BaseMotion>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attitude: Option<Attitude>,
+}
+
+/// The greatest size of something, and when it occurs.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Peak {
+    pub peak: f64,
+    pub time: f64,
+}
+
+impl Peak {
+    /// Whether `value` is a new peak.
+    pub(crate) fn observe(&mut self, time: f64, value: f64) -> bool {
+        // Rounding does not move the time of a peak that is flat.
+        let is_new = value.abs() > self.peak * (1.0 + 1e-12);
+        *self = Self { peak: self.peak.max(value.abs()), time: if is_new { time } else { self.time } };
+        is_new
+    }
+}
+
+/// What it takes to keep a free base from turning, and what its own means have done.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Attitude {
+    pub momentum_to_store: Peak,
+    /// Along each of the base's axes.
+    pub momentum_by_axis: [f64; 3],
+    pub torque_to_hold: Peak,
+    pub wheels: IndexMap<String, WheelSummary>,
+    pub thrusters: IndexMap<String, ThrusterSummary>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct WheelSummary {
+    pub torque: Peak,
+    pub momentum: Peak,
+    pub torque_limit: Option<f64>,
+    pub momentum_limit: Option<f64>,
+    pub final_momentum: f64,
+    pub saturates: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct ThrusterSummary {
+    pub impulse: f64,
+    pub pulses: usize,
+    pub propellant: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Audit {
+    /// Over the whole run.
+    pub supplied_energy: f64,
+    pub outside_work: f64,
+    pub lost_energy: f64,
+    pub energy: Balance,
+    pub linear_momentum: Option<Balance>,
+    pub angular_momentum: Option<Balance>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Balance {
+    /// From the start to the end.
+    pub change: f64,
+    /// The most that was unaccounted for at any time, and the most that was in play.
+    pub error: f64,
+    pub scale: f64,
+}
+
+impl Balance {
+    /// `None` where nothing was in play.
+    pub fn relative_error(&self) -> Option<f64> {
+        (self.scale > 1e-9).then(|| self.error / self.scale)
+    }
 }
 
 /// Shifts and turns are measured from the start.
@@ -214,7 +317,33 @@ impl Summary {
             && self.robots.values().flat_map(|robot| robot.joints.values()).any(exceeds)
     }
 
-    /// The verdict in one sentence.
+    /// Each drive, with the names of its robot and its joint.
+    pub fn drives(&self) -> impl Iterator<Item = (&String, &String, &DriveSummary)> {
+        let robots = self.robots.iter();
+        robots.flat_map(|(robot, own)| {
+            own.joints.iter().filter_map(move |(name, joint)| Some((robot, name, joint.drive.as_ref()?)))
+        })
+    }
+
+    /// Adds what was chosen before the run that this sums up.
+    pub fn add_selection(&mut self, mut selection: Selection) {
+        self.failures.splice(0..0, selection.failures.drain(..));
+        self.assumptions.splice(0..0, selection.assumptions.drain(..));
+        (self.passed, self.selection) = (self.failures.is_empty(), Some(selection));
+    }
+
+    fn of_drives(&self) -> String {
+        let count = |result| {
+            self.drives().flat_map(|(.., drive)| drive.checks.values()).filter(|own| own.result == result).count()
+        };
+        match (count(Finding::Passed), count(Finding::NotChecked)) {
+            (0, 0) => String::new(),
+            (passed, 0) => format!(" Of the checks of drives, all {passed} passed."),
+            (passed, open) => format!(" Of the checks of drives, {passed} passed and {open} could not be made."),
+        }
+    }
+
+    /// The verdict in a sentence or two.
     pub fn verdict(&self) -> String {
         let stated = |joint: &JointSummary| joint.effort_limit.is_some();
         let has_limits = self.robots.values().flat_map(|robot| robot.joints.values()).any(stated);
@@ -232,9 +361,9 @@ impl Summary {
             (Outcome::BrokeDown, _) => "Broke down: the run could not go on.".into(),
             (Outcome::TaskFailed, _) => "Failed: the task could not be finished.".into(),
             _ if !self.passed => format!("Failed: {}.", robsim_base::display::count(self.failures.len(), "finding")),
-            (_, 0) => format!("Passed: {limits}."),
-            (_, 1) => format!("Passed: the check holds, and {limits}."),
-            (_, count) => format!("Passed: all {count} checks hold, and {limits}."),
+            (_, 0) => format!("Passed: {limits}.{}", self.of_drives()),
+            (_, 1) => format!("Passed: the check holds, and {limits}.{}", self.of_drives()),
+            (_, count) => format!("Passed: all {count} checks hold, and {limits}.{}", self.of_drives()),
         }
     }
 }

@@ -1,11 +1,18 @@
 //! The signals of a world, and where each lies in the row. `docs/results.md` lists them for users.
 
+mod drives;
+mod vehicle;
+
+use robsim_base::Vec3;
 use robsim_base::units::Kind;
 use robsim_manipulation::CommandSignals;
-use robsim_model::{JointKind, Link, coordinate_starts};
+use robsim_model::{Drive, Internal, JointKind, Link, Side, coordinate_starts};
 use robsim_sim::{Shape, Signal, SignalTable};
 
-use crate::World;
+use crate::world::Measures;
+use crate::{Member, World};
+pub(crate) use drives::{DriveSignals, MotorSignals};
+pub(crate) use vehicle::{AuditSignals, VehicleSignals};
 
 /// A rigid body's place and motion in the world.
 #[derive(Clone, Copy, Debug)]
@@ -30,12 +37,17 @@ pub(crate) enum Input {
     Effort(Signal),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct AxisSignals {
     pub link: usize,
+    /// Its place among the plant's axes.
+    pub axis: usize,
     pub input: Input,
+    pub position: Signal,
+    pub velocity: Signal,
     pub effort: Signal,
     pub power: Signal,
+    pub drive: DriveSignals,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +65,7 @@ pub(crate) struct Wiring {
     pub positions: Vec<Copied>,
     pub velocities: Vec<Copied>,
     pub accelerations: Vec<Copied>,
-    /// In the order of the plant's axes.
+    /// Of the joints that users know of.
     pub axes: Vec<AxisSignals>,
     pub reactions: Vec<ReactionSignals>,
     /// Bases and tools, by link.
@@ -64,16 +76,26 @@ pub(crate) struct Wiring {
     pub forces: Vec<[Signal; 2]>,
     /// Momentum, kinetic energy and potential energy.
     pub totals: Vec<Signal>,
+    /// Of each sensor: the truth, and what it reads.
+    pub sensors: Vec<[Signal; 2]>,
+    pub vehicles: Vec<VehicleSignals>,
+    /// Of each beam, as its first and last piece and its end.
+    pub beams: Vec<([usize; 2], Vec3, Signal)>,
+    /// Of each tool that springs move, by link.
+    pub deflections: Vec<(usize, Signal)>,
+    pub audit: Option<AuditSignals>,
 }
 
 impl Wiring {
     pub fn new(world: &World, world_reactions: bool) -> Self {
         let (mut wiring, starts) = (Self::default(), coordinate_starts(&world.links));
+        let axis_links: Vec<usize> = (0..world.links.len()).filter(|&link| world.links[link].joint.is_axis()).collect();
+        let axis_of = |link: usize| axis_links.partition_point(|&other| other < link);
         for robot in &world.robots {
             let (name, base) = (&robot.arm.name, robot.arm.links.start);
             for (index, link) in world.joints(robot) {
                 let path = format!("{name}/joints/{}", link.joint.name);
-                wiring.add_joint(&path, (index, link), starts[index]);
+                wiring.add_joint(world, &path, (index, axis_of(index)), starts[index]);
                 wiring.add_reaction(&path, index, world_reactions);
             }
             let signals = wiring.add_body(&format!("{name}/base"));
@@ -81,7 +103,14 @@ impl Wiring {
             wiring.add_reaction(&format!("{name}/base"), base, world_reactions);
             let signals = wiring.add_body(&format!("{name}/tool"));
             wiring.frames.push((robot.arm.tool, signals));
+            wiring.add_springs(world, robot, &starts);
+            if world.is_free(robot) {
+                let attitude = wiring.frames[wiring.frames.len() - 2].1;
+                wiring.vehicles.push(VehicleSignals::new(&mut wiring.table, robot, attitude, axis_of));
+            }
         }
+        let readings: Vec<Signal> =
+            world.sensors.iter().map(|own| wiring.table.add(own.path.clone(), own.shape)).collect();
         let bodies: Vec<_> =
             world.objects.iter().map(|object| (!object.is_fixed).then(|| wiring.add_body(&object.name))).collect();
         for force in &world.forces {
@@ -93,6 +122,7 @@ impl Wiring {
         let energy = Shape::Scalar(Kind::Energy);
         let totals = [("momentum", Shape::MOMENTUM), ("kinetic_energy", energy), ("potential_energy", energy)];
         wiring.totals = totals.map(|(name, shape)| wiring.table.add(format!("world/{name}"), shape)).into();
+        wiring.audit = AuditSignals::new(&mut wiring.table, world);
 
         let mut width = wiring.table.width();
         let mut private = |own: usize| {
@@ -105,11 +135,39 @@ impl Wiring {
                 command.ahead = private(2);
             }
         }
+        for (sensor, reading) in world.sensors.iter().zip(readings) {
+            let truth = wiring.axis(sensor.link).and_then(|axis| axis.measured(sensor.measures));
+            wiring.sensors.push([truth.unwrap_or_else(|| private(reading.width)), reading]);
+        }
         Self { width, ..wiring }
     }
 
-    fn add_joint(&mut self, path: &str, (index, link): (usize, &Link), (q, v): (usize, usize)) {
-        let (joint, units) = (&link.joint, link.joint.kind.units());
+    pub fn axis(&self, link: usize) -> Option<&AxisSignals> {
+        self.axes.iter().find(|axis| axis.link == link)
+    }
+
+    fn add_springs(&mut self, world: &World, robot: &Member, starts: &[(usize, usize)]) {
+        let (name, links) = (&robot.arm.name, || robot.arm.links.clone().map(|link| (link, &world.links[link])));
+        for beam in &robot.beams {
+            let path = format!("{name}/links/{}/deflection", world.links[beam.link].name);
+            let signal = self.table.add(path, Shape::Vector(Kind::Length));
+            self.beams.push(([beam.link, beam.piece_at(beam.ends[1])], beam.ends[1], signal));
+        }
+        for (index, Link { joint, .. }) in
+            links().filter(|(_, own)| matches!(own.joint.internal, Some(Internal::Spring { .. })))
+        {
+            let signal = self.table.add(format!("{name}/links/{}", joint.name), Shape::Scalar(Kind::Angle));
+            self.positions.push(Copied { signal, from: starts[index].0, multiplier: 1.0, offset: 0.0 });
+        }
+        let winds = |drive: &Drive| drive.controller.is_some() && drive.gear.stiffness.is_some();
+        if !robot.beams.is_empty() || links().any(|(_, link)| winds(&link.joint.drive)) {
+            self.deflections
+                .push((robot.arm.tool, self.table.add(format!("{name}/tool/deflection"), Shape::Vector(Kind::Length))));
+        }
+    }
+
+    fn add_joint(&mut self, world: &World, path: &str, (link, axis): (usize, usize), (q, v): (usize, usize)) {
+        let (joint, units) = (&world.links[link].joint, world.links[link].joint.kind.units());
         let (multiplier, offset) = joint.mimic.map_or((1.0, 0.0), |mimic| (mimic.multiplier, mimic.offset));
         let mut add = |name: &str, shape| self.table.add(format!("{path}/{name}"), shape);
         let copied = |signal, from, offset| Copied { signal, from, multiplier, offset };
@@ -124,8 +182,9 @@ impl Wiring {
             ));
         }
         let mut add = |name: &str, kind| add(name, Shape::Scalar(kind));
-        self.positions.push(copied(add("position", units.position), q, offset));
-        self.velocities.push(copied(add("velocity", units.speed), v, 0.0));
+        let (position, velocity) = (add("position", units.position), add("velocity", units.speed));
+        self.positions.push(copied(position, q, offset));
+        self.velocities.push(copied(velocity, v, 0.0));
         self.accelerations.push(copied(add("acceleration", units.acceleration), v, 0.0));
         if joint.mimic.is_some() {
             return;
@@ -141,7 +200,8 @@ impl Wiring {
             }),
             false => Input::Effort(add("command/effort", units.effort)),
         };
-        self.axes.push(AxisSignals { link: index, input, effort, power });
+        let drive = DriveSignals::new(world, link, add);
+        self.axes.push(AxisSignals { link, axis, input, position, velocity, effort, power, drive });
     }
 
     fn add_reaction(&mut self, path: &str, link: usize, in_world_too: bool) {
@@ -155,6 +215,22 @@ impl Wiring {
             position: self.table.add(format!("{path}/position"), Shape::Vector(Kind::Length)),
             quaternion: self.table.add(format!("{path}/quaternion"), Shape::Quaternion),
             velocity: self.table.add(format!("{path}/velocity"), Shape::TWIST),
+        }
+    }
+}
+
+impl AxisSignals {
+    /// The true value of what a sensor on this joint measures.
+    pub fn measured(&self, measures: Measures) -> Option<Signal> {
+        let motor = self.drive.motor.as_ref();
+        match measures {
+            Measures::Position(side) => {
+                Some(motor.filter(|_| side == Side::Motor).map_or(self.position, |own| own.position))
+            }
+            Measures::Speed(side) => Some(motor.filter(|_| side == Side::Motor).map_or(self.velocity, |own| own.speed)),
+            Measures::Current => motor?.current,
+            Measures::Torque => Some(motor.map_or(self.effort, |own| own.gear_torque)),
+            Measures::Wrench | Measures::Inertial(_) => None,
         }
     }
 }

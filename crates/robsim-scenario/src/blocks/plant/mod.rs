@@ -1,10 +1,16 @@
 //! The plant as a block: commands and forces in, true motion and loads out.
 
+mod audit;
+mod drives;
+mod structure;
+mod vehicle;
+
 use std::sync::Arc;
 
 use robsim_base::{Pose, Quat, Vec3};
 use robsim_dynamics::{
-    State, Twist, Wrench, link_pose, link_velocity, reactions, totals, update_poses, update_velocities,
+    State, Twist, Wrench, inertial_reading, link_pose, link_velocity, reactions, totals, update_poses,
+    update_velocities,
 };
 use robsim_model::{JointKind, link_of_coordinate};
 use robsim_physics::{Command, EffortLimits, Plant, PlantState, PlantWorkspace};
@@ -13,6 +19,8 @@ use robsim_sim::{Block, Ports, Schedule, Stop, Time};
 use super::holding::{Place, hand_over, links_with_objects};
 use crate::Scenario;
 use crate::wiring::{BodySignals, Copied, Input};
+use crate::world::Measures;
+use audit::Audit;
 
 /// No mechanism gets near this, in any SI unit of motion.
 const RUNAWAY: f64 = 1e15;
@@ -26,6 +34,10 @@ pub(crate) struct PlantBlock {
     places: Vec<Place>,
     ws: PlantWorkspace,
     wrenches: Vec<Wrench>,
+    /// Scratch: as long as `q`, and three as long as `v`, of which the first stays zero.
+    spare_q: Vec<f64>,
+    spare_v: [Vec<f64>; 3],
+    audit: Audit,
 }
 
 impl PlantBlock {
@@ -33,9 +45,12 @@ impl PlantBlock {
         let places: Vec<Place> =
             scenario.world.objects.iter().map(|object| Place { holder: None, pose: object.start }).collect();
         let (plant, ws, wrenches) = build(scenario, &places, limits);
-        let loads = scenario.world.forces.iter().map(|force| force.load).collect();
+        let loads =
+            scenario.world.forces.iter().map(|force| force.load).chain(vehicle::loads(&scenario.world)).collect();
         let state = plant.state(scenario.plan.start_q.clone(), scenario.plan.start_v.clone(), loads);
-        Self { scenario: scenario.clone(), limits, plant, state, places, ws, wrenches }
+        let (spare_q, spare_v, audit) =
+            (state.q.clone(), [(); 3].map(|()| vec![0.0; state.v.len()]), Audit::new(&state));
+        Self { scenario: scenario.clone(), limits, plant, state, places, ws, wrenches, spare_q, spare_v, audit }
     }
 
     fn update_kinematics(&mut self) {
@@ -57,7 +72,7 @@ impl PlantBlock {
                 let tool = |robot: usize| self.motion_of(world.robots[robot].arm.tool);
                 self.places[index] = hand_over(world, &world.objects[index], self.places[index], holder, tool)?;
                 (self.plant, self.ws, self.wrenches) = build(&self.scenario, &self.places, self.limits);
-                self.state = self.plant.state(self.state.q.clone(), self.state.v.clone(), self.state.loads.clone());
+                self.plant.adopt(&mut self.state);
             }
         }
         Ok(())
@@ -65,14 +80,16 @@ impl PlantBlock {
 
     fn read_inputs(&mut self, row: &[f64]) {
         let wiring = &self.scenario.wiring;
-        for (command, axis) in self.state.commands.iter_mut().zip(&wiring.axes) {
+        for axis in &wiring.axes {
+            let command = &mut self.state.commands[axis.axis];
+            command.drive = drives::input(&axis.drive, row);
             match axis.input {
                 Input::Effort(effort) => command.effort = row[effort.start],
                 Input::Motion(signals) => {
                     let [position, velocity, acceleration] =
                         [signals.position, signals.velocity, signals.acceleration].map(|signal| row[signal.start]);
                     let ahead = [row[signals.ahead.start], row[signals.ahead.start + 1]];
-                    *command = Command { position, velocity, acceleration, ahead, effort: 0.0 };
+                    *command = Command { position, velocity, acceleration, ahead, ..*command };
                 }
             }
         }
@@ -86,6 +103,22 @@ impl PlantBlock {
         let (tree, PlantState { q, v, loads, .. }) = (&self.plant.tree, &self.state);
         reactions(tree, &mut self.ws.kernels, State { q, v, loads }, &self.ws.acceleration, &mut self.wrenches);
         let wiring = &self.scenario.wiring;
+        for (sensor, [truth, _]) in self.scenario.world.sensors.iter().zip(&wiring.sensors) {
+            match sensor.measures {
+                Measures::Inertial(point) => {
+                    truth.write(row, &inertial_reading(tree, &self.ws.kernels, sensor.link, point).to_array())
+                }
+                Measures::Wrench => {
+                    let x_link_joint = self.scenario.world.links[sensor.link].joint.x_joint_link.inverse();
+                    let Wrench { force, torque } = (-self.wrenches[sensor.link]).rotated(&x_link_joint.rotation);
+                    truth.write(
+                        row,
+                        &Wrench { force, torque: x_link_joint.position.cross_add(force, torque) }.to_array(),
+                    );
+                }
+                _ => {}
+            }
+        }
         if wiring.reactions.iter().any(|signals| signals.world_axes.is_some()) {
             update_poses(tree, &mut self.ws.kernels, q);
         }
@@ -107,14 +140,14 @@ impl PlantBlock {
         let Some(coordinate) = values.iter().rposition(|value| !(value.abs() < RUNAWAY)) else { return Ok(()) };
         let culprit = self.scenario.world.describe_joint(link_of_coordinate(&self.scenario.world.links, coordinate));
         Err(Stop::BrokeDown(format!(
-            "the motion of {culprit} grew without bound; check the masses and forces, or shorten `step`"
+            "the motion of {culprit} grew without bound; check the masses, forces and gains, or shorten `step`"
         )))
     }
 }
 
 fn build(scenario: &Scenario, places: &[Place], limits: EffortLimits) -> (Arc<Plant>, PlantWorkspace, Vec<Wrench>) {
     let links = links_with_objects(&scenario.world, places);
-    let plant = Plant::new(&links, scenario.world.gravity, scenario.integrator, scenario.step.seconds(), limits);
+    let plant = Plant::with_chains(&links, scenario.settings(limits), |link| scenario.world.has_motor_side(link));
     let ws = PlantWorkspace::new(&plant);
     (Arc::new(plant), ws, vec![Wrench::zero(); links.len()])
 }
@@ -148,8 +181,28 @@ impl Block for PlantBlock {
                 Input::Effort(effort) => ports.inputs.push(effort),
                 Input::Motion(own) => ports.inputs.extend([own.position, own.velocity, own.acceleration, own.ahead]),
             }
-            ports.outputs.extend([axis.effort, axis.power]);
+            ports.inputs.extend(axis.drive.inputs());
+            ports.outputs.extend([axis.effort, axis.power].into_iter().chain(axis.drive.error));
+            ports.outputs.extend(axis.drive.motor.iter().flat_map(|motor| motor.outputs()));
+            ports.state_outputs.extend(axis.drive.motor.iter().flat_map(|motor| [motor.position, motor.speed]));
         }
+        for vehicle in &wiring.vehicles {
+            ports
+                .inputs
+                .extend(vehicle.wheels.iter().map(|own| own.torque).chain(vehicle.thrusters.iter().map(|own| own[0])));
+            ports.outputs.extend(vehicle.thrusters.iter().map(|own| own[1]));
+            let wheels = vehicle.wheels.iter().flat_map(|own| [own.speed, own.momentum]);
+            ports.state_outputs.extend(wheels.chain([vehicle.momentum_to_store]));
+        }
+        ports
+            .outputs
+            .extend(wiring.sensors.iter().map(|own| own[0]).filter(|truth| truth.start >= wiring.table.width()));
+        ports.outputs.extend(
+            wiring.audit.iter().flat_map(|own| own.energies.into_iter().chain(own.momenta.into_iter().flatten())),
+        );
+        ports
+            .state_outputs
+            .extend(wiring.beams.iter().map(|own| own.2).chain(wiring.deflections.iter().map(|own| own.1)));
         ports.inputs.extend(wiring.forces.iter().flatten().chain(wiring.objects.iter().map(|(_, holder)| holder)));
         ports.outputs.extend(wiring.accelerations.iter().map(|copied| copied.signal));
         ports.outputs.extend(wiring.reactions.iter().flat_map(|own| [Some(own.own_axes), own.world_axes]).flatten());
@@ -165,16 +218,28 @@ impl Block for PlantBlock {
     }
 
     fn advance(&mut self, _: Time) -> Result<(), Stop> {
+        if self.scenario.wiring.audit.is_some() {
+            self.begin_audit();
+        }
         self.plant.advance(&mut self.state, &mut self.ws);
         self.check(&self.state.v)
     }
 
     fn publish(&mut self, row: &mut [f64]) {
+        self.publish_vehicles(row);
+        self.publish_straight_tools(row);
         self.update_kinematics();
+        self.publish_deflections(row);
+        self.publish_rotors(row);
+        let totals = totals(&self.plant.tree, &self.ws.kernels, &self.state.v);
+        if self.scenario.wiring.audit.is_some() {
+            self.audit_motion(&totals);
+        }
         let wiring = &self.scenario.wiring;
         // A command that nobody renews carries on at its own rates. Left as it was, it would pull the joint back.
-        for (command, axis) in self.state.commands.iter().zip(&wiring.axes) {
+        for axis in &wiring.axes {
             if let Input::Motion(signals) = axis.input {
+                let command = &self.state.commands[axis.axis];
                 (row[signals.position.start], row[signals.velocity.start]) = (command.position, command.velocity);
             }
         }
@@ -191,7 +256,6 @@ impl Block for PlantBlock {
                 .map_or((place.pose, Twist::zero()), |link| self.motion_of(link));
             signals.iter().for_each(|signals| write_body(signals, motion, row));
         }
-        let totals = totals(&self.plant.tree, &self.ws.kernels, &self.state.v);
         let resting = self
             .scenario
             .world
@@ -203,22 +267,26 @@ impl Block for PlantBlock {
             -object.mass.mass * self.scenario.world.gravity.dot(place.pose * object.mass.center)
         });
         wiring.totals[0].write(row, &totals.momentum.to_array());
-        wiring.totals[1].write(row, &[totals.kinetic_energy]);
+        wiring.totals[1].write(row, &[totals.kinetic_energy + self.plant.energies(&self.state)[0]]);
         wiring.totals[2].write(row, &[totals.potential_energy + lifted.sum::<f64>()]);
     }
 
     fn update(&mut self, _: Time, row: &mut [f64]) -> Result<(), Stop> {
         self.follow_holders(row)?;
         self.read_inputs(row);
+        self.read_vehicles(row);
         self.plant.respond(&self.state, &mut self.ws);
         self.check(&self.ws.acceleration)?;
         let wiring = &self.scenario.wiring;
         copy(&wiring.accelerations, &self.ws.acceleration, row);
-        for ((signals, axis), &effort) in wiring.axes.iter().zip(&self.plant.axes).zip(&self.ws.efforts) {
+        for signals in &wiring.axes {
+            let effort = self.ws.efforts[signals.axis];
             row[signals.effort.start] = effort;
-            row[signals.power.start] = effort * self.state.v[axis.v] + 0.0;
+            row[signals.power.start] = effort * row[signals.velocity.start] + 0.0;
         }
+        self.write_drives(row);
         self.write_reactions(row);
+        self.write_audit(row);
         Ok(())
     }
 

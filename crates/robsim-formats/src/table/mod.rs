@@ -1,7 +1,12 @@
 //! Tables of numbers over time, from CSV as loggers and spreadsheets save it.
 
-use robsim_base::units::{self, Kind};
+mod cells;
+pub(crate) mod records;
+
+use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Location, Source};
+
+use cells::{DecimalMarks, find_header, number, rows, split_unit, unbracketed};
 
 pub struct Column {
     pub name: String,
@@ -32,7 +37,10 @@ pub struct TimeTable {
 }
 
 pub fn read(source: &Source) -> Result<TimeTable, Diagnostic> {
-    let (delimiter, header_line, header) = find_header(source)?;
+    let (delimiter, header_line, header) = find_header(source, is_time).ok_or_else(|| {
+        let fault = Diagnostic::error("this table has no header with a `time` column").at(&source.locate_line(1));
+        fault.remedy("start it with a row such as: time [s],shoulder [deg],elbow [deg]")
+    })?;
     let location = source.locate_line(header_line);
     let column = |cell: &String| {
         let (name, unit) = split_unit(cell);
@@ -41,7 +49,7 @@ pub fn read(source: &Source) -> Result<TimeTable, Diagnostic> {
     let mut columns: Vec<Column> = header.iter().map(column).collect();
     let time = columns.iter().position(|column| is_time(&column.name)).unwrap_or(0);
     let (mut lines, mut marks) = (Vec::new(), DecimalMarks::default());
-    for (line, cells) in rows(source, delimiter).skip_while(|(line, _)| *line <= header_line) {
+    for (line, cells) in rows(source, delimiter, is_time).skip_while(|(line, _)| *line <= header_line) {
         let cell = |index: usize| cells.get(index).map_or("", String::as_str);
         if lines.is_empty() && cells != header && cells.iter().all(|cell| number(cell).is_err()) {
             take_units(&mut columns, &cells).map_err(|fault| fault.at(&source.locate_line(line)))?;
@@ -135,128 +143,6 @@ fn unit_in_prose(source: &Source, end: usize) -> Option<(String, usize)> {
     })
 }
 
-/// The rows that are neither empty nor comments, each with its line.
-fn rows(source: &Source, delimiter: u8) -> impl Iterator<Item = (usize, Vec<String>)> {
-    let mut builder = csv::ReaderBuilder::new();
-    let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(source.text().as_bytes());
-    reader.into_records().filter_map(move |record| {
-        let record = record.ok()?;
-        // The reader gives the place where the last record ended, before any empty lines.
-        let position = record.position()?;
-        let skipped =
-            source.text().as_bytes()[position.byte() as usize..].iter().take_while(|byte| **byte == b'\n').count();
-        let cells = record.iter().map(|cell| cell.trim().trim_matches('"').trim().to_owned());
-        let mut cells: Vec<String> = cells.collect();
-        if delimiter == b' ' {
-            cells = join_units(cells);
-        }
-        let is_comment = cells.first().is_some_and(|cell| is_remark(cell) && !is_time(split_unit(cell).0));
-        (!is_comment && cells.iter().any(|cell| !cell.is_empty()))
-            .then_some((position.line() as usize + skipped, cells))
-    })
-}
-
-/// The first row with a time column and another, under the first delimiter that gives one. Rows above it are titles.
-fn find_header(source: &Source) -> Result<(u8, usize, Vec<String>), Diagnostic> {
-    const TITLE_ROWS: usize = 100;
-    let is_header = |cells: &[String]| {
-        let names = || cells.iter().filter(|cell| !cell.is_empty());
-        names().count() > 1 && names().any(|cell| is_time(split_unit(cell).0))
-    };
-    let found = [b'\t', b';', b',', b'|', b' '].into_iter().find_map(|delimiter| {
-        rows(source, delimiter)
-            .take(TITLE_ROWS)
-            .find(|(_, cells)| is_header(cells))
-            .map(|(line, cells)| (delimiter, line, cells))
-    });
-    found.ok_or_else(|| {
-        let fault = Diagnostic::error("this table has no header with a `time` column").at(&source.locate_line(1));
-        fault.remedy("start it with a row such as: time [s],shoulder [deg],elbow [deg]")
-    })
-}
-
-/// Between spaces, a unit in brackets belongs to the word before it, and a `#` to the word after it.
-fn join_units(words: Vec<String>) -> Vec<String> {
-    let mut cells: Vec<String> = Vec::new();
-    for word in words.into_iter().filter(|word| !word.is_empty()) {
-        match cells.last_mut() {
-            Some(last) if last == "#" || (word.starts_with(['[', '(']) && !last.ends_with([']', ')'])) => {
-                *last += &word
-            }
-            _ => cells.push(word),
-        }
-    }
-    cells
-}
-
-/// A spreadsheet's `#N/A` or `#DIV/0!` is a bad number, and must not take its row away unseen.
-fn is_remark(cell: &str) -> bool {
-    cell.starts_with('#') && !cell.ends_with(['!', '?']) && cell != "#N/A" && !cell.starts_with("####")
-}
-
 fn is_time(name: &str) -> bool {
     ["time", "t", "timestamp"].iter().any(|known| known.eq_ignore_ascii_case(name))
-}
-
-/// `elbow [deg]`, `elbow (deg)` and `elbow_deg` give `elbow` and `deg`.
-fn split_unit(cell: &str) -> (&str, &str) {
-    let cell = cell.trim_start_matches(['#', '\'', ' ']);
-    let open = if cell.ends_with(']') { cell.rfind('[') } else { cell.rfind('(').filter(|_| cell.ends_with(')')) };
-    // With no brackets, only a unit that no joint would be named for counts as one.
-    const PLAIN: [&str; 9] = ["s", "sec", "ms", "us", "ns", "deg", "rad", "mm", "°"];
-    let suffixed =
-        || cell.rsplit_once(['_', ' ', '/']).filter(|(_, unit)| PLAIN.contains(&unit.to_lowercase().as_str()));
-    let (name, unit) =
-        open.map(|open| (&cell[..open], unbracketed(&cell[open..]))).or_else(suffixed).unwrap_or((cell, ""));
-    let name = name.trim_end_matches([' ', '/', ',', '\n']);
-    (name.strip_suffix(" in").filter(|_| !unit.is_empty()).unwrap_or(name), unit)
-}
-
-fn unbracketed(cell: &str) -> &str {
-    cell.trim_start_matches(['[', '(']).trim_end_matches([']', ')']).trim()
-}
-
-/// A mark before three digits is a decimal mark only in a table that does not use the other one.
-#[derive(Default)]
-struct DecimalMarks {
-    /// Of points, and of commas.
-    is_used: [bool; 2],
-    doubtful: [Option<(String, usize)>; 2],
-}
-
-impl DecimalMarks {
-    fn note(&mut self, cell: &str, line: usize) {
-        for (which, mark) in ['.', ','].into_iter().enumerate() {
-            let Some((whole, rest)) = cell.split_once(mark) else { continue };
-            self.is_used[which] = true;
-            if self.doubtful[which].is_none() && rest.len() == 3 && !whole.trim_start_matches('-').starts_with('0') {
-                self.doubtful[which] = Some((cell.to_owned(), line));
-            }
-        }
-    }
-
-    fn check(self, source: &Source) -> Result<(), Diagnostic> {
-        let Some((cell, line)) = self.doubtful.into_iter().flatten().next().filter(|_| self.is_used == [true; 2])
-        else {
-            return Ok(());
-        };
-        let fault = Diagnostic::error(format!(
-            "`{cell}` could be {} or {}",
-            cell.replace(',', "."),
-            cell.replace([',', '.'], "")
-        ));
-        Err(fault
-            .at(&source.locate_line(line))
-            .remedy("save the table with one decimal mark, and no thousands separators"))
-    }
-}
-
-fn number(cell: &str) -> Result<f64, Diagnostic> {
-    if cell.is_empty() {
-        return Err(Diagnostic::error("this row has no value").remedy("fill it in, or remove the row"));
-    }
-    let parsed = cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse());
-    units::sound(parsed.map_err(|_| {
-        Diagnostic::error(format!("`{cell}` is not a number")).remedy("units go in the header: elbow [deg]")
-    })?)
 }

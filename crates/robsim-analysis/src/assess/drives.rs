@@ -1,0 +1,152 @@
+//! Feeds the duties of a robot's drives from their signals, and adds up their energy.
+
+use robsim_base::{Diagnostic, Vec3};
+use robsim_dynamics::Wrench;
+use robsim_model::Drive;
+use robsim_scenario::Manifest;
+use robsim_scenario::manifest::{JointInfo, RobotInfo};
+use robsim_sim::{Channel, SignalTable};
+
+use super::loads::start_of;
+use crate::drives::{Demand, Duty, Effort, Terms};
+use crate::summary::{Analysis, Energy, Peak, RobotSummary};
+
+/// Where a joint's [`Demand`] lies in the row.
+pub(crate) struct DemandSignals {
+    /// The motor's speed, the acceleration, the gear's torque, the static and inertial shares, and the inertia.
+    channels: Vec<Channel>,
+    brake: Option<Channel>,
+    reaction: usize,
+    ratio: f64,
+}
+
+fn channels(
+    robot: &RobotInfo,
+    joint: &JointInfo,
+    signals: &SignalTable,
+    names: &[&str],
+) -> Result<Vec<Channel>, Diagnostic> {
+    names.iter().map(|name| signals.channel(&robot.signal(joint, name))).collect()
+}
+
+impl DemandSignals {
+    pub fn new(robot: &RobotInfo, joint: &JointInfo, signals: &SignalTable) -> Result<Self, Diagnostic> {
+        let names = ["motor/speed", "acceleration", "gear/torque", "shares/static", "shares/inertial", "inertia"];
+        Ok(Self {
+            channels: channels(robot, joint, signals, &names)?,
+            brake: signals.channel(&robot.signal(joint, "brake")).ok(),
+            reaction: start_of(signals, &robot.signal(joint, "reaction"), 6)?,
+            ratio: joint.drive.as_ref().map_or(1.0, Drive::ratio),
+        })
+    }
+
+    pub fn read(&self, time: f64, weight: f64, row: &[f64]) -> Demand {
+        let [speed, acceleration, gear_torque, held, inertial, inertia] =
+            std::array::from_fn(|index| self.channels[index].value(row));
+        let [force, torque] = [0, 3].map(|offset| Vec3::from_slice(&row[self.reaction + offset..]));
+        let (brake, reaction) = (self.brake.as_ref().map_or(0.0, |brake| brake.value(row)), Wrench { force, torque });
+        Demand {
+            time,
+            weight,
+            speed: speed / self.ratio,
+            acceleration,
+            gear_torque,
+            links: [held, inertial],
+            inertia,
+            brake,
+            reaction,
+        }
+    }
+}
+
+struct Watch<'a> {
+    joint: &'a str,
+    drive: &'a Drive,
+    duty: Duty<'a>,
+    demand: DemandSignals,
+    /// The motor's torque, and the three losses.
+    efforts: Vec<Channel>,
+    /// Current, voltage, temperature and energy.
+    electrics: Option<Vec<Channel>>,
+    error: Option<(Channel, Peak)>,
+    energy: Energy,
+    last_energy: f64,
+}
+
+pub(super) struct DriveWatches<'a> {
+    watches: Vec<Watch<'a>>,
+    /// What one motor gives back, another may use.
+    together: Energy,
+}
+
+impl Energy {
+    fn add(&mut self, drawn: f64) {
+        (self.used, self.regenerated) = (self.used + drawn.max(0.0), self.regenerated + (-drawn).max(0.0));
+    }
+}
+
+impl<'a> DriveWatches<'a> {
+    pub fn new(
+        manifest: &'a Manifest,
+        robot: &'a RobotInfo,
+        signals: &SignalTable,
+        analysis: Analysis,
+    ) -> Result<Self, Diagnostic> {
+        let watch = |(joint, drive): (&'a JointInfo, &'a Drive)| {
+            let is_electric = drive.motor.constant().and(drive.motor.resistance).is_some();
+            let electrics = ["motor/current", "motor/voltage", "motor/temperature", "motor/energy"];
+            let is_servoed = analysis == Analysis::Run && drive.pid().is_some();
+            Ok(Watch {
+                joint: &joint.name,
+                drive,
+                duty: Duty::new(drive, Terms::new(manifest, joint), joint.axis),
+                demand: DemandSignals::new(robot, joint, signals)?,
+                efforts: channels(
+                    robot,
+                    joint,
+                    signals,
+                    &["motor/torque", "shares/rotor", "shares/friction", "shares/gear_loss"],
+                )?,
+                electrics: is_electric.then(|| channels(robot, joint, signals, &electrics)).transpose()?,
+                error: is_servoed
+                    .then(|| signals.channel(&robot.signal(joint, "error")))
+                    .transpose()?
+                    .map(|own| (own, Peak::default())),
+                energy: Energy::default(),
+                last_energy: 0.0,
+            })
+        };
+        let drives = robot
+            .joints
+            .iter()
+            .filter_map(|joint| Some((joint, joint.drive.as_ref().filter(|own| own.has_motor_side())?)));
+        Ok(Self { watches: drives.map(watch).collect::<Result<_, Diagnostic>>()?, together: Energy::default() })
+    }
+
+    pub fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {
+        let mut drawn = 0.0;
+        for watch in &mut self.watches {
+            let four = |channels: &[Channel]| -> [f64; 4] { std::array::from_fn(|index| channels[index].value(row)) };
+            let ([torque, losses @ ..], mut back_voltage) = (four(&watch.efforts), 0.0);
+            if let Some([current, voltage, temperature, energy]) = watch.electrics.as_deref().map(four) {
+                back_voltage = voltage - current * watch.drive.motor.resistance_at(temperature).unwrap_or(0.0);
+                let own = energy - std::mem::replace(&mut watch.last_energy, energy);
+                watch.energy.add(own);
+                drawn += own;
+            }
+            watch.duty.observe(&watch.demand.read(time, elapsed, row), &Effort { torque, back_voltage, losses });
+            watch.error.iter_mut().for_each(|(channel, peak)| _ = peak.observe(time, channel.value(row)));
+        }
+        self.together.add(drawn);
+    }
+
+    pub fn finish(self, robot: &mut RobotSummary) {
+        robot.energy = self.watches.iter().any(|watch| watch.electrics.is_some()).then_some(self.together);
+        for watch in self.watches {
+            let mut drive = watch.duty.finish();
+            (drive.energy, drive.peak_error) =
+                (watch.electrics.map(|_| watch.energy), watch.error.map(|(_, own)| own.peak));
+            robot.joints.entry(watch.joint.into()).and_modify(|joint| joint.drive = Some(drive));
+        }
+    }
+}

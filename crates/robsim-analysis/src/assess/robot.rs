@@ -1,0 +1,71 @@
+//! All that is watched of one robot.
+
+use robsim_base::Diagnostic;
+use robsim_scenario::Manifest;
+use robsim_scenario::manifest::{Mounting, RobotInfo};
+use robsim_sim::{Channel, SignalTable};
+
+use super::drives::DriveWatches;
+use super::loads::{BaseLoads, JointLoads};
+use super::vehicle::VehicleWatch;
+use crate::summary::{Analysis, Peak, RobotSummary};
+
+pub(super) struct RobotWatch<'a> {
+    info: &'a RobotInfo,
+    joints: Vec<JointLoads>,
+    base: BaseLoads,
+    drives: DriveWatches<'a>,
+    vehicle: Option<VehicleWatch<'a>>,
+    /// Of each flexible link, and then of the tool if springs move it.
+    deflections: Vec<(Channel, Peak)>,
+}
+
+impl<'a> RobotWatch<'a> {
+    pub fn new(
+        manifest: &'a Manifest,
+        info: &'a RobotInfo,
+        signals: &SignalTable,
+        analysis: Analysis,
+    ) -> Result<Self, Diagnostic> {
+        let (axes, deflection) =
+            (manifest.reaction_axes, |of: &str| signals.channel(&format!("{}/{of}/deflection/norm", info.name)));
+        let links = info
+            .flexible_links
+            .iter()
+            .map(|link| deflection(&format!("links/{link}")))
+            .collect::<Result<Vec<_>, _>>()?;
+        // Sizing takes every gear for rigid.
+        let tool = deflection("tool").ok().filter(|_| analysis == Analysis::Run || !links.is_empty());
+        Ok(Self {
+            info,
+            joints: info
+                .joints
+                .iter()
+                .map(|joint| JointLoads::new(info, joint, signals, axes))
+                .collect::<Result<_, _>>()?,
+            base: BaseLoads::new(info, signals, axes)?,
+            drives: DriveWatches::new(manifest, info, signals, analysis)?,
+            vehicle: (info.mounting == Mounting::Free).then(|| VehicleWatch::new(info, signals)).transpose()?,
+            deflections: links.into_iter().chain(tool).map(|channel| (channel, Peak::default())).collect(),
+        })
+    }
+
+    pub fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {
+        self.joints.iter_mut().for_each(|joint| joint.observe(time, elapsed, row));
+        self.base.observe(row);
+        self.drives.observe(time, elapsed, row);
+        self.vehicle.iter_mut().for_each(|vehicle| vehicle.observe(time, elapsed, row));
+        self.deflections.iter_mut().for_each(|(channel, peak)| _ = peak.observe(time, channel.value(row)));
+    }
+
+    pub fn finish(self, failures: &mut Vec<String>) -> (String, RobotSummary) {
+        let joints = self.joints.into_iter().zip(&self.info.joints).map(|(loads, joint)| loads.finish(joint));
+        let mut summary = RobotSummary::new(self.info, joints, self.base.finish(self.info));
+        self.drives.finish(&mut summary);
+        summary.base.attitude = self.vehicle.map(|vehicle| vehicle.finish(failures));
+        let mut peaks = self.deflections.into_iter().map(|(_, peak)| peak);
+        summary.link_deflections = self.info.flexible_links.iter().cloned().zip(&mut peaks).collect();
+        summary.tool_deflection = peaks.next();
+        (self.info.name.clone(), summary)
+    }
+}

@@ -1,0 +1,178 @@
+//! A free flyer's reaction wheels, and the law that holds its attitude with them and with thrusters.
+
+use nalgebra::Matrix3;
+use robsim_base::{Quat, Real, Sym3, Vec3};
+use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
+
+/// Gives a wheel the torque that is commanded, as far as its limits allow.
+#[derive(Clone, Copy, Debug)]
+pub struct WheelDrive {
+    pub command: Signal,
+    pub momentum: Signal,
+    pub torque: Signal,
+    /// In the base's axes.
+    pub axis: Vec3,
+    /// Of torque and of momentum.
+    pub limits: [f64; 2],
+    pub step: Time,
+}
+
+impl WheelDrive {
+    fn allowed<T: Real>(&self, wanted: T, row: &[T]) -> T {
+        let room = |limit: f64| (T::of(limit) - row[self.momentum.start]) / T::of(self.step.seconds());
+        wanted.smaller(room(self.limits[1])).larger(room(-self.limits[1])).within(T::of(self.limits[0]))
+    }
+}
+
+impl<T: Real> Block<T> for WheelDrive {
+    fn name(&self) -> &str {
+        "the wheel's motor"
+    }
+
+    fn ports(&self) -> Ports {
+        Ports { inputs: vec![self.command, self.momentum], outputs: vec![self.torque], ..Ports::default() }
+    }
+
+    fn schedule(&self) -> Schedule {
+        Schedule::Continuous
+    }
+
+    fn update(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
+        row[self.torque.start] = self.allowed(row[self.command.start], row);
+        Ok(())
+    }
+
+    fn duplicate(&self) -> Box<dyn Block<T>> {
+        Box::new(*self)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ThrusterPort {
+    pub command: Signal,
+    /// While it fires: in the base's axes, and about the centre of mass.
+    pub force: Vec3,
+    pub torque: Vec3,
+    pub min_pulse: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct HoldLaw {
+    /// The natural frequency of the closed loop, in rad/s.
+    pub bandwidth: f64,
+    pub damping: f64,
+    pub period: Time,
+    /// No thruster fires within it.
+    pub deadband: f64,
+}
+
+/// τ = −I (ω² e + 2 ζ ω de/dt). The wheels give what they can of it, and pulses of the thrusters the rest.
+#[derive(Clone)]
+pub struct AttitudeHold<T = f64> {
+    law: HoldLaw,
+    inertia: Sym3<T>,
+    /// The base's quaternion and velocity.
+    attitude: [Signal; 2],
+    /// Each with what of the vehicle's torque falls to it.
+    wheels: Vec<(WheelDrive, Vec3<T>)>,
+    /// Each with the time that is left of its pulse.
+    thrusters: Vec<(ThrusterPort, T)>,
+    goal: Option<Quat<T>>,
+    step: Time,
+}
+
+impl<T: Real> AttitudeHold<T> {
+    /// It holds the attitude that the base has at the start.
+    pub fn new(
+        law: HoldLaw,
+        inertia: &Sym3,
+        attitude: [Signal; 2],
+        means: (&[WheelDrive], &[ThrusterPort]),
+        step: Time,
+    ) -> Self {
+        // The least torques that add up to what is asked, or with too few wheels come nearest to it.
+        let column = |wheel: &WheelDrive| nalgebra::Vector3::from(wheel.axis.to_array());
+        let spread: Matrix3<f64> = means.0.iter().map(|wheel| column(wheel) * column(wheel).transpose()).sum();
+        let inverse = (spread + Matrix3::identity() * 1e-9).try_inverse().unwrap_or_default();
+        let share = |wheel: &WheelDrive| (*wheel, Vec3::of(<[f64; 3]>::from(-inverse * column(wheel)).into()));
+        let (wheels, thrusters) =
+            (means.0.iter().map(share).collect(), means.1.iter().map(|&own| (own, T::zero())).collect());
+        Self { law, inertia: Sym3::of(inertia), attitude, wheels, thrusters, goal: None, step }
+    }
+
+    fn sample(&mut self, row: &mut [T]) {
+        let (HoldLaw { bandwidth, damping, deadband, .. }, now) =
+            (self.law, Quat::from_slice(&row[self.attitude[0].range()]));
+        let goal = *self.goal.get_or_insert(now);
+        let apart = Quat { vector: -goal.vector, w: goal.w } * now;
+        let error = apart.vector * T::select(apart.w.below(T::zero()), T::of(-2.0), T::of(2.0));
+        let rate = now.to_matrix().transpose_mul(Vec3::from_slice(&row[self.attitude[1].start + 3..]));
+        let foreseen = error + rate * T::of(2.0 * damping / bandwidth);
+        let wanted = self.inertia.mul_add(foreseen * T::of(-bandwidth * bandwidth), Vec3::zero());
+        let mut left = wanted;
+        for (wheel, share) in &self.wheels {
+            row[wheel.command.start] = share.dot(wanted);
+            left += Vec3::of(wheel.axis) * wheel.allowed(share.dot(wanted), row);
+        }
+        self.plan_pulses(Vec3::select(T::of(deadband).below(foreseen.norm()), left, Vec3::zero()));
+    }
+
+    /// Least squares within bounds, one thruster at a time. A net force counts too, so that they fire in couples.
+    fn plan_pulses(&mut self, mut torque: Vec3<T>) {
+        const SWEEPS: usize = 40;
+        /// The costs of a net force at the thrusters' own arm and of firing at all, beside that of a missing torque.
+        const COSTS: [f64; 2] = [0.05, 1e-3];
+        let sum = |part: fn(&ThrusterPort) -> Vec3| {
+            self.thrusters.iter().map(|(own, _)| part(own).dot(part(own))).sum::<f64>()
+        };
+        let (weight, mut force) = (COSTS[0] * sum(|own| own.torque) / sum(|own| own.force), Vec3::zero());
+        self.thrusters.iter_mut().for_each(|(_, duty)| *duty = T::zero());
+        for _ in 0..SWEEPS {
+            for (own, duty) in &mut self.thrusters {
+                let size = own.torque.dot(own.torque) + weight * own.force.dot(own.force) + f64::MIN_POSITIVE;
+                let gain = (torque.dot(Vec3::of(own.torque)) - force.dot(Vec3::of(own.force * weight))) / T::of(size);
+                let change = ((*duty + gain) / T::of(1.0 + COSTS[1])).larger(T::zero()).smaller(T::one()) - *duty;
+                (*duty, torque, force) =
+                    (*duty + change, torque - Vec3::of(own.torque) * change, force + Vec3::of(own.force) * change);
+            }
+        }
+        for (own, duty) in &mut self.thrusters {
+            let pulse = *duty * T::of(self.law.period.seconds());
+            *duty = T::select(pulse.below(T::of(own.min_pulse)), T::zero(), pulse);
+        }
+    }
+}
+
+impl<T: Real> Block<T> for AttitudeHold<T> {
+    fn name(&self) -> &str {
+        "the attitude hold"
+    }
+
+    fn ports(&self) -> Ports {
+        let (wheels, thrusters) =
+            (self.wheels.iter().map(|(own, _)| own), self.thrusters.iter().map(|(own, _)| own.command));
+        let inputs = wheels.clone().map(|own| own.momentum).chain(self.attitude).collect();
+        Ports { inputs, outputs: wheels.map(|own| own.command).chain(thrusters).collect(), ..Ports::default() }
+    }
+
+    fn schedule(&self) -> Schedule {
+        Schedule::Periodic(self.step)
+    }
+
+    fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
+        if now.0.is_multiple_of(self.law.period.0) {
+            self.sample(row);
+        }
+        let step = T::of(self.step.seconds());
+        for (own, left) in &mut self.thrusters {
+            // A pulse that ends within a step gives its impulse over the whole of it.
+            row[own.command.start] = (*left / step).smaller(T::one());
+            *left = (*left - step).larger(T::zero());
+        }
+        Ok(())
+    }
+
+    fn duplicate(&self) -> Box<dyn Block<T>> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,72 @@
+//! When a joint's brake grips.
+
+use robsim_base::Real;
+use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
+
+use crate::CommandSignals;
+
+#[derive(Clone)]
+pub struct BrakeLogic<T = f64> {
+    /// It is called for while any of these is above zero.
+    calls: Vec<Signal>,
+    /// And while this command, if there is one, holds still.
+    rest: Option<CommandSignals>,
+    output: Signal,
+    delay: Time,
+    step: Time,
+    /// For how many steps it had been called for before this one, and with it. At the start, for ever.
+    waited: [T; 2],
+    /// The commanded position before this step, and in it.
+    positions: [Option<T>; 2],
+}
+
+impl<T: Real> BrakeLogic<T> {
+    pub fn new(calls: Vec<Signal>, rest: Option<CommandSignals>, output: Signal, [delay, step]: [Time; 2]) -> Self {
+        Self { calls, rest, output, delay, step, waited: [T::of(f64::INFINITY); 2], positions: [None; 2] }
+    }
+}
+
+impl<T: Real> Block<T> for BrakeLogic<T> {
+    fn name(&self) -> &str {
+        "the brake's logic"
+    }
+
+    fn ports(&self) -> Ports {
+        let commands = self.rest.into_iter().flat_map(|own| [own.position, own.velocity, own.acceleration, own.ahead]);
+        Ports {
+            inputs: commands.chain(self.calls.iter().copied()).collect(),
+            outputs: vec![self.output],
+            ..Ports::default()
+        }
+    }
+
+    fn schedule(&self) -> Schedule {
+        Schedule::Continuous
+    }
+
+    fn advance(&mut self, _: Time) -> Result<(), Stop> {
+        (self.waited[0], self.positions[0]) = (self.waited[1], self.positions[1]);
+        Ok(())
+    }
+
+    fn update(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
+        /// What rounding leaves of no motion.
+        const STILL: f64 = 1e-12;
+        let zero = T::zero();
+        let mut is_called = self.calls.iter().fold(T::everywhere(false), |any, call| any | zero.below(row[call.start]));
+        if let Some(command) = self.rest {
+            let position = *self.positions[1].insert(row[command.position.start]);
+            let rates = [command.velocity, command.acceleration, command.ahead].into_iter().flat_map(Signal::range);
+            let moved = (position - self.positions[0].unwrap_or(position)).abs();
+            is_called = is_called | rates.fold(moved, |sum, index| sum + row[index].abs()).at_most(T::of(STILL));
+        }
+        self.waited[1] = T::select(is_called, self.waited[0] + T::one(), zero);
+        let grips = T::of(self.delay.0.div_ceil(self.step.0) as f64).below(self.waited[1]);
+        row[self.output.start] = T::select(grips, T::one(), zero);
+        Ok(())
+    }
+
+    fn duplicate(&self) -> Box<dyn Block<T>> {
+        Box::new(self.clone())
+    }
+}

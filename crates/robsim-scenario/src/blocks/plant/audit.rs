@@ -1,0 +1,127 @@
+//! Adds up the energy and the momentum that enter and leave, so that they can be held against what is there.
+//!
+//! Servos and springs keep their own books within a step. All else is summed here, from the two ends of each step.
+
+use robsim_base::{Pose, Vec3};
+use robsim_dynamics::{Load, Totals, Twist, Wrench};
+use robsim_physics::{Mover, PlantState, steady_slope};
+
+use super::PlantBlock;
+
+/// An effort over the last step.
+#[derive(Clone, Copy, Default)]
+struct Series {
+    start: f64,
+    /// Over the step before.
+    change: f64,
+}
+
+impl Series {
+    /// The mean up to now, when it is `next`. A jump belongs to the step that it starts.
+    fn close(&mut self, next: f64) -> f64 {
+        let (last, change) = (self.change, next - self.start);
+        self.change = change;
+        self.start + 0.5 * steady_slope(last, change)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Audit {
+    /// For each entry of `v`: the actuator's effort, friction's, and at the start of the step its position or speed.
+    efforts: Vec<([Series; 2], f64)>,
+    /// The motion of each load's link, and mass and its moment, now.
+    loaded: Vec<(Pose, Twist)>,
+    weight: (f64, Vec3),
+    /// Whether a step has begun whose second half is still to be counted, for loads and for efforts.
+    is_open: [bool; 2],
+    supplied: f64,
+    lost: f64,
+    outside: f64,
+    impulse: Wrench,
+}
+
+impl Audit {
+    pub fn new(state: &PlantState) -> Self {
+        Self {
+            efforts: vec![Default::default(); state.v.len()],
+            loaded: vec![(Pose::identity(), Twist::zero()); state.loads.len()],
+            weight: (0.0, Vec3::zero()),
+            is_open: [false; 2],
+            supplied: 0.0,
+            lost: 0.0,
+            outside: 0.0,
+            impulse: Wrench::zero(),
+        }
+    }
+
+    fn count_loads(&mut self, loads: &[Load], gravity: Vec3, time: f64) {
+        self.impulse += Wrench { force: gravity * (self.weight.0 * time), torque: self.weight.1.cross(gravity) * time };
+        for (load, (pose, Twist { linear, angular })) in loads.iter().zip(&self.loaded) {
+            let Wrench { force, torque } =
+                if load.in_world_axes { load.wrench } else { load.wrench.rotated(&pose.rotation) };
+            let arm = pose.rotation * load.point;
+            self.outside += time * (force.dot(*linear + angular.cross(arm)) + torque.dot(*angular));
+            self.impulse +=
+                Wrench { force: force * time, torque: ((pose.position + arm).cross(force) + torque) * time };
+        }
+    }
+}
+
+impl PlantBlock {
+    /// Comes just before a step.
+    pub(super) fn begin_audit(&mut self) {
+        self.audit.count_loads(&self.state.loads, self.scenario.world.gravity, 0.5 * self.scenario.step.seconds());
+        for (coordinate, ([effort, friction], from)) in self.audit.efforts.iter_mut().enumerate() {
+            (effort.start, friction.start, *from) = (0.0, -self.ws.tau[coordinate], self.state.v[coordinate]);
+        }
+        for (axis, &own) in self.plant.axes.iter().zip(&self.ws.efforts) {
+            let ([effort, friction], from) = &mut self.audit.efforts[axis.v];
+            (effort.start, friction.start, *from) = (own, own + friction.start, self.state.q[axis.q]);
+        }
+        self.audit.is_open = [true; 2];
+    }
+
+    /// Follows the kinematics after a step, while the loads are still that step's.
+    pub(super) fn audit_motion(&mut self, totals: &Totals) {
+        for index in 0..self.state.loads.len() {
+            self.audit.loaded[index] = self.motion_of(self.state.loads[index].link);
+        }
+        self.audit.weight = (totals.mass, totals.mass_moment);
+        if std::mem::take(&mut self.audit.is_open[0]) {
+            self.audit.count_loads(&self.state.loads, self.scenario.world.gravity, 0.5 * self.scenario.step.seconds());
+        }
+    }
+
+    fn count_efforts(&mut self) {
+        let (audit, half) = (&mut self.audit, 0.5 * self.scenario.step.seconds());
+        let mut axes = self.plant.axes.iter().zip(&self.ws.efforts).peekable();
+        for (coordinate, ([effort, friction], from)) in audit.efforts.iter_mut().enumerate() {
+            let (travel, own, mean) = match axes.next_if(|(axis, _)| axis.v == coordinate) {
+                None => (half * (*from + self.state.v[coordinate]), 0.0, 0.0),
+                Some((axis, &own)) => match axis.mover {
+                    Mover::Ideal => (self.state.q[axis.q] - *from, own, effort.close(own)),
+                    Mover::Nothing => (self.state.q[axis.q] - *from, own, effort.start),
+                    Mover::Servo | Mover::Spring { .. } => continue,
+                },
+            };
+            audit.supplied += mean * travel;
+            audit.lost += friction.close(own - self.ws.tau[coordinate]) * travel;
+        }
+    }
+
+    pub(super) fn write_audit(&mut self, row: &mut [f64]) {
+        let Some(signals) = self.scenario.wiring.audit else { return };
+        if std::mem::take(&mut self.audit.is_open[1]) {
+            self.count_efforts();
+        }
+        let servos = self.plant.chains.iter().zip(&self.state.drives).filter(|(chain, _)| chain.is_simulated);
+        let (energy, heat) = servos.fold((0.0, 0.0), |(energy, heat), (_, own)| (energy + own.energy, heat + own.heat));
+        let Audit { supplied, lost, outside, impulse, .. } = self.audit;
+        let energies =
+            [self.plant.energies(&self.state)[1], supplied + energy, lost + heat + self.state.dissipated, outside];
+        signals.energies.iter().zip(energies).for_each(|(signal, value)| row[signal.start] = value);
+        for (signal, momentum) in signals.momenta.iter().flatten().zip([impulse, self.state.flyers.restored]) {
+            signal.write(row, &momentum.to_array());
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Wheels and thrusters of free bases, as signals.
+
+use robsim_base::Vec3;
+use robsim_dynamics::{Load, Wrench, locked_inertia};
+
+use super::PlantBlock;
+use crate::wiring::VehicleSignals;
+use crate::{Member, Scenario, World};
+
+/// One for each thruster. They follow those of the outside forces.
+pub(super) fn loads(world: &World) -> impl Iterator<Item = Load> {
+    world.robots.iter().flat_map(|robot| {
+        let (link, wrench) = (robot.arm.links.start, Wrench::zero());
+        robot.vehicle.thrusters.iter().map(move |own| Load {
+            link,
+            point: own.position.into(),
+            wrench,
+            in_world_axes: false,
+        })
+    })
+}
+
+impl Scenario {
+    pub(crate) fn vehicles(&self) -> impl Iterator<Item = (&Member, &VehicleSignals)> {
+        self.world.robots.iter().filter(|robot| self.world.is_free(robot)).zip(&self.wiring.vehicles)
+    }
+}
+
+impl PlantBlock {
+    pub(super) fn read_vehicles(&mut self, row: &mut [f64]) {
+        let mut loads = self.state.loads[self.scenario.world.forces.len()..].iter_mut();
+        for (robot, signals) in self.scenario.vehicles() {
+            signals.wheels.iter().for_each(|wheel| self.state.commands[wheel.axis].effort = row[wheel.torque.start]);
+            for ((thruster, [command, force]), load) in
+                robot.vehicle.thrusters.iter().zip(&signals.thrusters).zip(&mut loads)
+            {
+                row[force.start] = thruster.force * row[command.start].clamp(0.0, 1.0);
+                load.wrench.force = Vec3::from(thruster.direction) * row[force.start];
+            }
+        }
+    }
+
+    pub(super) fn publish_vehicles(&mut self, row: &mut [f64]) {
+        for (robot, signals) in self.scenario.vehicles() {
+            let (tree, base) = (&self.plant.tree, robot.arm.links.start);
+            let whole = locked_inertia(tree, &mut self.ws.kernels, (&self.state.q, &self.state.v), base);
+            // To stop the base turning, the wheels would have to take up all that its turning carries.
+            let mut momentum = whole.spin;
+            for ((wheel, _), own) in robot.vehicle.wheels.iter().zip(&signals.wheels) {
+                let speed = self.state.v[self.plant.axes[own.axis].v];
+                (row[own.speed.start], row[own.momentum.start]) = (speed, wheel.inertia * speed);
+                momentum += Vec3::from(wheel.axis) * (wheel.inertia * speed);
+            }
+            signals.momentum_to_store.write(row, &momentum.to_array());
+        }
+    }
+}
