@@ -12,6 +12,7 @@ import pinocchio as pin
 import robsim
 from peers import BATCH, ROBOTS, contests, urdf_of
 from scaling import scaling_table
+from selection import selection_table
 from timing import duration, side_by_side, table
 
 DOC = Path(__file__).parent.parent / "docs" / "performance.md"
@@ -38,14 +39,18 @@ def peer_table() -> str:
     return table(["Work", "Robot", "Peer", "robsim", "The peer", "Ratio", "Two threads"], rows)
 
 
+TABLES = {"machine": machine, "peers": peer_table, "scaling": scaling_table, "selection": selection_table}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")
-    write = parser.parse_args().write
-    for name, measure in {"machine": machine, "peers": peer_table, "scaling": scaling_table}.items():
-        text = measure()
+    parser.add_argument("--only", action="append", choices=TABLES, help="measure just this table")
+    arguments = parser.parse_args()
+    for name in arguments.only or TABLES:
+        text = TABLES[name]()
         print(text, end="\n\n", flush=True)
-        if write:
+        if arguments.write:
             before, _, after = DOC.read_text(encoding="utf-8").split(f"<!-- {name} -->")
             DOC.write_text(f"{before}<!-- {name} -->\n{text}\n<!-- {name} -->{after}", encoding="utf-8")
 

@@ -181,3 +181,17 @@ def test_without_javascript_the_plots_are_there(visit, pick_and_place):
 def test_a_narrow_screen_needs_no_sideways_scrolling(visit, pick_and_place):
     page = visit(pick_and_place, viewport={"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_ring_follows_the_replay_on_each_motors_curve(visit, robsim_cli, tmp_path):
+    summary = json.loads(robsim_cli("size", "size-drives", "--out", tmp_path, "--json").stdout)
+    page = visit(tmp_path)
+    expect(page.locator("figure.duty")).to_have_count(6)
+    expect(page.locator("#selection pre")).to_have_text(summary["selection"]["toml"])
+    waist, fastest = page.locator("figure.duty .axes").first, summary["robots"]["arm"]["joints"]["waist"]["drive"]
+    page.get_by_label("Time", exact=True).fill(str(fastest["checks"]["motor_speed"]["time"]).removesuffix(".0"))
+    share = fastest["peak_motor_speed"] / float(waist.get_attribute("data-until"))
+    page.wait_for_function(
+        "([axes, share]) => Math.abs(parseFloat(axes.firstElementChild.style.left) / 100 - share) < 1e-3",
+        arg=[waist.element_handle(), share],
+    )

@@ -24,7 +24,8 @@ def test_sound_files_are_valid_and_a_typo_is_not(schema, robsim_cli, tmp_path):
     robsim_cli("convert", "puma560", tmp_path / "converted.toml")
     assert json.loads((tmp_path / "robsim.schema.json").read_text(encoding="utf-8")) == schema
     texts = [file.read_text(encoding="utf-8") for file in [*SCENARIOS.glob("*.toml"), *tmp_path.glob("*.toml")]]
-    texts += [robsim_cli("list", bundled.split()[0]).stdout for bundled in robsim_cli("list").stdout.splitlines()]
+    listed = json.loads(robsim_cli("list", "--json").stdout)["bundled"]
+    texts += [robsim_cli("list", entry["name"]).stdout for entry in listed if entry["kind"] != "parts"]
     for text in texts + [example.values[0] for example in examples("toml")]:
         jsonschema.validate(tomli.loads(text), schema)
     with pytest.raises(jsonschema.ValidationError):
@@ -69,6 +70,11 @@ PLACES = [
         (f"scenario.robots.*.{key}.*", ARM + f"robots.arm.{key}.{name}.qqqq = 1")
         for key, name in [("links", "link1"), ("joints", "waist"), ("drives", "waist")]
     ],
+    *[(f"scenario.{key}", ARM + f"{key}.qqqq = 1") for key in ("sizing", "sizing.nasa", "sizing.ecss")],
+    *[
+        (f"scenario.robots.*.{key}", ARM + f"robots.arm.base = 'free'\nrobots.arm.{key.replace('*', 'x')}.qqqq = 1")
+        for key in ("wheels.*", "thrusters.*", "attitude_hold")
+    ],
     ("robot", "joints = []\nqqqq = 1"),
     ("robot.base", "base.qqqq = 1"),
     ("robot.joints.*", "[[joints]]\nqqqq = 1"),
@@ -84,6 +90,13 @@ PLACES = [
             "drive.motor",
             "drive.gear",
             "drive.friction",
+            "drive.bearing",
+            "drive.controller",
+            "drive.stage",
+            "drive.amplifier",
+            "drive.brake",
+            "drive.noise",
+            "link.flexible",
         )
     ],
     ("robot.base.shapes.*", "base.shapes = [{ qqqq = 1 }]"),
@@ -97,7 +110,15 @@ def test_the_schema_offers_exactly_the_keys_that_are_read(schema, tmp_path, path
     assert keys_at(schema, schema["definitions"][first], rest) == keys_read(tmp_path, text)
 
 
-def test_the_schema_offers_the_keys_of_every_step(schema, tmp_path):
-    step = schema["definitions"]["step"]["properties"]
-    read = [keys_read(tmp_path, ARM + f"[[task]]\ndo = '{verb}'\nqqqq = 1") for verb in step["do"]["enum"]]
-    assert set().union(*read) == set(step)
+@pytest.mark.parametrize(
+    ("path", "text", "tags"),
+    [
+        ("task.*", "[[task]]\ndo", "move_joints move_tool joint_rates tool_rates follow grasp release wait"),
+        ("faults.*", "[[faults]]\ntype", "frozen limp stuck noisy"),
+        ("robots.*.sensors.*", "[robots.arm.sensors.x]\ntype", "encoder tachometer current torque force imu"),
+    ],
+)
+def test_the_schema_offers_the_keys_of_every_kind(schema, tmp_path, path, text, tags):
+    read = [keys_read(tmp_path, ARM + f"{text} = '{tag}'\nqqqq = 1") for tag in tags.split()]
+    assert set().union(*read) == keys_at(schema, schema["definitions"]["scenario"], path.split("."))
+    assert json.dumps(tags.split()) in json.dumps(schema)

@@ -142,6 +142,7 @@ def size(
     payload: float | str | None = None,
     tool: str | None = None,
     acceleration: float | str | list[str] | None = None,
+    select: bool = False,
     out: _Path | None = None,
     set: dict[str, Any] | None = None,
     threads: int | None = None,

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use robsim::{ImageFormat, LoadOptions, Message, Plot, Recording, Result, Run, RunOptions, Scenario, Summary};
+use robsim::{
+    Catalogue, ImageFormat, LoadOptions, Message, Plot, Recording, Result, Run, RunOptions, Scenario, Summary,
+};
 use serde_json::json;
 
 use crate::arguments::{Arguments, Command, Format, Input, Sources};
@@ -129,8 +131,11 @@ pub fn wrote(files: &[PathBuf]) {
 }
 
 fn check(input: &Input, as_json: bool) -> Status {
-    let result = read(input, false);
-    let messages = result.as_ref().map_or_else(|error| error.messages(), |scenario| scenario.warnings());
+    let result = match Catalogue::recognises(&input.file) {
+        true => Catalogue::load(&input.file).map(|own| (own.describe(), own.warnings().to_vec())),
+        false => read(input, false).map(|own| (own.describe(), own.warnings().to_vec())),
+    };
+    let messages = result.as_ref().map_or_else(|error| error.messages(), |(_, warnings)| warnings);
     let [errors, warnings] =
         [true, false].map(|wanted| messages.iter().filter(|message| message.is_error() == wanted).collect::<Vec<_>>());
     terminal::show(messages);
@@ -142,7 +147,7 @@ fn check(input: &Input, as_json: bool) -> Status {
             json!({"format": 1, "passed": result.is_ok(), "errors": errors, "warnings": warnings})
         ));
     } else {
-        result.iter().for_each(|scenario| print(format_args!("{}\n", scenario.describe())));
+        result.iter().for_each(|(contents, _)| print(format_args!("{contents}\n")));
         let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         print(format_args!("{}, {}.", count(errors.len(), "error"), count(warnings.len(), "warning")));
     }

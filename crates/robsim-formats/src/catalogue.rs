@@ -54,6 +54,25 @@ impl Catalogue {
         catalogue
     }
 
+    /// Whether `source` is meant for one, and not for a robot or a scenario.
+    pub fn recognises(source: &Source) -> bool {
+        let document = || toml_file::parse(source, &Faults::default());
+        Self::is_table(source) || (!crate::is_xml(source) && document().as_ref().is_some_and(Self::has_parts))
+    }
+
+    pub fn is_table(source: &Source) -> bool {
+        [".csv", ".tsv"].iter().any(|ending| source.name().to_lowercase().ends_with(ending))
+    }
+
+    pub fn has_parts(document: &Node) -> bool {
+        BUNDLED.iter().any(|(key, _)| document.has(key)) && !["robots", "joints"].iter().any(|key| document.has(key))
+    }
+
+    /// The user's own parts of a kind.
+    pub fn own<P: Described>(&self) -> &[P] {
+        P::shelf(self)
+    }
+
     fn bundled() -> &'static Self {
         static PARTS: OnceLock<Catalogue> = OnceLock::new();
         PARTS.get_or_init(|| {
@@ -79,8 +98,11 @@ impl Catalogue {
         let only = || all().find(ends_so).filter(|_| all().filter(ends_so).count() == 1);
         all().find(|part| simplified(&part.label().name) == wanted).or_else(only).ok_or_else(|| {
             let fault = Diagnostic::error(format!("no catalogue has the {} `{name}`", P::NOUN));
-            let hint = nearest(name, all().map(|part| part.label().name.as_str()))
-                .map(|own| format!("did you mean `{own}`? "));
+            let whole = || all().map(|part| part.label().name.as_str());
+            let short = nearest(name, whole().filter_map(|own| Some(own.split_once(' ')?.1)));
+            let meant =
+                nearest(name, whole()).or_else(|| whole().find(|own| short.is_some_and(|end| own.ends_with(end))));
+            let hint = meant.map(|own| format!("did you mean `{own}`? "));
             fault.remedy(format!("{}`robsim list {}s` shows the bundled ones", hint.unwrap_or_default(), P::NOUN))
         })
     }

@@ -4,6 +4,8 @@ use nalgebra::Matrix3;
 use robsim_base::{Quat, Real, Sym3, Vec3};
 use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
 
+use crate::thrusters::{Allocation, ThrusterPort};
+
 /// Gives a wheel the torque that is commanded, as far as its limits allow.
 #[derive(Clone, Copy, Debug)]
 pub struct WheelDrive {
@@ -48,15 +50,6 @@ impl<T: Real> Block<T> for WheelDrive {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct ThrusterPort {
-    pub command: Signal,
-    /// While it fires: in the base's axes, and about the centre of mass.
-    pub force: Vec3,
-    pub torque: Vec3,
-    pub min_pulse: f64,
-}
-
-#[derive(Clone, Copy, Debug)]
 pub struct HoldLaw {
     /// The natural frequency of the closed loop, in rad/s.
     pub bandwidth: f64,
@@ -77,6 +70,7 @@ pub struct AttitudeHold<T = f64> {
     wheels: Vec<(WheelDrive, Vec3<T>)>,
     /// Each with the time that is left of its pulse.
     thrusters: Vec<(ThrusterPort, T)>,
+    allocation: Allocation,
     goal: Option<Quat<T>>,
     step: Time,
 }
@@ -97,7 +91,16 @@ impl<T: Real> AttitudeHold<T> {
         let share = |wheel: &WheelDrive| (*wheel, Vec3::of(<[f64; 3]>::from(-inverse * column(wheel)).into()));
         let (wheels, thrusters) =
             (means.0.iter().map(share).collect(), means.1.iter().map(|&own| (own, T::zero())).collect());
-        Self { law, inertia: Sym3::of(inertia), attitude, wheels, thrusters, goal: None, step }
+        Self {
+            law,
+            inertia: Sym3::of(inertia),
+            attitude,
+            wheels,
+            thrusters,
+            allocation: Allocation::new(means.1),
+            goal: None,
+            step,
+        }
     }
 
     fn sample(&mut self, row: &mut [T]) {
@@ -117,27 +120,10 @@ impl<T: Real> AttitudeHold<T> {
         self.plan_pulses(Vec3::select(T::of(deadband).below(foreseen.norm()), left, Vec3::zero()));
     }
 
-    /// Least squares within bounds, one thruster at a time. A net force counts too, so that they fire in couples.
-    fn plan_pulses(&mut self, mut torque: Vec3<T>) {
-        const SWEEPS: usize = 40;
-        /// The costs of a net force at the thrusters' own arm and of firing at all, beside that of a missing torque.
-        const COSTS: [f64; 2] = [0.05, 1e-3];
-        let sum = |part: fn(&ThrusterPort) -> Vec3| {
-            self.thrusters.iter().map(|(own, _)| part(own).dot(part(own))).sum::<f64>()
-        };
-        let (weight, mut force) = (COSTS[0] * sum(|own| own.torque) / sum(|own| own.force), Vec3::zero());
-        self.thrusters.iter_mut().for_each(|(_, duty)| *duty = T::zero());
-        for _ in 0..SWEEPS {
-            for (own, duty) in &mut self.thrusters {
-                let size = own.torque.dot(own.torque) + weight * own.force.dot(own.force) + f64::MIN_POSITIVE;
-                let gain = (torque.dot(Vec3::of(own.torque)) - force.dot(Vec3::of(own.force * weight))) / T::of(size);
-                let change = ((*duty + gain) / T::of(1.0 + COSTS[1])).larger(T::zero()).smaller(T::one()) - *duty;
-                (*duty, torque, force) =
-                    (*duty + change, torque - Vec3::of(own.torque) * change, force + Vec3::of(own.force) * change);
-            }
-        }
+    fn plan_pulses(&mut self, torque: Vec3<T>) {
+        let prices = self.allocation.prices(torque, self.thrusters.iter().map(|(own, _)| own));
         for (own, duty) in &mut self.thrusters {
-            let pulse = *duty * T::of(self.law.period.seconds());
+            let pulse = own.duty(&prices) * T::of(self.law.period.seconds());
             *duty = T::select(pulse.below(T::of(own.min_pulse)), T::zero(), pulse);
         }
     }

@@ -10,11 +10,13 @@ mod follow;
 mod pid;
 mod planner;
 mod player;
+mod thrusters;
 mod tool_moves;
 
 pub use action::{Action, Arm, Axes, Goal, Pace, Samples, ToolGoal};
-pub use attitude::{AttitudeHold, HoldLaw, ThrusterPort, WheelDrive};
+pub use attitude::{AttitudeHold, HoldLaw, WheelDrive};
 pub use brake::BrakeLogic;
 pub use pid::{Measured, PidLoop, PidSignals};
 pub use planner::{Jump, Plan, Planner, Segment};
 pub use player::{CommandSignals, TaskPlayer};
+pub use thrusters::ThrusterPort;

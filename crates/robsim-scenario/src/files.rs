@@ -47,10 +47,12 @@ pub fn load_robot(name: &Path, settings: &RobotSettings, faults: &Faults) -> Opt
     read_robot(&source, &folder, settings, faults)
 }
 
-/// Whether a robot file carries a task of its own, as a sketch does.
+/// Whether a robot file carries a task or terms of sizing, as a sketch does.
 pub fn has_task(name: &Path) -> bool {
     let source = open(Path::new(""), name).ok().map(|(source, _)| source).filter(|own| !robsim_formats::is_xml(own));
-    source.and_then(|source| toml_file::parse(&source, &Faults::default())).is_some_and(|document| document.has("task"))
+    source
+        .and_then(|source| toml_file::parse(&source, &Faults::default()))
+        .is_some_and(|document| document.has("task") || document.has("sizing"))
 }
 
 pub(crate) fn read_robot(source: &Source, folder: &Path, settings: &RobotSettings, faults: &Faults) -> Option<Robot> {

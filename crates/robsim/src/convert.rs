@@ -24,8 +24,10 @@ impl Robot {
         let (file, format) = (file.as_ref(), if format == RobotFormat::Urdf { Format::Urdf } else { Format::Toml });
         let (Written { text, meshes }, losses) = error::read(|faults| {
             if robsim_scenario::has_task(&self.file) {
-                faults
-                    .push(Diagnostic::warning("the robot is written without its [[task]]").remedy("copy that by hand"));
+                faults.push(
+                    Diagnostic::warning("the robot is written without its [[task]] and [sizing]")
+                        .remedy("copy that by hand"),
+                );
             }
             let written = write::write(&self.model, format, file, faults);
             if std::fs::read(file).is_ok_and(|old| !old.is_empty() && old != written.text.as_bytes()) {

@@ -3,9 +3,10 @@
 use robsim_analysis::tables::{Cell, Table};
 use robsim_base::display::{count, printable, seconds};
 use robsim_base::units::Kind;
-use robsim_model::{Internal, Limits, Link};
+use robsim_model::{Bearing, Gear, Internal, Limits, Link, Motor};
+use robsim_scenario::catalogue::Described;
 use robsim_scenario::manifest::{Mounting, RobotInfo};
-use robsim_scenario::{Member, Scenario, World};
+use robsim_scenario::{Catalogue, Member, Scenario, World};
 
 pub(crate) fn scenario(scenario: &Scenario) -> String {
     let manifest = &scenario.manifest;
@@ -33,6 +34,46 @@ pub(crate) fn scenario(scenario: &Scenario) -> String {
             .then(|| Table::new(title, "", &["Step", "Does", "Robot", "From", "Until"], steps.collect())),
     );
     printable(&tables.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n"))
+}
+
+pub(crate) fn catalogue(catalogue: &Catalogue) -> String {
+    let motors = shelf(
+        catalogue,
+        "Motor",
+        &["Torque constant", "Resistance", "Rotor inertia", "RMS current", "Mass"],
+        |own: &Motor| {
+            let figures = [own.constant(), own.resistance, own.rotor_inertia, own.greatest_rms_current(), own.mass];
+            figures
+                .into_iter()
+                .zip([Kind::TorqueConstant, Kind::Resistance, Kind::Inertia, Kind::Current, Kind::Mass])
+                .collect()
+        },
+    );
+    let gears =
+        shelf(catalogue, "Gear", &["Ratio", "Efficiency", "Peak torque", "Greatest speed", "Mass"], |own: &Gear| {
+            let figures = [own.ratio, own.efficiency, own.peak_torque, own.max_speed, own.mass];
+            figures.into_iter().zip([Kind::Number, Kind::Number, Kind::Torque, Kind::ShaftSpeed, Kind::Mass]).collect()
+        });
+    let bearings =
+        shelf(catalogue, "Bearing", &["Pitch diameter", "Dynamic rating", "Static rating", "Mass"], |own: &Bearing| {
+            let figures = [own.pitch_diameter, own.dynamic_rating, own.static_rating, own.mass];
+            figures.into_iter().zip([Kind::Length, Kind::Force, Kind::Force, Kind::Mass]).collect()
+        });
+    printable(&[motors, gears, bearings].into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+}
+
+fn shelf<P: Described>(
+    catalogue: &Catalogue,
+    noun: &str,
+    labels: &[&str],
+    figures: impl Fn(&P) -> Vec<(Option<f64>, Kind)>,
+) -> Option<String> {
+    let parts = Some(catalogue.own::<P>()).filter(|parts| !parts.is_empty())?;
+    let rows = parts.iter().map(|part| {
+        let figures = figures(part).into_iter().map(|(value, kind)| Cell::Quantity(value, kind));
+        ([Cell::Text(part.label().name.clone())].into_iter().chain(figures).collect(), false)
+    });
+    Some(Table::new(count(parts.len(), P::NOUN), "", &[&[noun], labels].concat(), rows.collect()).to_string())
 }
 
 fn tree(world: &World, robot: &Member, info: &RobotInfo) -> Table {

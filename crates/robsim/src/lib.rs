@@ -18,6 +18,7 @@
 //!
 //! **Invariant:** all input is checked here or below, so no call panics, and no inner crate's type shows.
 
+mod catalogue;
 mod convert;
 mod describe;
 mod error;
@@ -32,6 +33,7 @@ mod simulation;
 mod sketch;
 mod summary;
 
+pub use catalogue::Catalogue;
 pub use convert::RobotFormat;
 pub use error::{Error, ErrorKind, Message, Result};
 pub use recording::{ImageFormat, Plot, Recording};

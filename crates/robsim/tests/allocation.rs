@@ -15,3 +15,17 @@ fn only_a_change_of_structure_allocates() {
     assert!(allocations(&options, 1700, 200) > 0, "the grasp builds a new model");
     assert_eq!(allocations(&options, 1900, 4000), 0, "while the load is carried");
 }
+
+#[test]
+fn servos_sensors_flexible_links_and_an_attitude_hold_allocate_nothing() {
+    let options = [
+        "drives.elbow={ controller = { kp = 900, kd = 20 }, motor = 'RE 40', gear = 'CSG-17-100', noise.motor = 1e-3 }",
+        "drives.elbow.stage={ numerator = 500, denominator = [1, 500] }",
+        "sensors.angle={ type = 'encoder', joint = 'elbow', side = 'motor', noise = 1e-4, delay = '2 ms' }",
+        "links.upper_arm.flexible={ ei = 2e4, gj = 1e4 }",
+    ];
+    let options = options.iter().fold(LoadOptions::new(), |all, own| all.set(format!("robots.arm.{own}")));
+    let mut simulation = Simulation::new(&Scenario::load_with("free-flyer", &options).unwrap()).unwrap();
+    simulation.step(1).unwrap();
+    assert_eq!(allocation_counter::measure(|| simulation.step(500).unwrap()).count_total, 0);
+}

@@ -312,9 +312,17 @@ impl Summary {
 
     /// Whether a peak effort is above its limit, which in a worst case is no failure.
     pub fn has_reservations(&self) -> bool {
+        self.worst_motions_exceed() || self.drive_checks(Finding::NotChecked) > 0
+    }
+
+    fn worst_motions_exceed(&self) -> bool {
         let exceeds = |joint: &JointSummary| joint.effort_limit.is_some() && joint.peak_effort > joint.effort_limit;
         self.analysis == Analysis::WorstCase
             && self.robots.values().flat_map(|robot| robot.joints.values()).any(exceeds)
+    }
+
+    fn drive_checks(&self, result: Finding) -> usize {
+        self.drives().flat_map(|(.., drive)| drive.checks.values()).filter(|own| own.result == result).count()
     }
 
     /// Each drive, with the names of its robot and its joint.
@@ -333,10 +341,7 @@ impl Summary {
     }
 
     fn of_drives(&self) -> String {
-        let count = |result| {
-            self.drives().flat_map(|(.., drive)| drive.checks.values()).filter(|own| own.result == result).count()
-        };
-        match (count(Finding::Passed), count(Finding::NotChecked)) {
+        match (self.drive_checks(Finding::Passed), self.drive_checks(Finding::NotChecked)) {
             (0, 0) => String::new(),
             (passed, 0) => format!(" Of the checks of drives, all {passed} passed."),
             (passed, open) => format!(" Of the checks of drives, {passed} passed and {open} could not be made."),
@@ -348,12 +353,13 @@ impl Summary {
         let stated = |joint: &JointSummary| joint.effort_limit.is_some();
         let has_limits = self.robots.values().flat_map(|robot| robot.joints.values()).any(stated);
         let limits = match (self.analysis, has_limits) {
-            (Analysis::WorstCase, _) if self.has_reservations() => {
+            (Analysis::WorstCase, _) if self.worst_motions_exceed() => {
                 "every joint can hold still in every pose, but the worst motions exceed an effort limit"
             }
             (Analysis::WorstCase, true) => "every joint has the effort for every motion within the limits",
             (Analysis::WorstCase, false) => "no effort limit is stated, so none was checked",
             (_, true) => "no joint exceeds a limit",
+            (_, false) if self.drive_checks(Finding::Passed) > 0 => "no stated limit is exceeded",
             (_, false) => "no stated limit is exceeded, though no joint has an effort limit",
         };
         match (self.outcome, self.checks.len()) {

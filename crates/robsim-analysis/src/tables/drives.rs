@@ -66,8 +66,7 @@ fn verdicts(name: &str, drives: &[Driven]) -> Table {
             (words.into_iter().chain(figures).chain([note]).collect(), own.result == Finding::Failed)
         })
     });
-    let note =
-        "A margin is the share by which the load could grow. That of a life or a safety is what it has to spare.";
+    let note = "A margin is the share by which a value, or a temperature's rise, could grow, or what a life or a safety has to spare.";
     let labels = ["Joint", "Check", "Result", "Value", "Limit", "Margin", "At", "Note"];
     Table::new(format!("Whether the drives of {name} are big enough"), note, &labels, rows.collect())
 }

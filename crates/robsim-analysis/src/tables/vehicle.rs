@@ -23,7 +23,7 @@ pub(super) fn tables(name: &str, attitude: &Attitude) -> [Table; 3] {
                 .chain(cells)
                 .chain([quantity(own.final_momentum, Kind::AngularMomentum)])
                 .collect(),
-            own.saturates,
+            own.saturates && attitude.thrusters.is_empty(),
         )
     });
     let thrusters = attitude.thrusters.iter().filter(|_| attitude.thrusters.values().any(|own| own.pulses > 0)).map(

@@ -39,6 +39,7 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
             "joints",
             "exclusions",
             "catalogues",
+            "sizing",
             "task",
         ])?;
         top.check_format();

@@ -40,7 +40,12 @@ impl Node {
             (Value::Table(entries), Some(new)) => {
                 let exact = entries.iter().position(|old| old.key == new.key);
                 match exact.or_else(|| entries.iter().position(|old| old.key.eq_ignore_ascii_case(&new.key))) {
-                    Some(old) => return entries[old].node.lay(new.node, depth - 1),
+                    Some(old) => {
+                        if depth > 1 {
+                            entries[old].spell_out();
+                        }
+                        return entries[old].node.lay(new.node, depth - 1);
+                    }
                     None => entries.push(new),
                 }
             }
@@ -55,6 +60,22 @@ impl Node {
             _ => {}
         }
         Ok(())
+    }
+}
+
+impl Entry {
+    /// Turns a short form into the table that it stands for, so that a key set within it leaves the rest as it was.
+    fn spell_out(&mut self) {
+        let key = match (self.key.to_lowercase().as_str(), &self.node.value) {
+            (_, Value::Table(_) | Value::List(_)) => return,
+            (_, Value::Text(text)) if text.eq_ignore_ascii_case("none") => return,
+            ("motor" | "gear" | "bearing", _) => "part",
+            ("payload" | "mass", _) => "mass",
+            ("mesh", _) => "file",
+            _ => return,
+        };
+        let entry = Self { key: key.into(), location: self.location.clone(), node: self.node.clone() };
+        self.node.value = Value::Table(vec![entry]);
     }
 }
 

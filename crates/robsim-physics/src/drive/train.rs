@@ -5,12 +5,13 @@
 
 use robsim_base::{Mask, Real};
 use robsim_dynamics::JointFriction;
-use robsim_model::Drive;
+use robsim_model::{Drive, Friction};
 
 use crate::plant::STILL;
 
-/// A gear that locks would else take an endless output.
-const LEAST_EFFICIENCY: f64 = 1e-6;
+/// A gear that locks would else take an endless output. With this much friction at its input, it holds 100 kN·m.
+const LEAST_EFFICIENCY: f64 = 1e-9;
+const LOCKING_FRICTION: f64 = 1e-4;
 
 #[derive(Clone, Debug)]
 pub struct Train<T = f64> {
@@ -67,18 +68,19 @@ pub(crate) struct Offer<T: Real> {
 }
 
 impl<T: Real> Train<T> {
-    /// With `flexes` false, the gear is rigid whatever its stiffness.
-    pub fn new(drive: &Drive, flexes: bool) -> Self {
+    /// Only a gear that `is_simulated` flexes or locks.
+    pub fn new(drive: &Drive, is_simulated: bool) -> Self {
         let (gear, [forward, reverse]) = (&drive.gear, drive.gear.efficiencies());
         let [damping, backlash] = [gear.damping, gear.backlash].map(|size| T::of(size.unwrap_or(0.0)));
         let spring = |stiffness| Spring { stiffness: T::of(stiffness), damping, play: backlash * T::of(0.5) };
+        let lock = Friction::coulomb(if is_simulated && reverse == 0.0 { LOCKING_FRICTION } else { 0.0 });
         Self {
             ratio: T::of(drive.ratio()),
             inertia: T::of(drive.reflected_inertia()),
-            friction: JointFriction::of(&JointFriction::new(&drive.rotor_friction())),
+            friction: JointFriction::of(&JointFriction::new(&drive.rotor_friction().with_geared(lock, 1.0))),
             slopes: [forward, 1.0 / reverse.max(LEAST_EFFICIENCY)].map(T::of),
             brake: T::of(drive.brake.torque.unwrap_or(0.0) * drive.ratio().abs()),
-            spring: gear.stiffness.filter(|_| flexes).map(spring),
+            spring: gear.stiffness.filter(|_| is_simulated).map(spring),
         }
     }
 

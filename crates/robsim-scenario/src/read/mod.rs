@@ -104,7 +104,20 @@ fn document(
     settings: &RobotSettings,
     faults: &Faults,
 ) -> Option<(Node, Option<Robot>)> {
+    let refuse_parts = || {
+        let fault =
+            Diagnostic::error(format!("`{}` is a table of parts or of data, not a robot or a scenario", source.name()));
+        faults.push(fault.remedy("give a catalogue with --catalogue, or try it with `robsim check`"));
+    };
+    if Catalogue::is_table(source) {
+        refuse_parts();
+        return None;
+    }
     let own = if robsim_formats::is_xml(source) { None } else { Some(toml_file::parse(source, faults)?) };
+    if own.as_ref().is_some_and(Catalogue::has_parts) {
+        refuse_parts();
+        return None;
+    }
     if own.as_ref().is_some_and(|own| own.has("robots") || !(own.has("joints") || own.has("base"))) {
         return Some((own?, None));
     }
@@ -113,7 +126,8 @@ fn document(
     let text = format!("format = 1\n[robots.{}]\n", toml_file::quoted(name));
     let mut document = toml_file::parse(&Source::new(source.name(), text), faults)?;
     // A sketch may carry a task of its own.
-    own.iter().for_each(|own| ["title", "catalogues", "task"].into_iter().for_each(|key| document.adopt(own, key)));
+    own.iter()
+        .for_each(|own| ["title", "catalogues", "sizing", "task"].into_iter().for_each(|key| document.adopt(own, key)));
     Some((document, Some(robot)))
 }
 

@@ -1,4 +1,4 @@
-//! Charts of numbers against time. A [`Panel`] lays itself out on a [`Drawing`], which becomes SVG or PNG.
+//! Charts of numbers, mostly against time. A [`Panel`] lays itself out on a [`Drawing`], which becomes SVG or PNG.
 
 mod axis;
 mod drawing;

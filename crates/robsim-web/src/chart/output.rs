@@ -120,13 +120,17 @@ fn failure(error: impl Display) -> Diagnostic {
     Diagnostic::error(format!("cannot draw the plot: {error}"))
 }
 
-/// Leaves out repeats and the inside of level stretches. Time runs to the right, so a level line never turns back.
+/// Leaves out repeats and the inside of level stretches.
 fn corners(points: impl Iterator<Item = (i32, i32)>) -> Vec<(i32, i32)> {
     let mut kept: Vec<(i32, i32)> = Vec::new();
     for point in points {
         match kept.as_mut_slice() {
             [.., last] if *last == point => {}
-            [.., before, last] if before.1 == last.1 && last.1 == point.1 => *last = point,
+            [.., before, last]
+                if before.1 == last.1 && last.1 == point.1 && (before.0 < last.0) == (last.0 < point.0) =>
+            {
+                *last = point
+            }
             _ => kept.push(point),
         }
     }

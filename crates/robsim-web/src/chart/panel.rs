@@ -40,7 +40,8 @@ pub struct Band {
 
 pub struct Panel<'a> {
     pub kind: Kind,
-    pub time: [f64; 2],
+    /// What runs from left to right, and its range.
+    pub across: (Kind, [f64; 2]),
     pub curves: Vec<Curve>,
     pub bounds: &'a [Bound],
     pub bands: &'a [Band],
@@ -86,10 +87,9 @@ impl Panel<'_> {
         self.value_axis().ticks(self.kind.customary().1, 8)
     }
 
-    /// The times at the left and right edges.
-    pub fn time_shown(&self) -> [f64; 2] {
-        let axis = Axis::for_time(self.time);
-        [axis.low, axis.high]
+    /// The values at the left and right edges, and at the bottom and the top.
+    pub fn edges(&self) -> [[f64; 2]; 2] {
+        [Axis::for_time(self.across.1), self.value_axis()].map(|axis| [axis.low, axis.high])
     }
 
     pub fn shows_a_bound(&self) -> bool {
@@ -105,7 +105,7 @@ impl Panel<'_> {
 
     /// `area` is for the curves; labels go around it.
     pub fn draw(&self, drawing: &mut Drawing, area: Area) {
-        let scales = Scales { area, time: Axis::for_time(self.time), values: self.value_axis() };
+        let scales = Scales { area, time: Axis::for_time(self.across.1), values: self.value_axis() };
         self.draw_steps(drawing, &scales);
         for band in self.bands {
             scales.strip(band.during, 3.0).into_iter().for_each(|strip| drawing.fill(strip, band.color));
@@ -130,10 +130,16 @@ impl Panel<'_> {
         }
     }
 
-    /// Names the time axis, under the labels of its ticks.
-    pub fn draw_time_title(&self, drawing: &mut Drawing, area: Area) {
+    /// Names the lower axis, under the labels of its ticks.
+    pub fn draw_title(&self, drawing: &mut Drawing, area: Area, name: &str) {
         let at = ((area.left + area.right) / 2.0, area.bottom + 2.3 * self.font_size);
-        drawing.text("Time (s)", at, Align::Center, self.font_size, Color::LABEL);
+        drawing.text(
+            &format!("{name} ({})", self.across.0.customary().0),
+            at,
+            Align::Center,
+            self.font_size,
+            Color::LABEL,
+        );
     }
 
     fn draw_steps(&self, drawing: &mut Drawing, scales: &Scales) {
@@ -159,7 +165,9 @@ impl Panel<'_> {
             drawing.line(vec![(left, y), (right, y)], Stroke { width: 0.75, ..Stroke::thin(color) });
             drawing.text(&label, (left - 0.5 * size, y), Align::Right, size, Color::LABEL);
         }
-        let ticks = |spacing: f64| scales.time.ticks(1.0, ((right - left) / spacing).clamp(3.0, 16.0) as usize);
+        let ticks = |spacing: f64| {
+            scales.time.ticks(self.across.0.customary().1, ((right - left) / spacing).clamp(3.0, 16.0) as usize)
+        };
         let widest = ticks(PIXELS_PER_TIME_TICK).iter().map(|(_, label)| text_width(label, size)).fold(0.0, f64::max);
         for (time, label) in ticks(PIXELS_PER_TIME_TICK.max(widest + size)) {
             let x = scales.x(time);

@@ -1,5 +1,7 @@
 //! Stacks one panel for each kind of quantity over a shared time axis, each under its heading and legend.
 
+use robsim_base::units::Kind;
+
 use super::PlotRequest;
 use super::selection::{Series, by_kind};
 use crate::chart::{Align, Area, Color, Curve, Drawing, Panel, Stroke, text_width};
@@ -17,7 +19,16 @@ pub fn draw(request: &PlotRequest, series: &[Series], time: [f64; 2]) -> Drawing
         .map(|(kind, own)| {
             let curves = own.iter().zip(strokes(own, request.recordings.len()));
             let curves = curves.map(|(series, stroke)| Curve { points: series.trace.points(), stroke }).collect();
-            Panel { kind: *kind, time, curves, bounds: &[], bands: &[], steps: &[], marked: None, font_size: FONT_SIZE }
+            Panel {
+                kind: *kind,
+                across: (Kind::Time, time),
+                curves,
+                bounds: &[],
+                bands: &[],
+                steps: &[],
+                marked: None,
+                font_size: FONT_SIZE,
+            }
         })
         .collect();
     let left = MARGIN + panels.iter().map(Panel::left_margin).fold(0.0, f64::max);
@@ -35,7 +46,7 @@ pub fn draw(request: &PlotRequest, series: &[Series], time: [f64; 2]) -> Drawing
         let area = Area { left, top: y + 0.8 * LINE, right: RIGHT, bottom: y + 0.8 * LINE + height };
         panel.draw(&mut drawing, area);
         if index + 1 == panels.len() {
-            panel.draw_time_title(&mut drawing, area);
+            panel.draw_title(&mut drawing, area, "Time");
         }
         y = area.bottom + 2.6 * LINE;
     }

@@ -1,13 +1,14 @@
 //! One plot of the report: what it is to show, and then its picture with what the page puts around it.
 
 use robsim_base::Diagnostic;
+use robsim_base::units::Kind;
 use serde::Serialize;
 
 use crate::chart::{Area, Band, Bound, Curve, Drawing, Panel, Stroke};
 use crate::sampling::{NOISE, Point, Probes, Trace};
 
+pub const FONT_SIZE: f64 = 11.0;
 const WIDTH: f64 = 372.0;
-const HEIGHT: f64 = 176.0;
 
 #[derive(Default)]
 pub struct Plan {
@@ -34,28 +35,59 @@ pub struct Backdrop<'a> {
     pub steps: &'a [[f64; 2]],
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Figure {
-    title: String,
-    remark: String,
-    flag: Option<&'static str>,
-    svg: String,
-    /// Where the axes lie, as CSS, and the times at their edges.
-    inset: String,
-    time: [f64; 2],
-    unit: &'static str,
-    scale: f64,
+    pub title: String,
+    pub remark: String,
+    pub flag: Option<&'static str>,
+    pub svg: String,
+    /// Where the axes lie, as CSS, and the values at their edges.
+    pub inset: String,
+    pub edges: [[f64; 2]; 2],
+    /// In a plot that is not against time, the columns of the point that follows the replay.
+    pub point: Option<[usize; 2]>,
+    pub unit: &'static str,
+    pub scale: f64,
     /// A smaller SI value reads as zero.
-    noise: f64,
-    legend: Vec<Entry>,
+    pub noise: f64,
+    pub legend: Vec<Entry>,
 }
 
 #[derive(Serialize)]
-struct Entry {
+pub struct Entry {
     label: String,
     color: String,
     is_dashed: bool,
-    column: usize,
+    /// Of the value that is read out beside it.
+    column: Option<usize>,
+}
+
+impl Entry {
+    pub fn new(label: &str, stroke: Stroke, column: Option<usize>) -> Self {
+        Self { label: label.into(), color: stroke.color.css(), is_dashed: stroke.dashes.is_some(), column }
+    }
+}
+
+impl Figure {
+    /// `across` names the lower axis.
+    pub fn of(panel: &Panel, title: &str, across: &str, height: f64) -> Result<Self, Diagnostic> {
+        let mut drawing = Drawing::new(WIDTH, height);
+        let area = Area { left: panel.left_margin(), top: 15.0, right: WIDTH - 14.0, bottom: height - 33.0 };
+        panel.draw(&mut drawing, area);
+        panel.draw_title(&mut drawing, area, across);
+        let margins = [area.top / height, 1.0 - area.right / WIDTH, 1.0 - area.bottom / height, area.left / WIDTH];
+        let (unit, scale) = panel.kind.customary();
+        Ok(Self {
+            title: title.into(),
+            svg: drawing.svg(&format!("{title} against {}", across.to_lowercase()))?,
+            inset: margins.map(|share| format!("{:.3}%", 100.0 * share)).join(" "),
+            edges: panel.edges(),
+            unit,
+            scale,
+            noise: NOISE,
+            ..Self::default()
+        })
+    }
 }
 
 impl Plan {
@@ -70,39 +102,20 @@ impl Plan {
         let styled = || self.curves.iter().zip(&strokes);
         let panel = Panel {
             kind: probes.kind(first),
-            time,
+            across: (Kind::Time, time),
             curves: styled().map(|((_, column), &stroke)| Curve { points: traces[*column].points(), stroke }).collect(),
             bounds: &self.bounds,
             bands: &self.bands,
             steps,
             marked: self.marked,
-            font_size: 11.0,
+            font_size: FONT_SIZE,
         };
-        let mut drawing = Drawing::new(WIDTH, HEIGHT);
-        let area = Area { left: panel.left_margin(), top: 15.0, right: WIDTH - 14.0, bottom: HEIGHT - 33.0 };
-        panel.draw(&mut drawing, area);
-        panel.draw_time_title(&mut drawing, area);
-
-        let margins = [area.top / HEIGHT, 1.0 - area.right / WIDTH, 1.0 - area.bottom / HEIGHT, area.left / WIDTH];
-        let legend = styled().map(|((label, column), stroke)| Entry {
-            label: label.clone(),
-            color: stroke.color.css(),
-            is_dashed: stroke.dashes.is_some(),
-            column: *column,
-        });
         let is_off_scale = !self.bounds.is_empty() && !panel.shows_a_bound();
-        let (unit, scale) = panel.kind.customary();
         Ok(Figure {
-            svg: drawing.svg(&format!("{} against time", self.title))?,
             remark: if is_off_scale { format!("{}, off scale", self.remark) } else { self.remark.clone() },
-            title: self.title.clone(),
             flag: self.flag,
-            inset: margins.map(|share| format!("{:.3}%", 100.0 * share)).join(" "),
-            time: panel.time_shown(),
-            unit,
-            scale,
-            noise: NOISE,
-            legend: legend.collect(),
+            legend: styled().map(|((label, column), &stroke)| Entry::new(label, stroke, Some(*column))).collect(),
+            ..Figure::of(&panel, &self.title, "Time", 176.0)?
         })
     }
 }

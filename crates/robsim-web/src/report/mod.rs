@@ -1,6 +1,7 @@
 //! `report.html`: fills the template with a summary, the set-up and, given a recording, the plots and the replay.
 
 mod catalog;
+mod duty;
 mod figure;
 mod replay;
 mod setup;
@@ -43,6 +44,8 @@ struct Page<'a> {
     assumptions: &'a [String],
     warnings: &'a [String],
     tables: Vec<Table>,
+    /// Its heading, and its lines of TOML.
+    selection: Option<(String, &'a str)>,
     has_recording: bool,
     replay: Option<Replay>,
     setup: Setup<'a>,
@@ -76,6 +79,7 @@ fn page(
         assumptions: &summary.assumptions,
         warnings: &summary.warnings,
         tables: tables(summary),
+        selection: summary.selection.as_ref().map(|own| (own.heading(), own.toml.as_str())),
         has_recording: recording.is_some(),
         replay: replay.transpose()?.flatten(),
         setup: Setup::new(summary, manifest),

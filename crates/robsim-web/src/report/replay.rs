@@ -13,6 +13,7 @@ use robsim_sim::recording::Recording;
 use serde::Serialize;
 
 use super::catalog::Catalog;
+use super::duty::DutyPlan;
 use super::figure::{Backdrop, Figure};
 use crate::sampling::{Frames, Probe, Probes, Trace};
 
@@ -70,7 +71,7 @@ impl Replay {
         recording: &Recording,
         has_client: bool,
     ) -> Result<Option<Self>, Diagnostic> {
-        let Catalog { mut probes, groups, omissions, .. } = Catalog::new(summary, manifest, recording.signals())?;
+        let Catalog { mut probes, mut groups, omissions, .. } = Catalog::new(summary, manifest, recording.signals())?;
         let mut traces = vec![Trace::new(RESOLUTION); probes.count()];
         let jointed = manifest.robots.iter().filter(|robot| !robot.joints.is_empty());
         let tools: Vec<String> = jointed.map(|robot| format!("{}/tool/position", robot.name)).collect();
@@ -82,6 +83,9 @@ impl Replay {
         recording.replay(|time, row| {
             probes.read(row, first_row.get_or_insert_with(|| row.to_vec()), &mut values);
             traces.iter_mut().zip(&values).for_each(|(trace, &value)| trace.push(time.seconds(), value));
+            for duty in groups.iter_mut().flat_map(|group| &mut group.duties) {
+                duty.locus.push(duty.columns.map(|column| values[column]).into());
+            }
             frames.push(time.seconds(), &values);
         })?;
         let times = frames.times();
@@ -93,7 +97,8 @@ impl Replay {
         let backdrop = Backdrop { probes: &probes, traces: &traces, time: [first, last], steps: &spans };
         let mut sections = Vec::new();
         for group in groups {
-            let figures = group.plans.into_iter().map(|plan| plan.draw(&backdrop)).collect::<Result<_, _>>()?;
+            let timed = group.plans.into_iter().map(|plan| plan.draw(&backdrop));
+            let figures = group.duties.into_iter().map(DutyPlan::draw).chain(timed).collect::<Result<_, _>>()?;
             sections.push(Section { title: group.title, note: group.note, figures });
         }
         if !summary.breaches.is_empty() {
@@ -147,6 +152,7 @@ fn notable_times(summary: &Summary) -> impl Iterator<Item = f64> {
         .chain(joints.filter_map(|joint| joint.peak_effort_time))
         .chain(summary.steps.iter().take(MOST_STEPS).map(|step| step.start))
         .chain(summary.breaches.iter().map(|breach| breach.worst_time))
+        .chain(summary.drives().flat_map(|(.., drive)| drive.checks.values().filter_map(|own| own.time)))
 }
 
 fn steps(manifest: &Manifest, notes: &mut Vec<String>) -> Vec<Step> {

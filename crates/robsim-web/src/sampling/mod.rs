@@ -1,10 +1,12 @@
-//! Reduces a stream of rows of any length to a bounded size: [`Trace`] for drawing, and [`Frames`] for replaying.
+//! Reduces a stream of rows of any length to a bounded size: [`Trace`] and [`Locus`] for drawing, and [`Frames`] for replaying.
 
 mod frames;
+mod locus;
 mod probe;
 mod trace;
 
 pub use frames::Frames;
+pub use locus::Locus;
 pub use probe::{Probe, Probes};
 pub use trace::{Point, Trace};
 

@@ -5,11 +5,15 @@ use std::collections::HashMap;
 use robsim_base::units::Kind;
 use robsim_sim::Channel;
 
+use super::NOISE;
+
 #[derive(Clone, Debug)]
 pub enum Probe {
     Value(Channel),
     /// Since the first row.
     Change(Channel),
+    /// The first, counted in the direction of the second or, while that is zero, in its own.
+    Along(Box<[Channel; 2]>),
     /// The angle between a quaternion and what it was in the first row.
     Turn(Box<[Channel; 4]>),
 }
@@ -18,6 +22,7 @@ impl Probe {
     pub fn kind(&self) -> Kind {
         match self {
             Self::Value(channel) | Self::Change(channel) => channel.kind,
+            Self::Along(pair) => pair[0].kind,
             Self::Turn(_) => Kind::Angle,
         }
     }
@@ -26,6 +31,10 @@ impl Probe {
         match self {
             Self::Value(channel) => channel.value(row),
             Self::Change(channel) => channel.value(row) - channel.value(first_row),
+            Self::Along(pair) => match pair.each_ref().map(|channel| channel.value(row)) {
+                [value, way] if way.abs() <= NOISE => value.abs(),
+                [value, way] => value * way.signum(),
+            },
             Self::Turn(parts) => {
                 // Unit quaternions θ apart have |a - b| / |a + b| = tan(θ/4), which unlike a cosine is exact near zero.
                 let length = |sign: f64| {

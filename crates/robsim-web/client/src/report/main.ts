@@ -3,7 +3,7 @@
 import { Viewer } from "../viewer/viewer";
 import { element } from "./dom";
 import { Playhead } from "./playhead";
-import { connectPlot } from "./plots";
+import { connectDuty, connectPlot } from "./plots";
 import { Recorded, type ReportData } from "./recorded";
 import { connectTransport } from "./transport";
 
@@ -47,6 +47,7 @@ const replay = element(document, "#replay");
 const playhead = new Playhead(new Recorded(data));
 replay.classList.add("live");
 connectTransport(replay, playhead, data.steps);
-for (const figure of replay.querySelectorAll("figure")) connectPlot(figure, playhead);
+for (const figure of replay.querySelectorAll<HTMLElement>("figure.timed")) connectPlot(figure, playhead);
+for (const figure of replay.querySelectorAll<HTMLElement>("figure.duty")) connectDuty(figure, playhead);
 unfoldForPrinting();
 connectViewer(replay, playhead, data);

@@ -37,6 +37,22 @@ export function connectPlot(figure: HTMLElement, playhead: Playhead): void {
   }
 }
 
+/** A ring shows where on its curve a motor is now. */
+export function connectDuty(figure: HTMLElement, playhead: Playhead): void {
+  const axes = element(figure, ".axes");
+  const { from, until, bottom, top, point } = axes.dataset;
+  const [across, up] = String(point).split(" ").map(Number);
+  const ring = axes.appendChild(document.createElement("div"));
+  ring.className = "point";
+  const percent = (value: number, low: number, high: number) => `${(100 * (value - low)) / (high - low)}%`;
+
+  playhead.watch(() => {
+    const valueIn = playhead.recorded.columnsAt(playhead.time);
+    ring.style.left = percent(valueIn(Number(across)), Number(from), Number(until));
+    ring.style.bottom = percent(valueIn(Number(up)), Number(bottom), Number(top));
+  });
+}
+
 /** As the tables write numbers. */
 function fourDigits(value: number): string {
   const size = Number(Math.abs(value).toPrecision(4));

@@ -1,16 +1,13 @@
 //! The plots of one robot's joints.
 
 use robsim_analysis::Summary;
-use robsim_analysis::summary::{Breach, Limit};
+use robsim_analysis::summary::{Breach, Finding, Limit};
 use robsim_base::Diagnostic;
 use robsim_scenario::manifest::{JointInfo, RobotInfo, Role};
 
 use super::Catalog;
 use crate::chart::{Band, Bound, Color};
 use crate::report::figure::Plan;
-
-/// More curves than this in one small plot cannot be followed.
-const JOINTS_PER_PLOT: usize = 6;
 
 impl<'a> Catalog<'a> {
     pub(super) fn add_joints(&mut self, robot: &'a RobotInfo, most: usize) -> Result<(), Diagnostic> {
@@ -20,6 +17,7 @@ impl<'a> Catalog<'a> {
             self.choose(&robot.joints, most, &format!("joints of `{name}`"), |joint| concern(summary, robot, joint));
         let driven: Vec<&JointInfo> = joints.iter().copied().filter(|joint| joint.role != Role::Mimic).collect();
 
+        self.add_drives(robot, &driven)?;
         for (title, note, limit, joints) in [
             ("Joint efforts", "Each on its own scale, with its limit dashed.", Limit::Effort, &driven),
             ("Joint positions", "A command is drawn where the joint departs from it.", Limit::Position, &joints),
@@ -28,10 +26,10 @@ impl<'a> Catalog<'a> {
             let plans = joints.iter().map(|joint| self.limited(robot, joint, limit)).collect::<Result<_, _>>()?;
             self.add_group(format!("{title} of {name}"), note, plans);
         }
-        let power = self.overlaid(robot, &driven, "Power", "power")?;
+        let power = self.of_joints(robot, &driven, "Power", "power");
         self.add_group(format!("Joint power of {name}"), "Effort times speed: negative while a joint brakes.", power);
-        let mut reactions = self.overlaid(robot, &joints, "Force", "reaction/force")?;
-        reactions.extend(self.overlaid(robot, &joints, "Torque", "reaction/torque")?);
+        let mut reactions = self.of_joints(robot, &joints, "Force", "reaction/force");
+        reactions.extend(self.of_joints(robot, &joints, "Torque", "reaction/torque"));
         let note = "The size of the whole force and torque that each joint passes on.";
         self.add_group(format!("Joint reactions of {name}"), note, reactions);
         Ok(())
@@ -67,20 +65,14 @@ impl<'a> Catalog<'a> {
         })
     }
 
-    fn overlaid(
+    pub(super) fn of_joints(
         &mut self,
         robot: &RobotInfo,
         joints: &[&JointInfo],
         title: &str,
         signal: &str,
-    ) -> Result<Vec<Plan>, Diagnostic> {
-        let plan = |joints: &[&JointInfo]| {
-            let curves =
-                joints.iter().map(|joint| Ok((joint.name.clone(), self.column(&robot.signal(joint, signal))?)));
-            Ok(Plan { title: title.into(), curves: curves.collect::<Result<_, Diagnostic>>()?, ..Plan::default() })
-        };
-        let plots = joints.len().div_ceil(JOINTS_PER_PLOT).max(1);
-        joints.chunks(joints.len().div_ceil(plots).max(1)).map(plan).collect()
+    ) -> Vec<Plan> {
+        self.overlaid(title, joints.iter().map(|joint| (joint.name.clone(), robot.signal(joint, signal))))
     }
 }
 
@@ -88,10 +80,12 @@ fn breaches<'a>(summary: &'a Summary, robot: &RobotInfo, joint: &JointInfo) -> i
     summary.breaches.iter().filter(|breach| breach.robot == robot.name && breach.joint == joint.name)
 }
 
-/// Ranks by breach, then by the share of the effort limit that is used or, with no limit, by the effort.
+/// Ranks by failure, then by the share of the effort limit that is used or, with no limit, by the effort.
 fn concern(summary: &Summary, robot: &RobotInfo, joint: &JointInfo) -> f64 {
     let loads = summary.robots.get(&robot.name).and_then(|robot| robot.joints.get(&joint.name));
     let effort = loads.and_then(|loads| loads.peak_effort).unwrap_or(0.0);
     let used = effort / joint.effort_limit.unwrap_or(1e9);
-    if breaches(summary, robot, joint).next().is_some() { 2.0 + used } else { used.min(1.0) }
+    let checks = loads.into_iter().flat_map(|loads| &loads.drive).flat_map(|drive| drive.checks.values());
+    let fails = checks.into_iter().any(|own| own.result == Finding::Failed);
+    if fails || breaches(summary, robot, joint).next().is_some() { 2.0 + used } else { used.min(1.0) }
 }

@@ -1,28 +1,35 @@
 //! Which plots a report has. A page can hold only so many, so those that show a failure are chosen first.
 
+mod drives;
 mod joints;
+mod vehicle;
 
 use robsim_analysis::Summary;
 use robsim_analysis::summary::CheckResult;
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
+use robsim_base::units::Kind;
 use robsim_scenario::Manifest;
 use robsim_scenario::manifest::{Mounting, ReactionAxes, RobotInfo};
 use robsim_sim::{Channel, SignalTable};
 
+use super::duty::DutyPlan;
 use super::figure::Plan;
 use crate::chart::{Band, Bound, Color};
 use crate::sampling::{Probe, Probes};
 
+/// More than this in one small plot cannot be followed.
+const CURVES_PER_PLOT: usize = 6;
 const MOST_CHECKS: usize = 24;
 const MOST_ROBOTS: usize = 6;
 const MOST_FORCES: usize = 6;
 /// For one robot, and for all together.
 const MOST_JOINTS: [usize; 2] = [12, 24];
 
-pub struct Group {
+pub struct Group<'a> {
     pub title: String,
     pub note: String,
+    pub duties: Vec<DutyPlan<'a>>,
     pub plans: Vec<Plan>,
 }
 
@@ -31,7 +38,7 @@ pub struct Catalog<'a> {
     manifest: &'a Manifest,
     signals: &'a SignalTable,
     pub probes: Probes,
-    pub groups: Vec<Group>,
+    pub groups: Vec<Group<'a>>,
     /// A sentence for each kind of thing that is not plotted in full.
     pub omissions: Vec<String>,
 }
@@ -47,13 +54,17 @@ impl<'a> Catalog<'a> {
         for robot in robots {
             catalog.add_joints(robot, MOST_JOINTS[0].min(MOST_JOINTS[1] / jointed.max(1)))?;
             catalog.add_base_and_tool(robot)?;
+            catalog.add_vehicle(robot)?;
+            catalog.add_deflections(robot);
+            catalog.add_sensors(robot);
         }
         catalog.add_forces()?;
+        catalog.add_audit();
         Ok(catalog)
     }
 
     /// The `most` items of greatest `concern`, in their own order.
-    fn choose<T>(&mut self, items: &'a [T], most: usize, plural: &str, concern: impl Fn(&T) -> f64) -> Vec<&'a T> {
+    fn choose<'i, T>(&mut self, items: &'i [T], most: usize, plural: &str, concern: impl Fn(&T) -> f64) -> Vec<&'i T> {
         let mut ranked: Vec<(usize, f64)> = items.iter().map(concern).enumerate().collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked.truncate(most);
@@ -66,12 +77,29 @@ impl<'a> Catalog<'a> {
 
     fn add_group(&mut self, title: String, note: &str, plans: Vec<Plan>) {
         if !plans.is_empty() {
-            self.groups.push(Group { title, note: note.into(), plans });
+            self.groups.push(Group { title, note: note.into(), duties: Vec::new(), plans });
         }
     }
 
     fn column(&mut self, path: &str) -> Result<usize, Diagnostic> {
         Ok(self.probes.add(Probe::Value(self.signals.channel(path)?)))
+    }
+
+    /// Those of the labelled paths that the run has, by kind, in as few plots as can be followed.
+    fn overlaid(&mut self, title: &str, paths: impl IntoIterator<Item = (String, String)>) -> Vec<Plan> {
+        let mut kinds: Vec<(Kind, Vec<(String, usize)>)> = Vec::new();
+        for (label, column) in
+            paths.into_iter().filter_map(|(label, path)| Some((label, self.column(&path).ok()?))).collect::<Vec<_>>()
+        {
+            let kind = self.probes.kind(column);
+            match kinds.iter_mut().find(|(own, _)| *own == kind) {
+                Some((_, curves)) => curves.push((label, column)),
+                None => kinds.push((kind, vec![(label, column)])),
+            }
+        }
+        let plots =
+            kinds.iter().flat_map(|(_, all)| all.chunks(all.len().div_ceil(all.len().div_ceil(CURVES_PER_PLOT))));
+        plots.map(|curves| Plan { title: title.into(), curves: curves.to_vec(), ..Plan::default() }).collect()
     }
 
     /// The three components whose paths are `stem` and then x, y and z.

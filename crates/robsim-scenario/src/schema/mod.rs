@@ -1,60 +1,25 @@
-//! The JSON Schema of scenario and robot files, for editors. `tests/test_schema.py` holds it to the readers.
+//! The JSON Schema of scenario, robot and catalogue files, for editors. `tests/test_schema.py` holds it to the readers.
 
-use serde_json::{Map, Value, json};
+mod drive;
+mod equipment;
+mod words;
 
-/// A key, its schema, and what an editor says of it.
-type Key = (&'static str, Value, &'static str);
+use robsim_model::Flexible;
+use serde_json::{Value, json};
+
+use words::{Key, choice, defined, either, figures, list, named, or_none, quantity, several, table, typed};
 
 pub fn json_schema() -> String {
     let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": "A robsim scenario or robot file",
-        "anyOf": [{"$ref": "#/definitions/scenario"}, {"$ref": "#/definitions/robot"}],
-        "definitions": {"scenario": scenario(), "robot": robot(), "step": step(), "drive": drive(), "shapes": shapes()},
+        "title": "A robsim scenario, robot or catalogue file",
+        "anyOf": [defined("scenario"), defined("robot"), defined("catalogue")],
+        "definitions": {
+            "scenario": scenario(), "robot": robot(), "catalogue": drive::catalogue(), "step": step(),
+            "drive": drive::drive(), "shapes": shapes(), "sizing": drive::sizing(),
+        },
     });
     format!("{schema:#}\n")
-}
-
-fn table(required: &[&str], keys: impl IntoIterator<Item = Key>) -> Value {
-    let described = |(key, mut schema, words): Key| {
-        // Draft 7 ignores whatever stands beside a reference.
-        schema = if schema.get("$ref").is_some() { json!({"allOf": [schema]}) } else { schema };
-        schema["description"] = words.into();
-        (key.to_owned(), schema)
-    };
-    json!({"type": "object", "properties": keys.into_iter().map(described).collect::<Map<_, _>>(), "required": required, "additionalProperties": false})
-}
-
-fn defined(name: &str) -> Value {
-    json!({"$ref": format!("#/definitions/{name}")})
-}
-
-fn typed(name: &str) -> Value {
-    json!({"type": name})
-}
-
-fn quantity() -> Value {
-    json!({"type": ["number", "string"]})
-}
-
-fn several(count: usize) -> Value {
-    json!({"type": "array", "items": quantity(), "minItems": count, "maxItems": count})
-}
-
-fn list(item: Value) -> Value {
-    json!({"type": "array", "items": item})
-}
-
-fn named(value: Value) -> Value {
-    json!({"type": "object", "additionalProperties": value})
-}
-
-fn choice(words: &[&str]) -> Value {
-    json!({"enum": words})
-}
-
-fn either(first: Value, second: Value) -> Value {
-    json!({"anyOf": [first, second]})
 }
 
 fn pose() -> [Key; 3] {
@@ -117,7 +82,14 @@ fn shapes() -> Value {
 
 fn link() -> impl Iterator<Item = Key> {
     let check = ("check_inertia", typed("boolean"), "False silences the warning about an impossible inertia.");
-    mass().into_iter().chain([density(), check, ("shapes", defined("shapes"), "What is drawn, and what collides.")])
+    let beam = [
+        ("ei", either(quantity(), several(2)), "Against bending: one, or one about each cross axis."),
+        ("from", several(3), "Where the beam starts, if not at its joint."),
+        ("to", several(3), "Where it ends, if not at the next joint."),
+    ];
+    let flexible = or_none(table(&[], beam.into_iter().chain(figures::<Flexible>())));
+    let shapes = ("shapes", defined("shapes"), "What is drawn, and what collides.");
+    mass().into_iter().chain([density(), check, shapes, ("flexible", flexible, "Makes it bend and twist.")])
 }
 
 fn limits() -> Key {
@@ -139,35 +111,10 @@ fn joint_mass() -> Key {
     )
 }
 
-fn drive() -> Value {
-    let directions = table(
-        &["positive", "negative"],
-        ["positive", "negative"].map(|key| (key, quantity(), "While the joint moves this way.")),
-    );
-    let friction = table(
-        &[],
-        ["viscous", "coulomb"]
-            .map(|key| (key, either(quantity(), directions.clone()), "One size, or one for each direction.")),
-    );
-    let motor = [
-        ("rotor_inertia", quantity(), "At the motor's shaft."),
-        ("friction", friction.clone(), "At the motor's shaft."),
-    ];
-    let keys = [
-        ("actuator", choice(&["ideal", "none"]), "\"none\" makes the joint passive."),
-        ("motor", table(&[], motor), "The motor."),
-        (
-            "gear",
-            table(&["ratio"], [("ratio", quantity(), "Radians of the motor for each radian or metre of the joint.")]),
-            "The gear.",
-        ),
-        ("friction", friction, "At the joint."),
-    ];
-    either(choice(&["ideal", "none"]), table(&[], keys))
-}
-
-fn common() -> [Key; 3] {
+fn common() -> [Key; 5] {
     [
+        ("sizing", defined("sizing"), "What drives are judged by."),
+        ("catalogues", either(typed("string"), list(typed("string"))), "Files of motors, gears and bearings."),
         ("format", json!({"const": 1}), "Always 1."),
         ("title", typed("string"), "A line that says what this is."),
         ("task", list(defined("step")), "Steps, one after another."),
@@ -195,7 +142,7 @@ fn robot() -> Value {
         limits(),
         joint_mass(),
         ("start", quantity(), "Where it starts a run, unless the scenario says."),
-        ("drive", defined("drive"), "Rotor, gear and friction."),
+        ("drive", defined("drive"), "What turns it."),
         ("mimic", table(&["joint"], mimic), "Makes it follow another joint."),
         ("link", table(&[], link().chain([name.clone()]).chain(pose())), "The link that it carries."),
     ];
@@ -265,7 +212,7 @@ fn member() -> Value {
         ),
         ("drives", named(defined("drive")), "Changes to the joints' drives. \"none\" leaves one passive."),
     ];
-    table(&["model"], keys)
+    table(&["model"], keys.into_iter().chain(equipment::of_a_robot()))
 }
 
 fn scenario() -> Value {
@@ -296,12 +243,18 @@ fn scenario() -> Value {
         ("duration", quantity(), "The length of the run. The default is the task's."),
         ("step", quantity(), "The time step. The default is \"1 ms\"."),
         ("integrator", choice(&["rk4", "euler"]), "Euler trades accuracy for speed."),
-        ("seed", json!({"type": "integer", "minimum": 0}), "For the worst-case search."),
+        ("seed", json!({"type": "integer", "minimum": 0}), "For noise, and for the worst-case search."),
         ("reaction_axes", choice(&["link", "world"]), "The axes of the reactions that are reported."),
         ("recording", table(&[], [("period", quantity(), "The time between recorded rows.")]), "What is recorded."),
         (
             "world",
-            table(&[], [("gravity", gravity, "A place, a size along -z, or a vector.")]),
+            table(
+                &[],
+                [
+                    ("gravity", gravity, "A place, a size along -z, or a vector."),
+                    ("temperature", quantity(), "Around the motors. The default is 25 °C."),
+                ],
+            ),
             "What is around the robots.",
         ),
         ("robots", named(member()), "Each by its name."),
@@ -312,6 +265,11 @@ fn scenario() -> Value {
         ),
         ("forces", named(table(&["on"], force.into_iter().chain(times()))), "Outside forces, each by its name."),
         ("checks", list(table(&["signal"], check.into_iter().chain(times()))), "Bounds that signals must keep."),
+        (
+            "faults",
+            list(table(&["type", "on"], equipment::fault().into_iter().chain(times()))),
+            "What goes wrong, and when.",
+        ),
     ];
     table(&["format", "robots"], common().into_iter().chain(own))
 }

@@ -1,0 +1,65 @@
+//! Sensors, a free base's wheels and thrusters, and faults.
+
+use robsim_model::Side;
+use serde_json::Value;
+
+use super::words::{Key, choice, either, list, named, or_none, quantity, several, table, typed};
+
+fn components() -> Value {
+    either(quantity(), list(quantity()))
+}
+
+fn sensor() -> Value {
+    let keys = [
+        ("type", choice(&["encoder", "tachometer", "current", "torque", "force", "imu"]), "What it measures."),
+        ("joint", typed("string"), "Where it is, for the first four types."),
+        ("link", typed("string"), "Where it is, for force and imu."),
+        ("side", choice(&Side::NAMES.map(|(name, _)| name)), "Of the gear. The default is the link's."),
+        ("counts", quantity(), "In one turn, in place of a resolution."),
+        ("position", several(3), "Of an IMU, in its link's frame."),
+        ("noise", components(), "The standard deviation of a sample."),
+        ("bias", components(), "What is added to every sample."),
+        ("resolution", components(), "What a sample is rounded to."),
+        ("rate", quantity(), "Samples a second. The default is one each step."),
+        ("delay", quantity(), "From a sample until it is read."),
+    ];
+    table(&["type"], keys)
+}
+
+pub(super) fn of_a_robot() -> [Key; 4] {
+    let wheel = [
+        ("axis", several(3), "In the base's axes."),
+        ("torque", quantity(), "The greatest."),
+        ("momentum", quantity(), "The greatest."),
+        ("speed", quantity(), "At its greatest momentum."),
+        ("start", quantity(), "Its momentum at time zero."),
+    ];
+    let thruster = [
+        ("position", several(3), "In the base's frame."),
+        ("direction", several(3), "Of its force on the base."),
+        ("force", quantity(), "While it fires."),
+        ("specific_impulse", quantity(), "A time. It gives the propellant used."),
+        ("min_pulse", quantity(), "The shortest time that it can fire."),
+    ];
+    let hold = [
+        ("bandwidth", quantity(), "The natural frequency of the loop."),
+        ("damping", quantity(), "Its damping ratio. The default is 0.9."),
+        ("rate", quantity(), "Samples a second."),
+        ("deadband", quantity(), "An angle within which no thruster fires. The default is 0.1 deg."),
+    ];
+    [
+        ("sensors", named(sensor()), "Each by its name."),
+        ("wheels", named(table(&["axis"], wheel)), "A free base's reaction wheels, each by its name."),
+        ("thrusters", named(table(&["position", "direction", "force"], thruster)), "Each by its name."),
+        ("attitude_hold", or_none(table(&["bandwidth"], hold)), "Keeps the attitude that a free base starts with."),
+    ]
+}
+
+pub(super) fn fault() -> [Key; 4] {
+    [
+        ("type", choice(&["frozen", "limp", "stuck", "noisy"]), "The first two befall a joint, the others a sensor."),
+        ("on", typed("string"), "\"ROBOT/joints/JOINT\", or \"ROBOT/sensors/SENSOR\"."),
+        ("value", components(), "What a stuck sensor reads. The default is its last reading."),
+        ("noise", components(), "Of a noisy sensor, in place of its own."),
+    ]
+}

@@ -1,0 +1,57 @@
+//! What the schema is built from.
+
+use robsim_model::Figures;
+use serde_json::{Map, Value, json};
+
+/// A key, its schema, and what an editor says of it.
+pub(super) type Key = (&'static str, Value, &'static str);
+
+pub(super) fn table(required: &[&str], keys: impl IntoIterator<Item = Key>) -> Value {
+    let described = |(key, mut schema, words): Key| {
+        // Draft 7 ignores whatever stands beside a reference.
+        schema = if schema.get("$ref").is_some() { json!({"allOf": [schema]}) } else { schema };
+        schema["description"] = words.into();
+        (key.to_owned(), schema)
+    };
+    json!({"type": "object", "properties": keys.into_iter().map(described).collect::<Map<_, _>>(), "required": required, "additionalProperties": false})
+}
+
+pub(super) fn defined(name: &str) -> Value {
+    json!({"$ref": format!("#/definitions/{name}")})
+}
+
+pub(super) fn typed(name: &str) -> Value {
+    json!({"type": name})
+}
+
+pub(super) fn quantity() -> Value {
+    json!({"type": ["number", "string"]})
+}
+
+pub(super) fn several(count: usize) -> Value {
+    json!({"type": "array", "items": quantity(), "minItems": count, "maxItems": count})
+}
+
+pub(super) fn list(item: Value) -> Value {
+    json!({"type": "array", "items": item})
+}
+
+pub(super) fn named(value: Value) -> Value {
+    json!({"type": "object", "additionalProperties": value})
+}
+
+pub(super) fn choice(words: &[&str]) -> Value {
+    json!({"enum": words})
+}
+
+pub(super) fn either(first: Value, second: Value) -> Value {
+    json!({"anyOf": [first, second]})
+}
+
+pub(super) fn or_none(schema: Value) -> Value {
+    either(choice(&["none"]), schema)
+}
+
+pub(super) fn figures<F: Figures>() -> impl Iterator<Item = Key> {
+    F::FIGURES.iter().map(|figure| (figure.key, quantity(), figure.help))
+}
