@@ -6,7 +6,7 @@ JOINT = "rig/joints/shaft/"
 
 
 def rig(scenario, drive, rest="duration = 1", inertia=1.0, lever=0.0, kind="revolute", robot=""):
-    """A load of `inertia` about a level axis. A `lever` is 1 kg at that distance, so that gravity turns it backwards."""
+    """A load of `inertia` about a level axis. A `lever` is 1 kg at that distance, which gravity turns back."""
     own = inertia - lever**2
     link = f"{{ name = 'load', mass = 1, center = [{lever}, 0, 0], inertia = [{own}, {own}, {own}] }}"
     scenario(f"[[joints]]\nname = 'shaft'\ntype = '{kind}'\naxis = [0, -1, 0]\nlink = {link}", "rig.toml")
