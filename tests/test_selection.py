@@ -97,7 +97,7 @@ CATALOGUES = {
         M 1,90,0.4,300,,
         G/7,,,,100,72.5""",
     "continental.csv": "\ufeffkind;name;torque_constant;resistance;rotor_inertia;ratio;efficiency\r\n"
-    ";;mNm/A;ohm;g*cm^2;;%\r\nMotor;M 1;90;0,4;300;;\r\n\r\nGear;G/7;;;;100;72,5\r\n",
+    ";;mNm/A;ohm;g*cm^2;;%\r\nMotor;M 1;90;0,4;300;;\r\n\r\nGears\r\nGear;G/7;;;;100;72,5\r\n;Total;90;0,4\r\n",
     "cells.tsv": "name\ttorque_constant\tresistance\trotor_inertia\tratio\tefficiency\n"
     "M 1\t90 mNm/A\t400 mohm\t3e-5\t\t\nG/7\t\t\t\t100:1\t72.5%\n",
 }

@@ -118,7 +118,13 @@ pub(super) fn number(cell: &str) -> Result<f64, Diagnostic> {
     if cell.is_empty() {
         return Err(Diagnostic::error("this row has no value").remedy("fill it in, or remove the row"));
     }
-    let parsed = cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse());
+    if let Ok(plain) = cell.parse() {
+        return units::sound(plain);
+    }
+    let groups: Vec<&str> = cell.split([' ', '\u{a0}', '\u{202f}']).collect();
+    let is_thousands = |group: &&str| group.bytes().take_while(u8::is_ascii_digit).count() == 3;
+    let joined = if groups[1..].iter().all(is_thousands) { groups.concat() } else { cell.to_owned() };
+    let parsed = joined.replace(',', ".").replace('−', "-").parse();
     units::sound(parsed.map_err(|_| {
         Diagnostic::error(format!("`{cell}` is not a number")).remedy("units go in the header: elbow [deg]")
     })?)

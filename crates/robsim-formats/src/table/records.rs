@@ -58,6 +58,11 @@ pub(crate) fn read(source: &Source) -> Result<Records, Diagnostic> {
                 .for_each(|(unit, cell)| *unit = unbracketed(cell).into());
             continue;
         }
+        // A sub-heading, or a spreadsheet's sum.
+        let is_sum = cells.get(name).is_some_and(|own| ["total", "totals", "sum"].contains(&own.to_lowercase().as_str()));
+        if is_sum || cells.iter().filter(|cell| is_filled(cell)).count() == 1 && number(&cells[0]).is_err() && is_filled(&cells[0]) {
+            continue;
+        }
         let filled = keys.iter().zip(&units).zip(&cells).filter(|((key, _), cell)| !key.is_empty() && is_filled(cell));
         let value = |((key, unit), cell): ((&String, &String), &String)| match number(cell) {
             Ok(value) if !is_name(key) && key != "source" => {
@@ -69,6 +74,9 @@ pub(crate) fn read(source: &Source) -> Result<Records, Diagnostic> {
         all.push((source.locate_line(line), filled.map(value).collect()));
     }
     marks.check(source)?;
+    if all.is_empty() {
+        return Err(Diagnostic::error("this table has no rows below its header").at(&source.locate_line(header_line)));
+    }
     Ok(Records {
         header: source.locate_line(header_line),
         keys: keys.into_iter().filter(|key| !key.is_empty()).collect(),
