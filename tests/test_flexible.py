@@ -90,3 +90,10 @@ def test_frequencies_fall_as_the_arm_reaches_out():
     poses = {pose["after"]: pose["frequencies"][0] for pose in robsim.size("size-drives", set=own).summary["poses"]}
     assert poses["Swing and reach out"] < 0.95 * poses["Lift"]
     assert poses["Return"] == pytest.approx(poses[None])
+
+
+@pytest.mark.parametrize(("share", "buckles"), [(0.95, False), (1.05, True)])
+def test_an_upright_beam_buckles_at_eulers_load(cantilever, share, buckles):
+    payload = share * np.pi**2 * EI / 4 / LENGTH**2 / 9.81
+    run = robsim.size(cantilever("duration = 0.01", robot=f"start.root = '-90 deg'\npayload = {payload}"))
+    assert run.summary["poses"][0]["buckles"] == buckles != run.summary["passed"]

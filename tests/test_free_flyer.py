@@ -104,3 +104,18 @@ def test_the_bundled_satellite_is_held_by_wheels_and_thrusters_together():
     attitude = held["robots"]["bus"]["base"]["attitude"]
     assert attitude["wheels"]["z"]["saturates"]
     assert attitude["thrusters"]["yaw_plus"]["pulses"] > 0
+
+
+def test_a_hold_with_no_means_about_one_axis_fails(flyer):
+    run = robsim.run(flyer(WHEELS.rpartition("\n")[0] + "\nattitude_hold.bandwidth = '1 Hz'", move(1, 2)))
+    assert "lets it turn by 2.2" in run.summary["failures"][0]
+
+
+def test_letting_go_of_an_object_is_booked_and_takes_no_torque(flyer):
+    steps = "{ do = 'grasp', object = 'box', time = 0.1 }, { do = 'release', time = 0.1 }"
+    rest = f"task = [{steps}]\nobjects.box = {{ shape.box = [1, 1, 1], mass = 60 }}"
+    summary = robsim.run(
+        flyer("", rest), set={"robots.sat.base": {"free": True, "angular_velocity": [0, 0, 9e-4]}}
+    ).summary
+    assert summary["robots"]["sat"]["base"]["attitude"]["torque_to_hold"]["peak"] < 1e-9
+    assert summary["audit"]["angular_momentum"]["error"] < 1e-12

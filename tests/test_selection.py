@@ -81,6 +81,7 @@ def test_a_kept_joint_keeps_its_parts_and_may_fail():
     [
         ("robots.arm.payload.mass=400 kg", ["joint `shoulder`", "no gear passes", "gear peak torque"]),
         ("sizing.supply=1 V", ["no motor passes", "voltage"]),
+        ("robots.arm.payload.mass=100 kg", ["`shoulder`", "no motor passes", "generic brushless 6.5 Nm"]),
     ],
 )
 def test_where_nothing_passes_the_limit_is_named(robsim_cli, change, words):
@@ -130,7 +131,18 @@ def test_faults_of_a_catalogue_come_with_their_lines(robsim_cli, tmp_path):
 
 
 def test_a_part_does_not_win_by_lacking_figures(scenario, tmp_path):
-    (tmp_path / "parts.csv").write_text("name,torque_constant,resistance,mass\nFeather,0.1,1,0.001\n")
+    (tmp_path / "parts.csv").write_text("name,torque_constant,resistance,mass\nFeather,0.1,1,0.01\n")
     run = robsim.size(rig(scenario, "", "catalogues = ['parts.csv', 'bundled']\n" + move(1, 1)), select=True)
     assert drive_of(run)["motor"]["name"] != "Feather"
     assert "`Feather` has no" in run.summary["assumptions"][0]
+    (tmp_path / "parts.csv").write_text("name,ratio,efficiency,peak_torque,mass\nBlank,100,0.8,50,0.01\n")
+    run = robsim.size(rig(scenario, "", "catalogues = ['parts.csv', 'bundled']\n" + move(1, 1)), select=True)
+    assert {own["result"] for own in drive_of(run)["checks"].values()} == {"passed"}
+    assert any("`Blank` is lighter" in note for note in run.summary["assumptions"])
+
+
+def test_the_rotor_keeps_the_joint_within_its_effort_limit(scenario):
+    free = robsim.size(rig(scenario, "", move(1, 0.6)), select=True).summary["robots"]["rig"]["joints"]["shaft"]
+    limit = f"joints.shaft.limits.effort = {(free['peak_effort'] + 2 * free['peak_link_effort']) / 3}"
+    rest = move(1, 0.6) + "\nsizing.inertia_ratio = 'none'"
+    assert robsim.size(rig(scenario, "", rest, robot=limit), select=True).summary["passed"]

@@ -231,13 +231,15 @@ def test_a_brake_catches_a_limp_joint_after_its_delay(scenario):
 def test_a_frozen_joint_stands_while_its_fault_lasts_and_fails_the_run_if_that_is_to_the_end(scenario, drive):
     def run(until):
         fault = f"faults = [{{ type = 'frozen', on = 'rig/joints/shaft', from = 0.3, until = {until} }}]"
-        return robsim.run(rig(scenario, drive, move(1, 1, wait=1) + "\n" + fault))
+        return robsim.run(
+            rig(scenario, drive, move(1, 1, wait=1) + "\n" + fault, robot="joints.shaft.limits.acceleration = 900")
+        )
 
     thawed, frozen = run(0.6), run(5)
     assert np.ptp(thawed[JOINT + "position"][302:600]) == 0
-    assert thawed.summary["passed"]
+    assert not any("its command" in failure for failure in thawed.summary["failures"])
     assert thawed[JOINT + "position"][-1] == pytest.approx(1, abs=1e-3)
-    assert "from its command when the run ends" in frozen.summary["failures"][0]
+    assert "from its command when the" in frozen.summary["failures"][-1]
 
 
 @pytest.mark.parametrize("step", ["1 ms", "0.25 ms", "4 ms"])
@@ -258,3 +260,45 @@ def test_a_program_drives_an_open_loop_and_a_snapshot_repeats_its_noise(scenario
         sim.restore(start)
     assert ends[0] == ends[1] == pytest.approx(120, rel=0.01)
     assert abs(ends[0] - 120) > 1e-6
+
+
+@pytest.mark.parametrize(
+    ("drive", "task", "words"),
+    [
+        (
+            "controller = { kp = 1, kd = 1 }\nfriction.coulomb = 9",
+            [1, None, 0],
+            "57.3 deg from its command when the step",
+        ),
+        ("controller = { kp = 5000, limit = 50 }", [0.01, None], "still swings"),
+    ],
+)
+def test_a_servo_that_is_not_there_when_the_task_rests_fails(scenario, drive, task, words):
+    steps = [
+        "do = 'wait'" if to is None else f"do = 'move_joints', to.shaft = {to}, profile = 'PROFILE'" for to in task
+    ]
+    text = "task = [" + ", ".join(f"{{ {step}, time = 1 }}" for step in steps) + "]"
+    (failure,) = robsim.run(rig(scenario, drive, text.replace("PROFILE", "step"))).summary["failures"]
+    assert words in failure
+
+
+@pytest.mark.parametrize(
+    "stage", ["numerator = [1, 4, 9e3], denominator = [1, 130, 9e3]", "numerator = 900, denominator = [1, 300]"]
+)
+def test_an_integrating_servo_starts_with_its_load_held_through_a_stage(scenario, stage):
+    run = robsim.run(rig(scenario, f"controller = {{ kp = 100, ki = 100, kd = 10 }}\nstage = {{ {stage} }}", lever=0.5))
+    assert np.ptp(run[JOINT + "position"]) < 1e-10
+
+
+def test_a_brake_at_rest_waits_for_its_servo(scenario):
+    drive = "controller = { kp = 400, kd = 40 }\nbrake = { torque = 1000, applied = 'at_rest' }"
+    run = robsim.run(rig(scenario, drive, move(0.5, 2, "step")))
+    assert (run[JOINT + "position"][-1], run[JOINT + "brake"][-1]) == pytest.approx((0.5, 1), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("more", "rest"), [("actuator = 'none'", ""), ("", "faults = [{ type = 'limp', on = 'rig/joints/shaft' }]")]
+)
+def test_a_locking_gear_holds_with_no_controller(scenario, more, rest):
+    drive = f"gear = {{ ratio = 40, efficiency = 0.4, reverse_efficiency = 0 }}\n{more}"
+    assert np.ptp(robsim.run(rig(scenario, drive, f"duration = 1\n{rest}", lever=0.5))[JOINT + "position"]) == 0

@@ -162,9 +162,9 @@ def test_a_well_tuned_servo_draws_what_sizing_says(scenario):
         assert simulated[figure] == pytest.approx(sized[figure], rel=0.03)
 
 
-def test_a_robot_with_no_task_must_hold_its_worst_pose(scenario):
+def test_a_robot_with_no_task_must_lift_its_worst_pose(scenario):
     run = robsim.size(rig(scenario, HOLDER, "", lever=0.9, robot="joints.shaft.limits.speed = 1"), payload=0)
-    assert drive_of(run)["checks"]["rms_current"]["value"] == pytest.approx(9.81 * 0.9 / 6.03, rel=1e-6)
+    assert drive_of(run)["checks"]["rms_current"]["value"] == pytest.approx(9.81 * 0.9 / 0.72 / 6.03 + 0.0686, rel=1e-6)
 
 
 def test_parts_weigh_on_the_arm_unless_the_links_hold_them_already(scenario):
@@ -204,3 +204,34 @@ def test_a_converted_robot_keeps_its_whole_drive(robsim_cli, scenario, tmp_path)
     assert drive_of(first)["motor"] == drive_of(copy)["motor"]
     assert first.signals == copy.signals
     assert copy[JOINT + "motor/current"] == pytest.approx(first[JOINT + "motor/current"], abs=1e-6)
+
+
+@pytest.mark.parametrize(("rest", "more"), [("", ""), ("duration = 0.1", ""), ("duration = 0.1", "actuator = 'none'")])
+def test_an_overloaded_bearing_fails_with_no_task_and_on_a_passive_joint(scenario, rest, more):
+    robot = "links.load.center = [0, 2, 0]\njoints.shaft.limits.speed = 1"
+    run = robsim.size(rig(scenario, f"bearing = 'generic cross-roller 27'\n{more}", rest, robot=robot))
+    moment = drive_of(run)["checks"]["bearing_moment"]
+    assert (moment["result"], moment["value"]) == ("failed", pytest.approx(2 * 9.81))
+
+
+def test_a_winding_with_no_time_constant_passes_only_what_it_could_bear_for_good(scenario):
+    def verdict(torque):
+        load = f"duration = 100\nstep = 0.1\nforces.load = {{ on = 'rig', torque = [0, {torque}, 0], until = 5 }}"
+        drive = "motor = 'EC-i 40 100 W'\ngear = 'CSG-20-100'"
+        return drive_of(robsim.size(rig(scenario, drive, load)))["checks"]["winding_temperature"]["result"]
+
+    assert [verdict(20), verdict(60)] == ["passed", "not_checked"]
+
+
+def test_of_a_current_and_a_torque_rating_the_lesser_counts(table):
+    rated = indexing(table, robots__table__drives__turn__motor__continuous_torque=0.06)["checks"]["rms_current"]
+    assert (rated["result"], rated["limit"]) == ("failed", pytest.approx(0.06 / 0.0603 + 0.0686))
+
+
+def test_a_mimic_joint_adds_its_coupling_to_the_inertia(scenario):
+    link = "link = { mass = 2, center = [0.3, 0, 0], inertia = [0.1, 0.1, 0.1] }"
+    first = f"{{ name = 'a', drive.gear.ratio = 9, {link} }}"
+    second = f"{{ position = [0.5, 0, 0], mimic = {{ joint = 'a', multiplier = 2 }}, {link} }}"
+    file = scenario(f"name = 'r'\njoints = [{first}, {second}]")
+    expected = robsim.Robot.load(file).mass_matrix([0])[0, 0]
+    assert robsim.Simulation.load(file)["r/joints/a/inertia"] == pytest.approx(expected)

@@ -47,12 +47,30 @@ pub fn joint_inertias<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], i
                     let mut unit = Twist::zero();
                     unit.add_along(axis, body.multiplier);
                     inertias[body.v + offset] += composite.momentum(unit).dot(unit);
+                    if tree.has_mimics && body.kind.axes().len() == 1 {
+                        inertias[body.v] += coupling(tree, ws, index, composite.momentum(unit));
+                    }
                 }
                 ws.composite[body.parent] =
                     ws.composite[body.parent] + placed!(ws, index, body, |x| composite.carried_in(x));
             }
         },
     );
+}
+
+/// What the joints that carry body `moved` and share its coordinate add to that coordinate's inertia.
+#[inline(always)]
+fn coupling<T: Real>(tree: &Tree<T>, ws: &Workspace<T>, moved: usize, mut wrench: crate::Wrench<T>) -> T {
+    let (mut index, mut sum) = (moved, T::zero());
+    while index != 0 {
+        let body = &tree.bodies[index];
+        if index != moved && body.v == tree.bodies[moved].v {
+            sum += wrench.to_array()[body.kind.axes().start] * body.multiplier;
+        }
+        wrench = placed!(ws, index, body, |x| wrench.carried_in(x));
+        index = body.parent;
+    }
+    sum + sum
 }
 
 /// Adds what every axis from `moved` (a body and one of its axes) to the root feels of `wrench`, on both sides of the

@@ -19,6 +19,20 @@ pub const BUNDLED: [(&str, &str); 3] = [
     ("bearings", include_str!("../parts/bearings.csv")),
 ];
 
+/// Headings as data sheets have them.
+const ALIASES: [(&str, &str); 10] = [
+    ("weight", "mass"),
+    ("terminal_resistance", "resistance"),
+    ("terminal_inductance", "inductance"),
+    ("nominal_voltage", "voltage"),
+    ("nominal_torque", "continuous_torque"),
+    ("nominal_current", "continuous_current"),
+    ("max_winding_temperature", "max_temperature"),
+    ("maximum_speed", "max_speed"),
+    ("reduction", "ratio"),
+    ("gear_ratio", "ratio"),
+];
+
 /// Among a list of catalogues, this stands for the bundled one.
 const BUNDLED_NAME: &str = "bundled";
 
@@ -95,7 +109,10 @@ impl Catalogue {
             let own = &part.label().name;
             own.match_indices(' ').any(|(at, _)| simplified(&own[at..]) == wanted)
         };
-        let only = || all().find(ends_so).filter(|_| all().filter(ends_so).count() == 1);
+        let is_only = |first: &&P| {
+            all().filter(ends_so).all(|own| simplified(&own.label().name) == simplified(&first.label().name))
+        };
+        let only = || all().find(ends_so).filter(is_only);
         all().find(|part| simplified(&part.label().name) == wanted).or_else(only).ok_or_else(|| {
             let fault = Diagnostic::error(format!("no catalogue has the {} `{name}`", P::NOUN));
             let whole = || all().map(|part| part.label().name.as_str());
@@ -131,7 +148,7 @@ impl Catalogue {
 
     /// A row's kind is in its column `kind`, or else it is the kind that has the most of the row's figures.
     fn add_csv(&mut self, source: &Source, faults: &Faults) -> Option<()> {
-        let Records { header, keys, rows } = faults.take(records::read(source))?;
+        let Records { header, keys, rows } = faults.take(records::read(source, &ALIASES))?;
         let kinds = [("motor", Motor::keys()), ("gear", Gear::keys()), ("bearing", Bearing::keys())];
         let known = || kinds.iter().flat_map(|(_, keys)| keys).copied().chain(["kind"]);
         let is_known = |key: &str| known().any(|own| own == key);
@@ -148,9 +165,14 @@ impl Catalogue {
             let kind = cells.iter().find(|(key, _)| key == "kind").map_or_else(fitting, |(_, word)| {
                 kinds.iter().position(|(noun, _)| word.to_lowercase().starts_with(noun))
             });
+            let is_both = has(&["ratio"]) > 0 && has(&["torque_constant", "resistance"]) > 0;
             let row = Node::of_texts(cells.into_iter().filter(|(key, _)| key != "kind" && is_known(key)), &location);
             let field = row.root(faults);
             match kind {
+                _ if is_both => field.refuse(
+                    Diagnostic::error("this row has the figures of a motor and of a gear")
+                        .remedy("give a gearmotor as two rows"),
+                ),
                 Some(0) => self.add_part::<Motor>(&field),
                 Some(1) => self.add_part::<Gear>(&field),
                 Some(_) => self.add_part::<Bearing>(&field),

@@ -57,6 +57,8 @@ pub struct HoldLaw {
     pub period: Time,
     /// No thruster fires within it.
     pub deadband: f64,
+    /// A run fails if the base turns further.
+    pub tolerance: f64,
 }
 
 /// τ = −I (ω² e + 2 ζ ω de/dt). The wheels give what they can of it, and pulses of the thrusters the rest.

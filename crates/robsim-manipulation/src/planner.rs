@@ -42,6 +42,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn is_cycle(&self) -> bool {
+        let is_near = |(end, start): (&f64, &f64)| (end - start).abs() < 0.01;
+        self.segments.last().is_none_or(|last| last.end_q.iter().zip(&self.start_q).all(is_near))
+    }
+
     pub fn end(&self) -> Time {
         self.segments.last().map_or(Time::ZERO, |segment| segment.end)
     }

@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 use robsim_base::Vec3;
-use robsim_dynamics::{Drives, State, Tree, Workspace, hybrid_dynamics, jacobian, update_poses};
+use robsim_dynamics::{Drives, State, Tree, Workspace, follow, hybrid_dynamics, jacobian, update_poses};
 use robsim_model::{Internal, Link, coordinate_starts};
 
 pub struct Structure {
@@ -63,6 +63,22 @@ impl Structure {
         let mut values = eigenvalues(matrix);
         values.retain(|&value| value > 1e-14);
         values.into_iter().map(|value| 1.0 / (std::f64::consts::TAU * value.sqrt())).collect()
+    }
+
+    /// Whether some deflection from `q` frees more energy of weight than it stores.
+    pub fn buckles(&self, q: &[f64]) -> bool {
+        const NUDGE: f64 = 1e-6;
+        let (mut ws, mut matrix) = (Workspace::new(&self.tree), DMatrix::zeros(self.springs.len(), self.springs.len()));
+        let weights = self.efforts(&mut ws, q, None);
+        for (column, &(coordinate, stiffness)) in self.springs.iter().enumerate() {
+            let (mut moved, mut way) = (q.to_vec(), vec![0.0; self.tree.nv()]);
+            way[coordinate] = 1.0;
+            follow(&self.tree, &mut moved, &way, NUDGE);
+            let change = (self.efforts(&mut ws, &moved, None) - &weights) / NUDGE;
+            (0..change.len())
+                .for_each(|row| matrix[(row, column)] = -change[row] / (stiffness * self.springs[row].1).sqrt());
+        }
+        eigenvalues(matrix).first().is_some_and(|&greatest| greatest >= 1.0)
     }
 
     pub fn give(&self, q: &[f64], link: usize) -> Give {

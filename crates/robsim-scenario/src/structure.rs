@@ -55,6 +55,7 @@ pub(crate) fn poses(world: &World, plan: &Plan, steps: &[StepInfo]) -> Vec<PoseI
             after: step.map(|step| step.name.clone()),
             time: step.map_or(0.0, |step| step.end),
             frequencies: structure.frequencies(q).into_iter().take(MODES).collect(),
+            buckles: structure.buckles(q),
             tools: gives
                 .filter_map(|(robot, give)| Some(ToolGive { robot, sag: give.sag, stiffness: give.stiffness? }))
                 .collect(),

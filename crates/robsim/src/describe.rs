@@ -3,7 +3,7 @@
 use robsim_analysis::tables::{Cell, Table};
 use robsim_base::display::{count, printable, seconds};
 use robsim_base::units::Kind;
-use robsim_model::{Bearing, Gear, Internal, Limits, Link, Motor};
+use robsim_model::{Bearing, Gear, Internal, Limits, Link, Motor, Side};
 use robsim_scenario::catalogue::Described;
 use robsim_scenario::manifest::{Mounting, RobotInfo};
 use robsim_scenario::{Catalogue, Member, Scenario, World};
@@ -132,6 +132,9 @@ fn joint_type(world: &World, Link { joint, .. }: &Link) -> String {
     match joint.mimic {
         Some(mimic) => format!("mimics {}", world.links[mimic.source].joint.name),
         None if joint.is_axis() && !joint.drive.actuated => format!("{kind}, passive"),
+        None if joint.drive.pid().is_some_and(|pid| pid.feedback == Some(Side::Link)) => {
+            format!("{kind}, servo on the link")
+        }
         None if joint.drive.controller.is_some() => format!("{kind}, servo"),
         None => kind.into(),
     }

@@ -1,72 +1,138 @@
 //! Joints that need not be on their commands all the time, but must get there.
 //!
-//! One whose command jumps is excused for being at its limits, but must have caught up by the end of that step. A servo,
-//! or a joint with a fault, must be near its command at the end of the run.
+//! One whose command jumps is excused for being at its limits, but must have caught up by the end of that step. A servo
+//! must come to rest near its command wherever that rests, and an ideal joint with a fault be near it after each step.
 
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
 use robsim_scenario::Manifest;
-use robsim_scenario::manifest::{Role, Travel};
+use robsim_scenario::manifest::{StepInfo, Travel};
 use robsim_sim::{Channel, SignalTable};
 
 use crate::summary::Analysis;
 
+/// The time in which a joint must be there.
+#[derive(Clone, Copy)]
+struct Occasion {
+    /// What ends with it, and when.
+    what: &'static str,
+    end: f64,
+    /// Its first and last tick.
+    during: [f64; 2],
+}
+
 pub(super) struct Arrival {
     joint: String,
-    /// What ends then, and when.
-    occasion: (&'static str, f64),
-    /// The last tick that surely belongs to it.
-    deadline: f64,
+    /// From the last to the next.
+    occasions: Vec<Occasion>,
     tolerance: f64,
-    position: Channel,
-    command: Channel,
-    gap: Option<f64>,
+    /// Faster than this, both ways, it is swinging.
+    swing: f64,
+    /// Position, command and velocity.
+    channels: [Channel; 3],
+    /// So far in this occasion: the greatest gap, the greatest speed, and how often that passed `swing` a new way.
+    seen: (f64, f64, usize),
+    way: f64,
+    failure: Option<String>,
+}
+
+/// The last third of each time in which every command rests, and the end of the run.
+fn rests(manifest: &Manifest) -> Vec<Occasion> {
+    let still = manifest
+        .steps
+        .iter()
+        .filter(|step| step.rests)
+        .map(|step| ([step.start, step.end.min(manifest.duration)], step.jumps.is_empty()));
+    let mut spans: Vec<[f64; 2]> = Vec::new();
+    let after = [manifest.steps.last().map_or(0.0, |step| step.end).min(manifest.duration), manifest.duration];
+    for ([start, end], goes_on) in still.chain([(after, true)]).filter(|([start, end], _)| start <= end) {
+        match spans.last_mut() {
+            Some(last) if last[1] == start && goes_on => last[1] = end,
+            _ => spans.push([start, end]),
+        }
+    }
+    let occasion = |[start, end]: [f64; 2]| {
+        let is_last = end == manifest.duration;
+        let last = end - if is_last { 0.5 } else { 1.5 } * manifest.step;
+        Occasion {
+            what: if is_last { "run" } else { "step" },
+            end,
+            during: [((start + 2.0 * end) / 3.0).min(last), last],
+        }
+    };
+    spans.into_iter().filter(|&[start, end]| end > start || end == manifest.duration).map(occasion).collect()
 }
 
 impl Arrival {
     pub fn all(manifest: &Manifest, signals: &SignalTable, analysis: Analysis) -> Result<Vec<Self>, Diagnostic> {
-        let new = |joint: &String, occasion: (&'static str, f64), tolerance| {
-            let channel = |name| signals.channel(&format!("{joint}/{name}"));
-            let (position, command, deadline) =
-                (channel("position")?, channel("command/position")?, occasion.1 - 1.5 * manifest.step);
-            Ok(Self { joint: joint.clone(), occasion, deadline, tolerance, position, command, gap: None })
-        };
-        let (mut all, mut loose) = (Vec::new(), Vec::new());
-        for (robot, joint) in
-            manifest.robots.iter().flat_map(|robot| robot.joints.iter().map(move |joint| (robot, joint)))
+        let mut all = Vec::new();
+        for (robot, joint) in manifest.robots.iter().flat_map(|robot| robot.joints.iter().map(move |own| (robot, own)))
         {
-            let pid = joint.drive.as_ref().and_then(|drive| drive.pid());
-            let is_loose = pid.is_some() || (joint.has_fault && joint.role == Role::Actuated && !joint.is_servo());
-            if is_loose && analysis == Analysis::Run {
-                let usual = if joint.travel == Travel::Revolute { 5f64.to_radians() } else { 0.05 };
-                loose.push(format!("{}/joints/{}", robot.name, joint.name));
-                all.push(new(
-                    &loose[loose.len() - 1],
-                    ("run", manifest.duration),
-                    pid.and_then(|pid| pid.tolerance).unwrap_or(usual),
-                ));
+            let path = format!("{}/joints/{}", robot.name, joint.name);
+            let jumps = manifest.steps.iter().filter(|step| step.jumps.contains(&path) && !joint.is_servo());
+            let end_of =
+                |step: &StepInfo| Occasion { what: "step", end: step.end, during: [step.end - 1.5 * manifest.step; 2] };
+            let (mut occasions, tolerance) = match joint.tolerance.filter(|_| analysis == Analysis::Run) {
+                Some(tolerance) if joint.is_servo() => (rests(manifest), tolerance),
+                Some(tolerance) => {
+                    (manifest.steps.iter().map(end_of).chain(rests(manifest).pop()).collect(), tolerance)
+                }
+                None => (jumps.map(end_of).collect(), 1e-6),
+            };
+            if occasions.is_empty() {
+                continue;
             }
+            occasions.reverse();
+            let channel = |name| signals.channel(&format!("{path}/{name}"));
+            let channels = [channel("position")?, channel("command/position")?, channel("velocity")?];
+            let swing = if joint.travel == Travel::Revolute { 10f64.to_radians() } else { 0.1 };
+            all.push(Self {
+                joint: path,
+                occasions,
+                tolerance,
+                swing,
+                channels,
+                seen: (0.0, 0.0, 0),
+                way: 0.0,
+                failure: None,
+            });
         }
-        for step in &manifest.steps {
-            all.extend(
-                step.jumps
-                    .iter()
-                    .filter(|joint| !loose.contains(joint))
-                    .map(|joint| new(joint, ("step", step.end), 1e-6)),
-            );
-        }
-        all.into_iter().collect()
+        Ok(all)
     }
 
     pub fn observe(&mut self, time: f64, row: &[f64]) {
-        if self.gap.is_none() && time >= self.deadline {
-            self.gap = Some((self.command.value(row) - self.position.value(row)).abs());
+        /// Fewer turns than this are the end of a sound response.
+        const SWINGS: usize = 5;
+        let Some(&Occasion { what, end, during }) = self.occasions.last().filter(|own| time >= own.during[0]) else {
+            return;
+        };
+        let [position, command, velocity] = self.channels.each_ref().map(|own| own.value(row));
+        let turns =
+            velocity.abs() > self.swing && std::mem::replace(&mut self.way, velocity.signum()) != velocity.signum();
+        self.seen = (
+            self.seen.0.max((command - position).abs()),
+            self.seen.1.max(velocity.abs()),
+            self.seen.2 + usize::from(turns),
+        );
+        if time < during[1] {
+            return;
         }
+        let ((gap, speed, swings), joint, end) = (std::mem::take(&mut self.seen), &self.joint, seconds(end));
+        self.occasions.pop();
+        self.failure = if gap > self.tolerance {
+            Some(format!(
+                "`{joint}` is still {} from its command when the {what} ends at {end}",
+                self.channels[0].kind.show(gap)
+            ))
+        } else {
+            (swings >= SWINGS).then(|| {
+                format!("`{joint}` still swings at {} when the {what} ends at {end}", self.channels[2].kind.show(speed))
+            })
+        };
+        self.occasions.retain(|_| self.failure.is_none());
     }
 
     pub fn failure(&self) -> Option<String> {
-        let (gap, (what, end)) =
-            (self.position.kind.show(self.gap.filter(|&gap| gap > self.tolerance)?), self.occasion);
-        Some(format!("`{}` is still {gap} from its command when the {what} ends at {}", self.joint, seconds(end)))
+        self.failure.clone()
     }
 }

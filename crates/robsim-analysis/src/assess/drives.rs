@@ -4,7 +4,7 @@ use robsim_base::{Diagnostic, Vec3};
 use robsim_dynamics::Wrench;
 use robsim_model::Drive;
 use robsim_scenario::Manifest;
-use robsim_scenario::manifest::{JointInfo, RobotInfo};
+use robsim_scenario::manifest::{JointInfo, RobotInfo, Role};
 use robsim_sim::{Channel, SignalTable};
 
 use super::loads::start_of;
@@ -29,20 +29,28 @@ fn channels(
     names.iter().map(|name| signals.channel(&robot.signal(joint, name))).collect()
 }
 
+/// A passive joint has few of them, and the rest are zero.
+fn values<const N: usize>(channels: &[Channel], row: &[f64]) -> [f64; N] {
+    std::array::from_fn(|index| channels.get(index).map_or(0.0, |own| own.value(row)))
+}
+
 impl DemandSignals {
     pub fn new(robot: &RobotInfo, joint: &JointInfo, signals: &SignalTable) -> Result<Self, Diagnostic> {
-        let names = ["motor/speed", "acceleration", "gear/torque", "shares/static", "shares/inertial", "inertia"];
+        let is_passive = joint.role == Role::Passive;
+        let names = match is_passive {
+            true => &["velocity"][..],
+            false => &["motor/speed", "acceleration", "gear/torque", "shares/static", "shares/inertial", "inertia"],
+        };
         Ok(Self {
-            channels: channels(robot, joint, signals, &names)?,
+            channels: channels(robot, joint, signals, names)?,
             brake: signals.channel(&robot.signal(joint, "brake")).ok(),
             reaction: start_of(signals, &robot.signal(joint, "reaction"), 6)?,
-            ratio: joint.drive.as_ref().map_or(1.0, Drive::ratio),
+            ratio: joint.drive.as_ref().filter(|_| !is_passive).map_or(1.0, Drive::ratio),
         })
     }
 
     pub fn read(&self, time: f64, weight: f64, row: &[f64]) -> Demand {
-        let [speed, acceleration, gear_torque, held, inertial, inertia] =
-            std::array::from_fn(|index| self.channels[index].value(row));
+        let [speed, acceleration, gear_torque, held, inertial, inertia] = values(&self.channels, row);
         let [force, torque] = [0, 3].map(|offset| Vec3::from_slice(&row[self.reaction + offset..]));
         let (brake, reaction) = (self.brake.as_ref().map_or(0.0, |brake| brake.value(row)), Wrench { force, torque });
         Demand {
@@ -93,7 +101,8 @@ impl<'a> DriveWatches<'a> {
         analysis: Analysis,
     ) -> Result<Self, Diagnostic> {
         let watch = |(joint, drive): (&'a JointInfo, &'a Drive)| {
-            let is_electric = drive.motor.constant().and(drive.motor.resistance).is_some();
+            let efforts = ["motor/torque", "shares/rotor", "shares/friction", "shares/gear_loss"];
+            let is_electric = drive.actuated && drive.motor.constant().and(drive.motor.resistance).is_some();
             let electrics = ["motor/current", "motor/voltage", "motor/temperature", "motor/energy"];
             let is_servoed = analysis == Analysis::Run && drive.pid().is_some();
             Ok(Watch {
@@ -101,12 +110,7 @@ impl<'a> DriveWatches<'a> {
                 drive,
                 duty: Duty::new(drive, Terms::new(manifest, joint), joint.axis),
                 demand: DemandSignals::new(robot, joint, signals)?,
-                efforts: channels(
-                    robot,
-                    joint,
-                    signals,
-                    &["motor/torque", "shares/rotor", "shares/friction", "shares/gear_loss"],
-                )?,
+                efforts: channels(robot, joint, signals, if drive.actuated { &efforts } else { &[] })?,
                 electrics: is_electric.then(|| channels(robot, joint, signals, &electrics)).transpose()?,
                 error: is_servoed
                     .then(|| signals.channel(&robot.signal(joint, "error")))
@@ -126,7 +130,7 @@ impl<'a> DriveWatches<'a> {
     pub fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {
         let mut drawn = 0.0;
         for watch in &mut self.watches {
-            let four = |channels: &[Channel]| -> [f64; 4] { std::array::from_fn(|index| channels[index].value(row)) };
+            let four = |channels: &[Channel]| values::<4>(channels, row);
             let ([torque, losses @ ..], mut back_voltage) = (four(&watch.efforts), 0.0);
             if let Some([current, voltage, temperature, energy]) = watch.electrics.as_deref().map(four) {
                 back_voltage = voltage - current * watch.drive.motor.resistance_at(temperature).unwrap_or(0.0);

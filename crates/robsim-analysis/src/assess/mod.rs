@@ -89,6 +89,9 @@ impl<'a> Assessor<'a> {
             .chain(checks.iter().filter_map(checks::failure))
             .chain(breach_failures)
             .chain(self.arrivals.iter().filter_map(Arrival::failure))
+            .chain(manifest.poses.iter().find(|pose| pose.buckles).map(|pose| {
+                format!("the flexible links or gears buckle under their load in the pose at {}", seconds(pose.time))
+            }))
             .collect();
         let robots = self.robots.into_iter().map(|robot| robot.finish(&mut failures)).collect();
         let mut assumptions = match self.analysis {

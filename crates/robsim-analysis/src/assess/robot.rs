@@ -1,6 +1,7 @@
 //! All that is watched of one robot.
 
 use robsim_base::Diagnostic;
+use robsim_base::units::Kind;
 use robsim_scenario::Manifest;
 use robsim_scenario::manifest::{Mounting, RobotInfo};
 use robsim_sim::{Channel, SignalTable};
@@ -45,7 +46,9 @@ impl<'a> RobotWatch<'a> {
                 .collect::<Result<_, _>>()?,
             base: BaseLoads::new(info, signals, axes)?,
             drives: DriveWatches::new(manifest, info, signals, analysis)?,
-            vehicle: (info.mounting == Mounting::Free).then(|| VehicleWatch::new(info, signals)).transpose()?,
+            vehicle: (info.mounting == Mounting::Free)
+                .then(|| VehicleWatch::new(manifest, info, signals))
+                .transpose()?,
             deflections: links.into_iter().chain(tool).map(|channel| (channel, Peak::default())).collect(),
         })
     }
@@ -63,6 +66,11 @@ impl<'a> RobotWatch<'a> {
         let mut summary = RobotSummary::new(self.info, joints, self.base.finish(self.info));
         self.drives.finish(&mut summary);
         summary.base.attitude = self.vehicle.map(|vehicle| vehicle.finish(failures));
+        let turn = summary.base.motion.map(|motion| motion.peak_turn).zip(self.info.turn_tolerance);
+        failures.extend(turn.filter(|(turn, most)| turn > most).map(|(turn, most)| {
+            let [turn, most] = [turn, most].map(|angle| Kind::Angle.show(angle));
+            format!("the attitude hold of `{}` lets it turn by {turn}, and its `tolerance` is {most}", self.info.name)
+        }));
         let mut peaks = self.deflections.into_iter().map(|(_, peak)| peak);
         summary.link_deflections = self.info.flexible_links.iter().cloned().zip(&mut peaks).collect();
         summary.tool_deflection = peaks.next();

@@ -45,6 +45,10 @@ impl<'a> BearingDuty<'a> {
         let (Wrench { force, torque }, offset) = (demand.reaction, self.axis * self.bearing.offset.unwrap_or(0.0));
         let [_, radial, axial, moment] =
             bearing_loads(Wrench { force, torque: torque - offset.cross(force) }, self.axis, Travel::Revolute);
+        self.bear(demand, [radial, axial, moment]);
+    }
+
+    pub fn bear(&mut self, demand: &Demand, [radial, axial, moment]: [f64; 3]) {
         self.moment.observe(demand.time, moment);
         let Some(diameter) = self.bearing.pitch_diameter else { return };
         let (across, travel) = (radial + 2.0 * moment / diameter, demand.weight * demand.speed.abs());

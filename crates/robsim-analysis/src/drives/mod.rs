@@ -10,13 +10,14 @@ mod standards;
 mod temperature;
 mod verdict;
 
+use indexmap::IndexMap;
 use robsim_base::units::Kind;
 use robsim_dynamics::Wrench;
 use robsim_model::{Drive, Label};
 use robsim_scenario::Manifest;
 use robsim_scenario::manifest::{JointInfo, Sizing, Travel};
 
-use crate::summary::{Criterion, DriveSummary, Finding, Summary, Verdict};
+use crate::summary::{Analysis, Criterion, DriveSummary, Finding, Summary, Verdict};
 pub(crate) use bearing::BearingDuty;
 pub(crate) use gear::GearDuty;
 pub(crate) use implied::Implied;
@@ -94,7 +95,8 @@ impl<'a> Duty<'a> {
 
     pub fn finish(self) -> DriveSummary {
         let (drive, (summary, mut checks)) = (self.drive, self.motor.finish());
-        if drive.gear.ratio.is_some() {
+        checks.retain(|_| drive.actuated);
+        if drive.gear.ratio.is_some() && drive.actuated {
             checks.extend(self.gear.verdicts(&drive.gear, self.terms));
         }
         if self.terms.travel == Travel::Revolute {
@@ -106,6 +108,7 @@ impl<'a> Duty<'a> {
             gear: named(&drive.gear.label),
             bearing: named(&drive.bearing.label),
             ratio: drive.gear.ratio,
+            is_passive: !drive.actuated,
             mass: drive.mass(),
             checks: checks.into_iter().filter(|_| drive.is_rated()).collect(),
             ..summary
@@ -150,8 +153,21 @@ pub(crate) fn conclude(summary: &mut Summary, manifest: &Manifest) {
             Kind::Life.show(sizing.life)
         ));
     }
+    if sizing.repeat && !manifest.is_cycle && was_made(&[Criterion::RmsCurrent, Criterion::GearMean]) {
+        notes.push("The task does not end where it starts, yet it is taken for the whole cycle. If there is a way back, add it: it may be the harder half.".into());
+    }
+    let drives = manifest.robots.iter().flat_map(|robot| &robot.joints).filter_map(|joint| joint.drive.as_ref());
+    if summary.analysis == Analysis::Run
+        && drives.into_iter().any(|own| own.controller.is_none() && own.gear.stiffness.is_some())
+    {
+        notes.push("The gear of a joint with no controller is rigid in this run. Its stiffness counts only in the natural frequencies and the sag.".into());
+    }
     let labels = summary.drives().flat_map(|(.., drive)| [&drive.motor, &drive.gear, &drive.bearing]).flatten();
-    if labels.into_iter().any(|label| label.name.starts_with("generic ")) {
+    let (generic, sourced): (Vec<&Label>, Vec<&Label>) = labels.partition(|label| label.name.starts_with("generic "));
+    let sources: IndexMap<&str, &str> = sourced.into_iter().map(|own| (&own.name[..], &own.source[..])).collect();
+    let sources = sources.into_iter().filter(|(_, source)| !source.is_empty());
+    notes.extend(sources.map(|(name, source)| format!("The figures of `{name}`: {source}.")));
+    if !generic.is_empty() {
         notes.push(
             "Generic parts have typical figures, and cannot be bought: check a real part of that size in their place."
                 .into(),

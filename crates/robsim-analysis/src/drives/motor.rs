@@ -129,15 +129,11 @@ impl<'a> MotorDuty<'a> {
         let coldest = TEMPERATURES.iter().rposition(|&own| own <= self.terms.ambient).unwrap_or(0);
         let [(voltage, when), nasa, ecss] = self.worst.map(|each| each[coldest]);
         let mean_square = squares.unwrap_or(self.squares.0) / (constant * constant * self.terms.duration);
-        let heats = (|| {
-            let (hottest, resistance) =
-                (motor.max_temperature?, motor.winding_thermal_resistance? + motor.housing_thermal_resistance?);
-            Some(mean_square * motor.resistance_at(hottest)? * resistance > 1.05 * (hottest - self.terms.ambient))
-        })();
+        let heats = self.steady_load(mean_square) > Some(1.05);
         exceeds(self.speed.peak, motor.max_speed)
             || exceeds(self.torque.peak / constant, self.supply.current)
             || exceeds(self.inertia.peak / self.drive.reflected_inertia(), sizing.inertia_ratio)
-            || (sizing.repeat && (exceeds(mean_square.sqrt(), motor.greatest_rms_current()) || heats == Some(true)))
+            || (sizing.repeat && (exceeds(mean_square.sqrt(), motor.greatest_rms_current()) || heats))
             || (when.speed >= 0.0
                 && exceeds(voltage, self.supply.voltage.map(|own| own * (1.0 - sizing.voltage_reserve))))
             || exceeds(nasa.0.max(ecss.0), Some(1.0))
@@ -165,20 +161,34 @@ impl<'a> MotorDuty<'a> {
             (gear.ratio.is_some() && gear.efficiency.is_none(), "gear.efficiency"),
         ];
         let lacking = lacking.into_iter().find_map(|(lacks, key)| lacks.then_some(key));
-        let mut loaded = vec![(Criterion::PeakCurrent, self.peak_current(peak_current))];
-        if self.terms.sizing.repeat || temperature.is_err() || motor.max_temperature.is_none() {
+        // A motor that is rated in torque needs no constant to be held to that.
+        let by_torque = |value, limit: Option<f64>| {
+            limit.filter(|_| constant.is_none()).map(|limit| Verdict::at_most(effort_kind, Ok(value), Ok(limit)))
+        };
+        let peak = by_torque(self.torque.peak, motor.peak_torque).map(|own| own.at(self.torque.time));
+        let mut loaded = vec![(Criterion::PeakCurrent, peak.unwrap_or_else(|| self.peak_current(peak_current)))];
+        if self.terms.sizing.repeat || when.is_none() || motor.max_temperature.is_none() {
             let limit = known(motor.greatest_rms_current(), "motor.continuous_current");
-            loaded.push((Criterion::RmsCurrent, Verdict::at_most(Kind::Current, rms_current, limit)));
+            let verdict = by_torque(rms(self.squares.0), motor.continuous_torque);
+            loaded
+                .push((Criterion::RmsCurrent, verdict.unwrap_or(Verdict::at_most(Kind::Current, rms_current, limit))));
         }
         // In an open loop the voltage is the user's own choice.
         if self.drive.controller.is_none() || self.drive.pid().is_some() {
             let allowed =
                 known(voltage, "sizing.supply").map(|supply| supply * (1.0 - self.terms.sizing.voltage_reserve));
             let verdict = Verdict::at_most(Kind::Voltage, needed_voltage, allowed).at(worst[0].1.time);
+            let is_beyond = needed_voltage.ok() > voltage && voltage.is_some();
+            let verdict =
+                if is_beyond { verdict.noting("what that current would take with a hot winding") } else { verdict };
             loaded
                 .push((Criterion::Voltage, verdict.short_of(motor.inductance.is_none().then_some("motor.inductance"))));
         }
-        loaded.push((Criterion::WindingTemperature, Verdict { time: when, ..self.temperature(temperature) }));
+        // With no time constant the temperature is that of the RMS current, and the truth lies between it and the peak's.
+        let could_be_hotter =
+            motor.winding_time_constant.is_none() && !peak_current.is_ok_and(|own| self.bears_for_good(own));
+        let verdict = self.temperature(temperature).short_of(could_be_hotter.then_some("motor.winding_time_constant"));
+        loaded.push((Criterion::WindingTemperature, Verdict { time: when, ..verdict }));
         let asked = required(self.terms.sizing, [0.0; 5]);
         for (index, standard) in
             [Criterion::Nasa, Criterion::Ecss].into_iter().enumerate().filter(|(index, _)| asked[*index].is_some())
@@ -222,6 +232,18 @@ impl<'a> MotorDuty<'a> {
             ..DriveSummary::default()
         };
         (summary, checks)
+    }
+
+    fn bears_for_good(&self, current: f64) -> bool {
+        self.steady_load(current * current).is_some_and(|share| share <= 1.0 + 1e-9)
+    }
+
+    /// The heat of this square of the current, over what the winding can shed at its hottest.
+    fn steady_load(&self, square: f64) -> Option<f64> {
+        let motor = &self.drive.motor;
+        let (hottest, resistance) =
+            (motor.max_temperature?, motor.winding_thermal_resistance? + motor.housing_thermal_resistance?);
+        Some(square * motor.resistance_at(hottest)? * resistance / (hottest - self.terms.ambient).max(1e-300))
     }
 
     /// An amplifier lets no more through than its limit, so to be at that is to have wanted more.

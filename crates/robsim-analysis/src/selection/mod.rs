@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use robsim_base::Diagnostic;
 use robsim_model::Drive;
-use robsim_scenario::manifest::{JointInfo, RobotInfo};
+use robsim_scenario::manifest::{JointInfo, RobotInfo, Travel};
 use robsim_scenario::{EffortLimits, Scenario, Simulation, quoted};
 use robsim_sim::{Stop, Time};
 
@@ -37,8 +37,8 @@ pub fn select(
     }
     let (shelves, links) = (Shelves::new(&scenario.catalogue, &scenario.manifest.sizing)?, &scenario.world.to_select);
     let (mut current, mut rounds, mut is_settled) = (scenario.clone(), 0, false);
-    // For each joint: a measure of the loads that its choice was made for, and what stood in its way.
-    let mut outcomes: Vec<(f64, Option<String>)> = vec![(f64::NAN, None); links.len()];
+    // For each joint: a measure of the loads that its choice was made for, and what stood in its way or was lighter.
+    let mut outcomes: Vec<(f64, [Option<String>; 2])> = vec![(f64::NAN, [None, None]); links.len()];
     while !is_settled && rounds < MOST_ROUNDS {
         (rounds, is_settled) = (rounds + 1, true);
         for (done, (&link, (measure, obstacle))) in links.iter().zip(&mut outcomes).rev().enumerate() {
@@ -56,23 +56,41 @@ pub fn select(
             } else {
                 0.0
             };
-            let chooser =
-                Chooser { demands: &demands, terms: Terms::new(&current.manifest, joint), shelves: &shelves, threads };
-            let (drive, failure) = chooser.choose(own, joint.axis, least_mass);
-            *obstacle = failure.map(|why| format!("for joint `{}` of `{}`, {why}", joint.name, robot.name));
+            let chooser = Chooser {
+                demands: &demands,
+                terms: Terms::new(&current.manifest, joint),
+                shelves: &shelves,
+                effort_limit: joint.effort_limit,
+                threads,
+            };
+            if joint.travel == Travel::Prismatic && own.gear.ratio.is_none() {
+                let fault = Diagnostic::error(format!(
+                    "the slide `{}` needs its screw before a motor can be selected for it",
+                    joint.name
+                ));
+                return Err(fault.remedy("give its drive one, such as gear = { lead = \"5 mm\", efficiency = 0.9 }, or name it in `sizing.keep`"));
+            }
+            let (drive, [failure, lighter]) = chooser.choose(own, joint.axis, least_mass);
+            let place = format!("joint `{}` of `{}`", joint.name, robot.name);
+            *obstacle =
+                [failure.map(|why| format!("for {place}, {why}")), lighter.map(|why| format!("For {place}, {why}."))];
             if drive != *chosen {
                 (current, is_settled) = (Arc::new(current.with_drive(link, drive)), false);
             }
         }
     }
-    let mut failures: Vec<String> = outcomes.into_iter().filter_map(|(_, obstacle)| obstacle).collect();
+    let mut failures: Vec<String> = outcomes.iter().filter_map(|(_, [obstacle, _])| obstacle.clone()).collect();
     failures.extend((!is_settled).then(|| format!("the parts were still getting heavier after {MOST_ROUNDS} rounds")));
     let selection = Selection {
         pairs: shelves.pairs(),
         rounds,
         toml: as_toml(scenario, &current)?,
         failures,
-        assumptions: shelves.notes,
+        assumptions: shelves
+            .notes
+            .into_iter()
+            .chain(outcomes.into_iter().filter_map(|(_, [_, lighter])| lighter))
+            .collect(),
     };
     Ok(Some((current, selection)))
 }
@@ -127,7 +145,7 @@ fn as_toml(stated: &Scenario, chosen: &Scenario) -> Result<String, Diagnostic> {
             text += &format!("[robots.{}.drives]\n", key(&robot.name));
         }
         let own = &stated.world.links[link].joint.drive;
-        let is_slide = joint.travel == robsim_scenario::manifest::Travel::Prismatic;
+        let is_slide = joint.travel == Travel::Prismatic;
         let parts = [
             ("motor", &motor.label, true),
             ("gear", &gear.label, !is_slide),

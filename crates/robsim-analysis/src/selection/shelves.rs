@@ -60,7 +60,10 @@ fn shelf<'a, P: Described>(
         if whole.is_empty() {
             return Err(Diagnostic::error(format!("no {} of the catalogue can be selected", P::NOUN)).remedy(why));
         }
-        notes.push(format!("{} could not be selected for lack of figures: {why}.", count(short.len(), P::NOUN)));
+        notes.push(format!(
+            "{} could not be selected for lack of figures. For one, {why}.",
+            count(short.len(), P::NOUN)
+        ));
     }
     whole.sort_by_cached_key(|part| needed(part)[0].1.unwrap_or(0.0).to_bits());
     Ok(whole)

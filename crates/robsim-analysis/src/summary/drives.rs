@@ -14,6 +14,9 @@ pub struct DriveSummary {
     pub bearing: Option<Label>,
     pub ratio: Option<f64>,
     pub mass: Option<f64>,
+    /// Only its bearing is then judged.
+    #[serde(rename = "passive")]
+    pub is_passive: bool,
     pub peak_motor_speed: f64,
     pub peak_motor_torque: f64,
     pub rms_motor_torque: f64,

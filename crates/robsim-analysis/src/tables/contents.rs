@@ -256,7 +256,7 @@ fn deflections(name: &str, robot: &RobotSummary) -> Table {
     let rows = links
         .chain(robot.tool_deflection.as_ref().map(|peak| ("(tool)", peak)))
         .map(|(what, own)| (vec![text(what), quantity(own.peak, Kind::Length), quantity(own.time, Kind::Time)], false));
-    let note = "A link's is that of its end from its root. The tool's is from where it would be if nothing gave way.";
+    let note = "A link's is that of its end from its root. The tool's is from where it would be with straight links and its servos' gears unwound.";
     Table::new(format!("How far {name} deflects"), note, &["Link", "Peak deflection", "At"], rows.collect())
 }
 
@@ -273,12 +273,11 @@ fn modes(summary: &Summary) -> Table {
                 Kind::Length,
             );
             let give = [text(which), sag, quantity(tool.map(|tool| tool.stiffness), Kind::Stiffness)];
-            (place.into_iter().chain(frequencies).chain(give).collect(), false)
+            (place.into_iter().chain(frequencies).chain(give).collect(), pose.buckles)
         })
     });
     let labels = ["After step", "At", "Mode 1", "Mode 2", "Mode 3", "Mode 4", "Robot", "Tool sag", "Tool stiffness"];
-    let note =
-        "Of the flexible links and gears, with every motor held. The stiffness is that in the softest direction.";
+    let note = "Of the flexible links and gears, with every motor held, for small deflections. The stiffness is that in the softest direction.";
     Table::new("Natural frequencies by pose".into(), note, &labels, rows.collect())
 }
 

@@ -13,7 +13,8 @@ type Driven<'a> = (&'a String, &'a JointSummary, &'a DriveSummary);
 pub(super) fn tables(name: &str, robot: &RobotSummary) -> [Table; 4] {
     let drives: Vec<Driven> =
         robot.joints.iter().filter_map(|(name, joint)| Some((name, joint, joint.drive.as_ref()?))).collect();
-    [parts(name, &drives), verdicts(name, &drives), motors(name, robot, &drives), shares(name, &drives)]
+    let driven: Vec<Driven> = drives.iter().copied().filter(|(.., drive)| !drive.is_passive).collect();
+    [parts(name, &drives), verdicts(name, &drives), motors(name, robot, &driven), shares(name, &driven)]
 }
 
 /// What the speed and the effort of a joint's motor measure.

@@ -63,8 +63,7 @@ pub fn worst_case(
             let summary = joint_summary(joint, &span, best, |x, order| {
                 state(robot, &kernel.spans[first_span..], &x[3 * first_span..], order)
             });
-            let effort = summary.worst_case.as_ref().map(|worst| worst.holding_effort);
-            JointSummary { drive: effort.and_then(|effort| holding::judge(manifest, joint, effort)), ..summary }
+            JointSummary { drive: holding::judge(manifest, joint, &summary), ..summary }
         };
         let base = BaseSummary {
             mounting: robot.mounting,

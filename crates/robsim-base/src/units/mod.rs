@@ -120,6 +120,14 @@ impl Kind {
         if given.dimension.serves_for(self.dimension()) {
             return Ok(given.scale);
         }
+        // As data sheets have them: the ounce and the pound as forces, and turns a minute with no turn.
+        let spelt_out = match unit {
+            "1/min" | "/min" | "min^-1" | "min-1" | "min⁻¹" => "rpm".into(),
+            _ => unit.replace("oz", "ozf").replace("lbs", "lb").replace("lb", "lbf"),
+        };
+        if let Some(own) = parse::unit(&spelt_out).ok().filter(|own| own.dimension.serves_for(self.dimension())) {
+            return Ok(own.scale);
+        }
         let found = Self::ALL.iter().copied().find(|kind| kind.dimension() == given.dimension);
         let (wanted, si, _) = self.words();
         let cause = match found {
@@ -194,6 +202,10 @@ mod tests {
             (Kind::Mass, "3,5 KG", 3.5),
             (Kind::Mass, "65000 lb", 29_483.504_05),
             (Kind::Time, "2 min", 120.0),
+            (Kind::Torque, "1 lb-in", 0.112_984_829_027_616_7),
+            (Kind::ShaftSpeed, "60 1/min", 2.0 * PI),
+            (Kind::Inertia, "0.33 1e-4 kg*m^2", 3.3e-5),
+            (Kind::Inertia, "0.33 ×10^-4 kgm²", 3.3e-5),
             (Kind::Time, "5 µs", 5e-6),
             (Kind::AngularSpeed, "60 rpm", 2.0 * PI),
             (Kind::Acceleration, "9.81 m/s²", 9.81),

@@ -27,12 +27,24 @@ pub(super) fn unit(text: &str) -> Result<Unit, Diagnostic> {
     // Catalogues run these together, though the power is of the length alone.
     let joined = [("gcm", "g*cm"), ("gm", "g*m"), ("Nm^", "N*m^"), ("Nm²", "N*m²"), ("Nm2", "N*m2"), ("Nmm", "N*mm")];
     let parted = joined.iter().fold(text.trim().to_owned(), |text, (from, to)| text.replace(from, to));
-    let mut parser = Parser { whole: text, rest: &parted };
+    let (power, rest) = power_of_ten(&parted).unwrap_or((0, &parted));
+    let mut parser = Parser { whole: text, rest };
     if text.len() > LONGEST {
         return Err(parser.fault("is too long"));
     }
     let unit = if parser.rest.is_empty() { Unit::ONE } else { parser.product()? };
-    if parser.rest.is_empty() { Ok(unit) } else { Err(parser.fault("has a bracket too many")) }
+    if parser.rest.is_empty() {
+        Ok(Unit { scale: unit.scale * 10f64.powi(power), ..unit })
+    } else {
+        Err(parser.fault("has a bracket too many"))
+    }
+}
+
+/// Splits the `×10^-4` or `1e-4` with which a catalogue's unit may start.
+fn power_of_ten(text: &str) -> Option<(i32, &str)> {
+    let text = text.trim_start_matches(['×', 'x', '*', ' ']);
+    let (power, rest) = text.strip_prefix("10^").or(text.strip_prefix("1e"))?.split_once([' ', '*'])?;
+    Some((power.parse::<i8>().ok()?.into(), rest.trim_start()))
 }
 
 struct Parser<'a> {

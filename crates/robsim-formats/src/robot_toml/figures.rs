@@ -24,7 +24,7 @@ fn one(field: &Field, figure: &Figure, joint: JointKind) -> Option<f64> {
     let (kind, key) = (figure.kinds[usize::from(joint == JointKind::Prismatic)], figure.key);
     let as_ratio = Some(field)
         .filter(|field| key == "ratio" && field.is_text())
-        .and_then(|field| field.text()?.strip_suffix(":1"));
+        .and_then(|field| field.text()?.strip_suffix(":1").or(field.text()?.strip_prefix("1:")));
     let value = match (figure.allowed, as_ratio) {
         (_, Some(text)) => field.take(kind.parse(text)),
         (Allowed::Positive | Allowed::Efficiency, _) => field.positive(kind),
@@ -39,7 +39,20 @@ fn one(field: &Field, figure: &Figure, joint: JointKind) -> Option<f64> {
         _ if value != 0.0 && value.abs() < 1e-15 => {
             field.refuse(Diagnostic::error(format!("`{key}` is too small for any real part")))
         }
-        _ => Some(value).inspect(|&value| warn_of_bare(field, kind, value)),
+        _ => Some(value).inspect(|&value| {
+            warn_of_bare(field, kind, value);
+            let least = [
+                ("efficiency", 0.02),
+                ("pitch_diameter", 2e-3),
+                ("dynamic_rating", 50.0),
+                ("static_rating", 50.0),
+                ("mass", 2e-3),
+            ];
+            if least.iter().any(|&(own, least)| own == key && value < least) {
+                let fault = Diagnostic::warning(format!("{} is very little for `{key}`", kind.show(value)));
+                field.note(fault.remedy("check its unit"));
+            }
+        }),
     }
 }
 
@@ -51,6 +64,8 @@ pub fn warn_of_bare(field: &Field, kind: Kind, value: f64) {
         Kind::Inertia if value >= 5.0 => "g*cm^2",
         Kind::Inductance if value >= 0.2 => "mH",
         Kind::TorqueConstant if value >= 20.0 => "mNm/A",
+        Kind::Mass if value >= 100.0 => "g",
+        Kind::Temperature if value >= 300.0 => "K",
         _ => return,
     };
     if field.is_bare() {

@@ -55,9 +55,9 @@ figures! {
     voltage: Voltage, Positive, "Nominal. It is the supply, if nothing else says what that is.";
     max_speed: ShaftSpeed, Positive, "The greatest that it may turn at.";
     continuous_current: Current, Positive, "The greatest RMS current.";
-    continuous_torque: Torque, Positive, "In place of the continuous current.";
+    continuous_torque: Torque, Positive, "Of it and the continuous current, the lesser counts.";
     peak_current: Current, Positive, "The greatest current at any moment.";
-    peak_torque: Torque, Positive, "In place of the peak current.";
+    peak_torque: Torque, Positive, "Of it and the peak current, the lesser counts.";
     winding_thermal_resistance: ThermalResistance, Positive, "From the winding to the housing.";
     housing_thermal_resistance: ThermalResistance, NonNegative, "From the housing to the surroundings.";
     winding_time_constant: Time, Positive, "Thermal.";
@@ -82,11 +82,11 @@ impl Motor {
     }
 
     pub fn greatest_rms_current(&self) -> Option<f64> {
-        self.continuous_current.or(self.current_for(self.continuous_torque))
+        self.continuous_current.into_iter().chain(self.current_for(self.continuous_torque)).reduce(f64::min)
     }
 
     pub fn greatest_current(&self) -> Option<f64> {
-        self.peak_current.or(self.current_for(self.peak_torque))
+        self.peak_current.into_iter().chain(self.current_for(self.peak_torque)).reduce(f64::min)
     }
 
     /// By how much of its cold value the resistance rises with each kelvin.

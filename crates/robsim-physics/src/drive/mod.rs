@@ -381,6 +381,7 @@ impl Chain {
         state.current = current;
         // No limit is passed, even at the start.
         state.current = self.flow(state, &DriveInput::idle(), Level::steady(state.amplifier), speed).current.end;
-        state.amplifier / winding.gain
+        let staged = state.amplifier / winding.gain;
+        self.stage.as_ref().map_or(staged, |stage| stage.hold(&mut state.stage, staged))
     }
 }

@@ -63,3 +63,21 @@ fn apply<T: Real>(row: &[T], state: &[T], input: T) -> T {
     }
     sum
 }
+
+impl LinearStage<f64> {
+    /// Sets the state in which the stage keeps giving `output`, and gives the input that this takes.
+    pub fn hold(&self, state: &mut [f64], output: f64) -> f64 {
+        let n = self.next.len();
+        let rest = |row: usize, column: usize| {
+            self.next.get(row).map_or(self.output[column], |own| own[column] - f64::from(row == column))
+        };
+        let wanted = DMatrix::from_fn(n + 1, 1, |row, _| if row == n { output } else { 0.0 });
+        // A stage that passes nothing steady cannot hold a load.
+        let found =
+            DMatrix::from_fn(n + 1, n + 1, rest).lu().solve(&wanted).filter(|own| own.amax() <= 1e9 * output.abs());
+        found.map_or(0.0, |found| {
+            state[..n].copy_from_slice(&found.as_slice()[..n]);
+            found[n]
+        })
+    }
+}

@@ -59,6 +59,7 @@ impl Plant {
                 mover,
                 effort_limit,
                 rate_limits,
+                locks: joint.drive.gear.efficiencies()[1] == 0.0 && !matches!(mover, Mover::Servo),
                 brake: brake * joint.drive.ratio().abs(),
             }
         };
@@ -152,7 +153,7 @@ fn tree(links: &[Link], axes: &[Axis], gravity: Vec3) -> Tree {
 impl<T: Real> Plant<T> {
     /// The same plant on every lane.
     pub fn of(plant: &Plant) -> Self {
-        let axis = |&Axis { link, q, v, mover, effort_limit, rate_limits, brake }: &Axis| {
+        let axis = |&Axis { link, q, v, mover, effort_limit, rate_limits, brake, locks }: &Axis| {
             let mover = match mover {
                 Mover::Ideal => Mover::Ideal,
                 Mover::Nothing => Mover::Nothing,
@@ -169,6 +170,7 @@ impl<T: Real> Plant<T> {
                 effort_limit: T::of(effort_limit),
                 rate_limits: rate_limits.map(T::of),
                 brake: T::of(brake),
+                locks,
             }
         };
         Self {

@@ -115,7 +115,8 @@ impl<T: Real> Plant<T> {
     /// Of an axis that no ideal actuator is moving.
     #[inline(always)]
     pub(super) fn demand_of_axis(&self, axis: &Axis<T>, command: &Command<T>, v: T, to_stop: f64) -> Demand<T> {
-        let grip = axis.brake * command.drive.brake + command.drive.frozen * T::of(limits::MAGNITUDE);
+        let seized = command.drive.frozen + T::of(axis.locks.into());
+        let grip = axis.brake * command.drive.brake + seized * T::of(limits::MAGNITUDE);
         self.demand_of_friction(axis.v, [command.effort + command.drive.noise[4], grip], v, to_stop)
     }
 

@@ -44,6 +44,8 @@ pub struct Axis<T = f64> {
     rate_limits: [T; 2],
     /// What a brake holds, unless a simulated chain has it.
     brake: T,
+    /// Whether its gear holds it while no motor turns that, unless a simulated chain sees to it.
+    locks: bool,
 }
 
 /// Fixed once built, and shared between threads.

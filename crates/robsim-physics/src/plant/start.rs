@@ -52,7 +52,7 @@ impl Plant {
         for (index, chain) in self.chains.iter().enumerate().filter(|(_, chain)| chain.is_simulated) {
             let (axis, drive) = (&self.axes[chain.axis], &mut state.drives[index]);
             (drive.rotor[0], drive.guess.gear_torque) = (state.q[axis.q] + chain.wind(tau[axis.v]), tau[axis.v]);
-            if pid(chain.axis).is_some_and(|pid| pid.ki != 0.0) && links[axis.link].joint.drive.stage.is_none() {
+            if pid(chain.axis).is_some_and(|pid| pid.ki != 0.0) {
                 let mut spare = drive.clone();
                 outputs[index] =
                     chain.hold(if braked(axis.link) { &mut spare } else { drive }, tau[axis.v], state.v[axis.v]);

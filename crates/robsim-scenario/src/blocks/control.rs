@@ -3,7 +3,7 @@
 use robsim_base::{Rng, Vec3};
 use robsim_dynamics::{Drives, Tree, Workspace, locked_inertia};
 use robsim_manipulation::{AttitudeHold, BrakeLogic, Measured, PidLoop, PidSignals, ThrusterPort, WheelDrive};
-use robsim_model::{Applied, Drive, Law, Pid, Side};
+use robsim_model::{Applied, Drive, Law, Pid, Side, coordinate_starts};
 use robsim_physics::EffortLimits;
 use robsim_sim::{Block, Sensor, Signal, Switch, Time, WhiteNoise};
 
@@ -29,7 +29,7 @@ pub(crate) fn control_blocks(
     }
     for axis in &wiring.axes {
         let (drive, signals) = (&world.links[axis.link].joint.drive, &axis.drive);
-        blocks.extend(brake(drive, axis, scenario.step, row));
+        blocks.extend(brake(scenario, axis, limits, row));
         if limits == EffortLimits::Ignore {
             continue;
         }
@@ -66,7 +66,9 @@ pub(crate) fn control_blocks(
     blocks
 }
 
-fn brake(drive: &Drive, axis: &AxisSignals, step: Time, row: &mut [f64]) -> Option<Box<dyn Block>> {
+fn brake(scenario: &Scenario, axis: &AxisSignals, limits: EffortLimits, row: &mut [f64]) -> Option<Box<dyn Block>> {
+    let (links, step) = (&scenario.world.links, scenario.step);
+    let drive = &links[axis.link].joint.drive;
     let output = axis.drive.brake?;
     let rest = match (drive.brake.applied, axis.input) {
         (Applied::Always, _) => {
@@ -76,8 +78,14 @@ fn brake(drive: &Drive, axis: &AxisSignals, step: Time, row: &mut [f64]) -> Opti
         (Applied::AtRest, Input::Motion(command)) => Some(command),
         _ => None,
     };
+    let is_servo = drive.controller.is_some() && limits == EffortLimits::Apply;
     let calls = axis.drive.brake_command.or(axis.drive.limp).into_iter().collect();
-    Some(Box::new(BrakeLogic::new(calls, rest, output, [Time::from_seconds(drive.brake.delay.unwrap_or(0.0)), step])))
+    Some(Box::new(BrakeLogic::new(
+        calls,
+        (rest, is_servo.then_some(axis.velocity)),
+        (output, scenario.plan.start_q[coordinate_starts(links)[axis.link].0]),
+        [Time::from_seconds(drive.brake.delay.unwrap_or(0.0)), step],
+    )))
 }
 
 /// The joint's sensors on the side that the controller watches, or else the true values there.

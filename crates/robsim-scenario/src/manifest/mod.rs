@@ -36,6 +36,8 @@ pub struct Manifest {
     /// A sentence each.
     pub faults: Vec<String>,
     pub poses: Vec<PoseInfo>,
+    /// Whether the task ends where it starts.
+    pub is_cycle: bool,
     pub reaction_axes: ReactionAxes,
     pub robots: Vec<RobotInfo>,
     /// The names of the outside forces.
@@ -76,6 +78,8 @@ pub struct RobotInfo {
     pub flexible_links: Vec<String>,
     pub wheels: Vec<WheelInfo>,
     pub thrusters: Vec<ThrusterInfo>,
+    /// How far an attitude hold may let the base turn.
+    pub turn_tolerance: Option<f64>,
 }
 
 /// How the flexible links and gears behave in one pose, with every motor held.
@@ -87,6 +91,8 @@ pub struct PoseInfo {
     /// The lowest, in hertz.
     pub frequencies: Vec<f64>,
     pub tools: Vec<ToolGive>,
+    /// Whether weight overcomes the stiffness.
+    pub buckles: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -132,9 +138,11 @@ pub struct JointInfo {
     pub speed_limit: Option<f64>,
     pub acceleration_limit: Option<f64>,
     pub effort_limit: Option<f64>,
-    /// Where it has signals of its motor.
+    /// Where it has signals of its motor, or is passive and has a bearing.
     pub drive: Option<Drive>,
     pub has_fault: bool,
+    /// How near it must come to a command that rests, if it need not be on it all the time.
+    pub tolerance: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -147,6 +155,8 @@ pub struct StepInfo {
     pub end: f64,
     /// Each `ROBOT/joints/JOINT` whose command jumps, so that its actuator is bound to reach its limit for a while.
     pub jumps: Vec<String>,
+    /// Whether every command holds still through it.
+    pub rests: bool,
 }
 
 /// A number that must stay within bounds from one time to another.
@@ -183,6 +193,7 @@ impl RobotInfo {
             flexible_links: robot.beams.iter().map(|beam| world.links[beam.link].name.clone()).collect(),
             wheels: robot.vehicle.wheels.iter().map(|(wheel, _)| wheel.clone()).collect(),
             thrusters: robot.vehicle.thrusters.clone(),
+            turn_tolerance: robot.vehicle.hold.map(|hold| hold.tolerance),
         }
     }
 
@@ -207,6 +218,9 @@ impl JointInfo {
         };
         // Files give mimic joints their source's limits, or none that make sense, so only the source's count.
         let limits = if role == Role::Mimic { Default::default() } else { joint.limits };
+        let has_bearing = role == Role::Passive && joint.drive.bearing != Default::default();
+        let has_fault = world.faults.iter().any(|fault| fault.link == link);
+        let usual = if joint.kind == JointKind::Prismatic { 0.05 } else { 5f64.to_radians() };
         Self {
             name: joint.name.clone(),
             travel: if joint.kind == JointKind::Prismatic { Travel::Prismatic } else { Travel::Revolute },
@@ -216,8 +230,12 @@ impl JointInfo {
             speed_limit: limits.speed,
             acceleration_limit: limits.acceleration,
             effort_limit: limits.effort.filter(|_| role == Role::Actuated),
-            drive: world.has_motor_side(link).then(|| joint.drive.clone()),
-            has_fault: world.faults.iter().any(|fault| fault.link == link),
+            drive: (world.has_motor_side(link) || has_bearing).then(|| joint.drive.clone()),
+            has_fault,
+            tolerance: match joint.drive.pid() {
+                Some(pid) => pid.tolerance.or(Some(usual)),
+                None => (has_fault && role == Role::Actuated && joint.drive.controller.is_none()).then_some(usual),
+            },
         }
     }
 }

@@ -13,11 +13,11 @@ use crate::world::JointFault;
 const TYPES: [(&str, &[&str]); 4] = [("frozen", &[]), ("limp", &[]), ("stuck", &["value"]), ("noisy", &["noise"])];
 
 /// Adds them to `world`. It gives each in words, with where it is written and when it starts.
-pub(super) fn read<'a>(top: &Table<'a>, world: &mut World) -> Vec<(String, Field<'a>, Time)> {
-    top.items("faults").into_iter().filter_map(|field| fault(field, world)).collect()
+pub(super) fn read<'a>(top: &Table<'a>, world: &mut World, step: Time) -> Vec<(String, Field<'a>, Time)> {
+    top.items("faults").into_iter().filter_map(|field| fault(field, world, step)).collect()
 }
 
-fn fault<'a>(field: Field<'a>, world: &mut World) -> Option<(String, Field<'a>, Time)> {
+fn fault<'a>(field: Field<'a>, world: &mut World, step: Time) -> Option<(String, Field<'a>, Time)> {
     let (kind, keys) = field.tagged("type", &TYPES)?;
     let table = field.table(&[&["type", "on", "from", "until"], keys].concat())?;
     let (window, is_of_joint) = (window(&table), keys.is_empty());
@@ -36,7 +36,23 @@ fn fault<'a>(field: Field<'a>, world: &mut World) -> Option<(String, Field<'a>, 
             Diagnostic::error(format!("`{text}` is no {what} that can be {kind}")).remedy(suggest(text, paths())),
         );
     };
+    if window.until.is_some_and(|until| window.from.rounded_up_to(step) >= until) {
+        field.note(Diagnostic::warning("this fault lies between two steps, so it never acts").remedy("shorten `step`"));
+    }
+    let mut remark = "";
     if is_of_joint {
+        let joint = &world.links[*target].joint;
+        let is_unbounded =
+            joint.drive.controller.is_none() && joint.limits.effort.or(joint.limits.acceleration).is_none();
+        if is_unbounded && joint.drive.actuated && window.until.is_some() {
+            let fault = Diagnostic::warning(
+                "after this fault the joint leaps back to its command, with loads that mean nothing",
+            );
+            field.note(fault.remedy("give it a controller, or a limit of effort or of acceleration"));
+        }
+        if kind == "frozen" && window.from > Time::ZERO {
+            remark = " If it is moving then, it stops within one step: the loads of that blow grow as `step` shrinks.";
+        }
         world.faults.push(JointFault { link: *target, is_limp: kind == "limp", window });
     } else {
         let sensor = &mut world.sensors[*target];
@@ -47,5 +63,5 @@ fn fault<'a>(field: Field<'a>, world: &mut World) -> Option<(String, Field<'a>, 
         sensor.flaws.faults.push((window, fault));
     }
     let until = window.until.map(|until| format!(" until {}", seconds(until.seconds()))).unwrap_or_default();
-    Some((format!("`{path}` is {kind} from {}{until}.", seconds(window.from.seconds())), field, window.from))
+    Some((format!("`{path}` is {kind} from {}{until}.{remark}", seconds(window.from.seconds())), field, window.from))
 }

@@ -157,7 +157,7 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
     let (sizing, to_select) = sizing::read(top, &crew);
     let (links, robots, sensors) = (crew.links.clone(), crew.members.clone(), crew.sensors.clone());
     let mut world = World { links, robots, objects, forces, gravity, ambient, sensors, faults: Vec::new(), to_select };
-    let scheduled = faults::read(top, &mut world);
+    let scheduled = faults::read(top, &mut world, step);
     structure::damp_beams(&mut world, &crew.q);
     robots::check_passive_joints(&world, top, step);
     let task = task::read(top, &world, &crew, folder, step);
@@ -187,6 +187,7 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         sizing,
         faults: scheduled.into_iter().map(|(words, ..)| words).collect(),
         poses: structure::poses(&world, &task.plan, &task.steps),
+        is_cycle: task.plan.is_cycle(),
         reaction_axes,
         robots: world.robots.iter().map(|robot| RobotInfo::new(&world, robot)).collect(),
         forces: world.forces.iter().map(|force| force.name.clone()).collect(),

@@ -27,6 +27,11 @@ pub(super) fn read(top: &Table, crew: &Crew) -> (Sizing, Vec<usize>) {
     let usual = Sizing::default();
     let Some(table) = top.read("sizing", |field| field.table(&KEYS)) else { return (usual, Vec::new()) };
     let factor = |key| table.read(key, |field| field.positive(Kind::Number));
+    for key in ["load_factor", "static_safety"].into_iter().filter(|key| factor(key).is_some_and(|own| own < 1.0)) {
+        table.get(key).inspect(|field| {
+            field.note(Diagnostic::warning(format!("a `{key}` below 1 lets an overloaded bearing pass")))
+        });
+    }
     let life = |field: &Field| field.positive(Kind::Life).inspect(|&life| warn_of_bare(field, Kind::Life, life));
     let sizing = Sizing {
         supply: table.read("supply", |field| field.positive(Kind::Voltage)),

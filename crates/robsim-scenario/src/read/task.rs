@@ -50,6 +50,7 @@ pub(super) fn read(top: &Table, world: &World, crew: &Crew, folder: &Path, step:
         task.jumps
             .extend(segment.jumps.first().map(|&jump| refusal(world, jump, segment.start).at(step.subject.location())));
         task.steps.push(StepInfo {
+            rests: segment.motion.is_none() || segment.jumps.iter().any(|(_, jump)| *jump == Jump::Position),
             name: step.name,
             action: step.verb.into(),
             robot: step.robot.map(|robot| world.robots[robot].arm.name.clone()),

@@ -109,13 +109,15 @@ fn thruster(field: &Field) -> Option<ThrusterInfo> {
 }
 
 fn hold(field: &Field, step: Time) -> Option<HoldLaw> {
-    let table = field.table(&["bandwidth", "damping", "rate", "deadband"])?;
+    let table = field.table(&["bandwidth", "damping", "rate", "deadband", "tolerance"])?;
     let bandwidth = table.require("bandwidth", "\"0.1 Hz\"")?.bandwidth()?;
     let usual = Time::from_seconds((0.1 / bandwidth).min(0.1)).nearest_whole(step).max(step);
+    let deadband = table.read("deadband", |field| field.non_negative(Kind::Angle)).unwrap_or(0.1f64.to_radians());
     Some(HoldLaw {
         bandwidth,
         damping: table.read("damping", |field| field.positive(Kind::Number)).unwrap_or(0.9),
         period: table.read("rate", |field| period(field, field.positive(Kind::Frequency)?, step)).unwrap_or(usual),
-        deadband: table.read("deadband", |field| field.non_negative(Kind::Angle)).unwrap_or(0.1f64.to_radians()),
+        deadband,
+        tolerance: table.read("tolerance", |field| field.positive(Kind::Angle)).unwrap_or(deadband + 1f64.to_radians()),
     })
 }

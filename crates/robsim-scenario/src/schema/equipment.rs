@@ -46,6 +46,7 @@ pub(super) fn of_a_robot() -> [Key; 4] {
         ("damping", quantity(), "Its damping ratio. The default is 0.9."),
         ("rate", quantity(), "Samples a second."),
         ("deadband", quantity(), "An angle within which no thruster fires. The default is 0.1 deg."),
+        ("tolerance", quantity(), "How far the base may turn. The default is 1 deg beyond the deadband."),
     ];
     [
         ("sensors", named(sensor()), "Each by its name."),

@@ -78,7 +78,7 @@ impl DutyPlan<'_> {
         };
         Ok(Figure {
             remark: drive.motor.as_ref().map(|label| label.name.clone()).unwrap_or_default(),
-            flag: drive.checks.values().any(|own| own.result == Finding::Failed).then_some("drive fails"),
+            flag: drive.checks.values().any(|own| own.result == Finding::Failed).then_some("a check fails"),
             point: Some(self.columns),
             legend,
             ..Figure::of(&panel, &self.title, "Speed", 250.0)?

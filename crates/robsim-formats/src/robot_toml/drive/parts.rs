@@ -37,8 +37,8 @@ pub(super) fn read<P: Described>(field: &Field, joint: JointKind, catalogue: &Ca
     let find = |name: &Field| {
         if joint == JointKind::Prismatic && P::NOUN != "motor" {
             let fault = Diagnostic::error(format!("a {} from a catalogue turns, but this joint slides", P::NOUN));
-            return name
-                .refuse(fault.remedy("give its figures here, such as: gear = { lead = \"5 mm\", efficiency = 0.9 }"));
+            let remedy = "a slide has no bearing here, and its screw is given in place: gear = { lead = \"5 mm\", efficiency = 0.9 }";
+            return name.refuse(fault.remedy(remedy));
         }
         name.take(catalogue.find::<P>(name.text()?)).cloned()
     };

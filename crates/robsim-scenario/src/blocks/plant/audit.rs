@@ -38,6 +38,8 @@ pub(super) struct Audit {
     lost: f64,
     outside: f64,
     impulse: Wrench,
+    /// The momentum and energy that objects have brought in changing hands. They show from the next step.
+    brought: (Wrench, f64),
 }
 
 impl Audit {
@@ -51,7 +53,16 @@ impl Audit {
             lost: 0.0,
             outside: 0.0,
             impulse: Wrench::zero(),
+            brought: (Wrench::zero(), 0.0),
         }
+    }
+
+    /// An object that is let go stands still, so what it had of motion leaves the books.
+    pub fn hand_over(&mut self, before: &Totals, after: &Totals) {
+        self.brought.0 += after.momentum;
+        self.brought.0 += -before.momentum;
+        self.brought.1 += after.kinetic_energy - before.kinetic_energy;
+        self.weight = (after.mass, after.mass_moment);
     }
 
     fn count_loads(&mut self, loads: &[Load], gravity: Vec3, time: f64) {
@@ -70,6 +81,9 @@ impl Audit {
 impl PlantBlock {
     /// Comes just before a step.
     pub(super) fn begin_audit(&mut self) {
+        let (momentum, energy) = std::mem::replace(&mut self.audit.brought, (Wrench::zero(), 0.0));
+        self.audit.impulse += momentum;
+        self.audit.outside += energy;
         self.audit.count_loads(&self.state.loads, self.scenario.world.gravity, 0.5 * self.scenario.step.seconds());
         for (coordinate, ([effort, friction], from)) in self.audit.efforts.iter_mut().enumerate() {
             (effort.start, friction.start, *from) = (0.0, -self.ws.tau[coordinate], self.state.v[coordinate]);

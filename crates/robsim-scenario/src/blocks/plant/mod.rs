@@ -71,8 +71,11 @@ impl PlantBlock {
                 let world = &self.scenario.world;
                 let tool = |robot: usize| self.motion_of(world.robots[robot].arm.tool);
                 self.places[index] = hand_over(world, &world.objects[index], self.places[index], holder, tool)?;
+                let before = totals(&self.plant.tree, &self.ws.kernels, &self.state.v);
                 (self.plant, self.ws, self.wrenches) = build(&self.scenario, &self.places, self.limits);
                 self.plant.adopt(&mut self.state);
+                self.update_kinematics();
+                self.audit.hand_over(&before, &totals(&self.plant.tree, &self.ws.kernels, &self.state.v));
             }
         }
         Ok(())

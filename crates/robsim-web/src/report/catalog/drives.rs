@@ -16,7 +16,11 @@ impl Catalog<'_> {
         let (name, mut duties) = (&robot.name, Vec::new());
         for joint in joints {
             let loads = self.summary.robots.get(name).and_then(|own| own.joints.get(&joint.name));
-            let Some((loads, drive)) = loads.and_then(|own| Some((own, own.drive.as_ref()?))) else { continue };
+            let Some((loads, drive)) =
+                loads.and_then(|own| Some((own, own.drive.as_ref().filter(|own| !own.is_passive)?)))
+            else {
+                continue;
+            };
             let channel = |part| self.signals.channel(&robot.signal(joint, part));
             let speed = channel("motor/speed")?;
             let along =
