@@ -17,7 +17,7 @@ pub mod units;
 
 pub use diagnostic::{Diagnostic, Faults, Severity};
 pub use geometry::{Mat3, Pose, Quat, Sym3, Vec3};
-pub use number::{LaneJob, Mask, Real, Turn, instruction_set, on_lanes};
+pub use number::{Dual, LaneJob, Mask, Real, Turn, instruction_set, on_lanes};
 pub use random::Rng;
 pub use source::{Location, Source, SourceBuilder};
 pub use suggest::{nearest, position_of, slip_for, suggest};

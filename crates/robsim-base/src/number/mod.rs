@@ -1,15 +1,17 @@
 //! The number type that numeric code is written over.
 
+mod dual;
 mod lanes;
 mod turn;
 
 use std::fmt::Debug;
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssign};
 
+pub use dual::Dual;
 pub use lanes::{LaneJob, instruction_set, on_lanes};
 pub use turn::Turn;
 
-/// One `f64`, or several side by side.
+/// One `f64`, several side by side, or one with its derivatives.
 ///
 /// Code over `Real` is fast only inside [`Real::accelerated`], and everything that it calls there must be
 /// `#[inline(always)]`: a function left out of line is compiled without the chosen instruction set.
@@ -47,6 +49,22 @@ pub trait Real:
 
     /// Runs `work`, which must be `#[inline(always)]`, with the best instruction set of this processor.
     fn accelerated<R>(work: impl FnOnce() -> R) -> R;
+
+    /// Applies a `function` that knows only `f64`.
+    fn through<E>(
+        inputs: &[Self],
+        outputs: &mut [Self],
+        mut function: impl FnMut(&[f64], &mut [f64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut results = vec![vec![0.0; outputs.len()]; Self::LANES];
+        for (lane, results) in results.iter_mut().enumerate() {
+            function(&inputs.iter().map(|input| input.lane(lane)).collect::<Vec<_>>(), results)?;
+        }
+        for (index, output) in outputs.iter_mut().enumerate() {
+            *output = Self::from_lanes(|lane| results[lane][index]);
+        }
+        Ok(())
+    }
 
     #[inline(always)]
     fn zero() -> Self {
