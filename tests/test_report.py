@@ -187,7 +187,7 @@ def test_a_ring_follows_the_replay_on_each_motors_curve(visit, robsim_cli, tmp_p
     summary = json.loads(robsim_cli("size", "size-drives", "--out", tmp_path, "--json").stdout)
     page = visit(tmp_path)
     expect(page.locator("figure.duty")).to_have_count(6)
-    expect(page.locator("#selection pre")).to_have_text(summary["selection"]["toml"])
+    expect(page.locator("#paste pre")).to_have_text(summary["selection"]["toml"])
     waist, fastest = page.locator("figure.duty .axes").first, summary["robots"]["arm"]["joints"]["waist"]["drive"]
     page.get_by_label("Time", exact=True).fill(str(fastest["checks"]["motor_speed"]["time"]).removesuffix(".0"))
     share = fastest["peak_motor_speed"] / float(waist.get_attribute("data-until"))

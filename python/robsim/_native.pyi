@@ -1,3 +1,4 @@
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import Any, Literal, TypeAlias, final
 
@@ -5,8 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 __all__ = [
+    "Block",
     "InputError",
     "InputWarning",
+    "LinearModel",
     "Robot",
     "Run",
     "Simulation",
@@ -14,12 +17,16 @@ __all__ = [
     "Snapshot",
     "__version__",
     "command_line",
+    "identify",
     "instruction_set",
+    "linearize",
+    "margins",
     "run",
     "size",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
+_Paths: TypeAlias = str | Sequence[str]
 _Array: TypeAlias = NDArray[np.float64]
 
 __version__: str
@@ -68,6 +75,12 @@ class Robot:
     def forward_dynamics(
         self, q: ArrayLike, v: ArrayLike, tau: ArrayLike, *, drives: bool = False, threads: int | None = None
     ) -> _Array: ...
+    def inverse_dynamics_derivatives(
+        self, q: ArrayLike, v: ArrayLike, a: ArrayLike, *, drives: bool = False, threads: int | None = None
+    ) -> _Array: ...
+    def forward_dynamics_derivatives(
+        self, q: ArrayLike, v: ArrayLike, tau: ArrayLike, *, drives: bool = False, threads: int | None = None
+    ) -> _Array: ...
     def mass_matrix(self, q: ArrayLike, *, drives: bool = False, threads: int | None = None) -> _Array: ...
     def reactions(
         self,
@@ -109,12 +122,49 @@ class Run:
     def __contains__(self, path: str, /) -> bool: ...
 
 @final
+class Block:
+    def __new__(
+        cls,
+        update: Callable[..., ArrayLike | None],
+        inputs: _Paths,
+        outputs: _Paths,
+        *,
+        name: str | None = None,
+        rate: float | None = None,
+        state: ArrayLike | None = None,
+    ) -> Block: ...
+
+@final
+class LinearModel:
+    @property
+    def A(self) -> _Array: ...
+    @property
+    def B(self) -> _Array: ...
+    @property
+    def C(self) -> _Array: ...
+    @property
+    def D(self) -> _Array: ...
+    @property
+    def dt(self) -> float: ...
+    @property
+    def states(self) -> list[str]: ...
+    @property
+    def inputs(self) -> list[str]: ...
+    @property
+    def outputs(self) -> list[str]: ...
+    @property
+    def left_out(self) -> list[str]: ...
+
+@final
 class Snapshot: ...
 
 @final
 class Simulation:
     @staticmethod
-    def load(file: _Path, *, set: dict[str, Any] | None = None) -> Simulation: ...
+    def load(
+        file: _Path, *, set: dict[str, Any] | None = None, blocks: Sequence[Block] | None = None
+    ) -> Simulation: ...
+    def add_block(self, block: Block) -> None: ...
     def step(self, steps: int = 1) -> None: ...
     @property
     def time(self) -> float: ...
@@ -134,8 +184,43 @@ class Simulation:
     def __contains__(self, path: str, /) -> bool: ...
 
 def run(
-    file: _Path, *, out: _Path | None = None, set: dict[str, Any] | None = None, threads: int | None = None
+    file: _Path,
+    *,
+    out: _Path | None = None,
+    set: dict[str, Any] | None = None,
+    blocks: Sequence[Block] | None = None,
+    threads: int | None = None,
 ) -> Run: ...
+def margins(
+    file: _Path,
+    *,
+    out: _Path | None = None,
+    set: dict[str, Any] | None = None,
+    blocks: Sequence[Block] | None = None,
+    threads: int | None = None,
+    **terms: Any,
+) -> Run: ...
+def identify(
+    file: _Path,
+    data: _Path,
+    *,
+    fit: _Paths | None = None,
+    out: _Path | None = None,
+    set: dict[str, Any] | None = None,
+    blocks: Sequence[Block] | None = None,
+    threads: int | None = None,
+) -> Run: ...
+def linearize(
+    file: _Path,
+    inputs: _Paths | None = None,
+    outputs: _Paths | None = None,
+    *,
+    cut: _Paths | None = None,
+    loop: str | None = None,
+    time: float = 0.0,
+    set: dict[str, Any] | None = None,
+    blocks: Sequence[Block] | None = None,
+) -> LinearModel: ...
 def size(
     file: _Path,
     *,

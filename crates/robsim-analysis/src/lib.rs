@@ -1,11 +1,13 @@
-//! Answers from a scenario: what each joint must deliver and bear, which limits it breaks, which checks hold, and
-//! which parts would serve.
+//! Answers from a scenario: what each joint must deliver and bear, which limits it breaks, which checks hold, which
+//! parts would serve, how stable its loops are, and which figures fit a measurement.
 //!
 //! **Invariant:** a run is judged from its manifest and its signals alone, row by row, so a recording gives the same
 //! verdict as the run that made it, and memory does not grow with its length. This crate writes no file.
 
 mod assess;
 mod drives;
+pub mod identify;
+pub mod margins;
 mod selection;
 pub mod summary;
 pub mod tables;
@@ -14,4 +16,8 @@ mod worst_case;
 pub use assess::Assessor;
 pub use selection::select;
 pub use summary::Summary;
+pub use tables::Digest;
 pub use worst_case::worst_case;
+
+/// It hears the fraction done, from any thread, and cancels the work by returning false.
+pub type Progress<'a> = &'a (dyn Fn(f64) -> bool + Sync);

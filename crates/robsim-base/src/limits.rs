@@ -66,6 +66,15 @@ pub const PARTS: usize = 50_000;
 pub const FLEXIBLE_LINKS: usize = 20;
 /// Time steps in a sensor's delay.
 pub const DELAY_STEPS: u64 = 1_000_000;
+/// Of a linear model: its states, and the steps after which its blocks' rates repeat.
+pub const LINEAR_STATES: usize = 1500;
+pub const LINEAR_PERIOD: u64 = 1000;
+/// The poses of a sweep of margins, times its payloads.
+pub const SWEEP_CASES: usize = 100_000;
+/// Of a robot under a law or an estimator of the whole arm.
+pub const LAW_JOINTS: usize = 100;
+/// That are fitted at once.
+pub const FITTED: usize = 200;
 /// The shortest time step, in seconds.
 pub const SHORTEST_STEP: f64 = 1e-6;
 /// The longest time step, in seconds.
@@ -76,3 +85,5 @@ pub const DURATION: f64 = 1e7;
 pub const STEPS: u64 = 1_000_000_000;
 /// Numbers that one call may return in memory: a batch's result, or the signals of a run.
 pub const NUMBERS_IN_MEMORY: usize = 1 << 29;
+/// Steps of the simulation that the data of a fit span.
+pub const FITTED_STEPS: usize = 2_000_000;

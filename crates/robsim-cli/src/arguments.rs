@@ -24,6 +24,7 @@ Try:
   robsim run pick-and-place
   robsim size puma560 --payload \"2 kg\"
   robsim size size-drives
+  robsim margins servo
 
 Exit status: 0 done, 1 a check or task failed, 2 bad input, 3 the run broke down.";
 
@@ -47,6 +48,29 @@ pub enum Command {
         /// Choose the lightest motor, gear and bearing that pass, for each joint
         #[arg(long)]
         select: bool,
+    },
+    /// Find how stable each loop is in every pose, or propose gains
+    Margins {
+        #[command(flatten)]
+        input: Input,
+        /// Also write the report, with its plots, and the summary to this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        terms: MarginTerms,
+    },
+    /// Fit masses, friction and figures of drives to a measurement
+    Identify {
+        #[command(flatten)]
+        input: Input,
+        /// A CSV file with a time column, what drove the robot, and what was measured
+        data: PathBuf,
+        /// A figure to fit, by its key or the end of that, with * for any text: payload.mass, 'drives.*.friction'
+        #[arg(long, value_name = "KEY", value_delimiter = ',')]
+        fit: Vec<String>,
+        /// Also write the report, with its plots, and the summary to this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
     },
     /// Find every fault in a scenario or robot file without running it
     Check {
@@ -142,6 +166,35 @@ pub struct Input {
     pub axes: Option<String>,
     #[command(flatten)]
     pub sources: Sources,
+}
+
+/// Each sets the key of [margins] that has its name.
+#[derive(Args)]
+pub struct MarginTerms {
+    /// A signal at which to break a loop [default: each controller's output]
+    #[arg(long = "loop", value_name = "SIGNAL")]
+    pub loops: Vec<String>,
+    /// Add this many poses from the joints' ranges [default: 100 with no task, and else none]
+    #[arg(long, value_name = "N")]
+    pub workspace: Option<u64>,
+    /// Payloads to try in each pose, such as "0 kg,5 kg"
+    #[arg(long, value_name = "MASS", value_delimiter = ',')]
+    pub payloads: Vec<String>,
+    /// The least gain margin that passes
+    #[arg(long, value_name = "DB")]
+    pub gain_margin_db: Option<f64>,
+    /// The least phase margin that passes, such as "45 deg"
+    #[arg(long, value_name = "ANGLE")]
+    pub phase_margin: Option<String>,
+    /// The least delay margin that passes, such as "5 ms"
+    #[arg(long, value_name = "TIME")]
+    pub delay_margin: Option<String>,
+    /// The least bandwidth that passes, such as "5 Hz"
+    #[arg(long, value_name = "FREQUENCY")]
+    pub bandwidth: Option<String>,
+    /// Propose PID gains that have this bandwidth and these margins in the worst pose
+    #[arg(long)]
+    pub tune: bool,
 }
 
 #[derive(Args)]

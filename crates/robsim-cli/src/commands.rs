@@ -7,20 +7,28 @@ use robsim::{
 };
 use serde_json::json;
 
-use crate::arguments::{Arguments, Command, Format, Input, Sources};
+use crate::arguments::{Arguments, Command, Format, Input, MarginTerms, Sources};
 use crate::terminal::{self, Progress, print, refuse, remark};
 use crate::{Status, authoring};
 
 pub fn execute(arguments: &Arguments) -> Result<Status> {
     match &arguments.command {
         Command::Run { input, out } => {
-            let scenario = load(input, false)?;
+            let scenario = load(input, [])?;
             let out = out.clone().unwrap_or_else(|| Path::new("robsim-out").join(scenario.name()));
             analyse(arguments, "Running", Some(out), |options| scenario.run(options))
         }
         Command::Size { input, out, select } => {
-            let scenario = load(input, *select)?;
+            let scenario = load(input, [select.then(|| "sizing.select=true".into())])?;
             analyse(arguments, "Sizing", out.clone(), |options| scenario.size(options))
+        }
+        Command::Margins { input, out, terms } => {
+            let scenario = load(input, margin_keys(terms))?;
+            analyse(arguments, "Sweeping", out.clone(), |options| scenario.margins(options))
+        }
+        Command::Identify { input, data, fit, out } => {
+            let scenario = load(input, [list_key("identify.fit", fit)])?;
+            analyse(arguments, "Fitting", out.clone(), |options| scenario.identify(data, options))
         }
         Command::Check { input } => Ok(check(input, arguments.json)),
         Command::New(new) => authoring::new(new),
@@ -72,17 +80,37 @@ pub fn source_options(sources: &Sources) -> LoadOptions {
     sources.srdf.iter().fold(options, LoadOptions::srdf)
 }
 
-fn read(input: &Input, selects: bool) -> Result<Scenario> {
+/// The assignment of a list of texts to `key`, unless the list is empty.
+fn list_key(key: &str, items: &[String]) -> Option<String> {
+    (!items.is_empty()).then(|| format!("{key}={}", json!(items.iter().map(|item| item.trim()).collect::<Vec<_>>())))
+}
+
+fn margin_keys(terms: &MarginTerms) -> [Option<String>; 8] {
+    let key = |name: &str, value: Option<String>| value.map(|value| format!("margins.{name}={value}"));
+    [
+        list_key("margins.loops", &terms.loops),
+        list_key("margins.payloads", &terms.payloads),
+        key("workspace", terms.workspace.map(|own| own.to_string())),
+        key("gain_margin_db", terms.gain_margin_db.map(|own| own.to_string())),
+        key("phase_margin", terms.phase_margin.clone()),
+        key("delay_margin", terms.delay_margin.clone()),
+        key("bandwidth", terms.bandwidth.clone()),
+        key("tune", terms.tune.then(|| "true".into())),
+    ]
+}
+
+/// `more` are the assignments that a command's own flags stand for.
+fn read<const N: usize>(input: &Input, more: [Option<String>; N]) -> Result<Scenario> {
     let axes = input.axes.iter().map(|axes| format!("reaction_axes={axes}"));
     let options = input.set.iter().cloned().chain(axes).fold(source_options(&input.sources), LoadOptions::set);
-    let options = if selects { options.select() } else { options };
+    let options = more.into_iter().flatten().fold(options, LoadOptions::set);
     let options = input.payload.iter().fold(options, LoadOptions::payload);
     let options = input.tool.iter().fold(options, LoadOptions::tool);
     Scenario::load_with(&input.file, &input.acceleration.iter().fold(options, LoadOptions::acceleration))
 }
 
-fn load(input: &Input, selects: bool) -> Result<Scenario> {
-    read(input, selects).inspect(|scenario| terminal::show(scenario.warnings()))
+fn load<const N: usize>(input: &Input, more: [Option<String>; N]) -> Result<Scenario> {
+    read(input, more).inspect(|scenario| terminal::show(scenario.warnings()))
 }
 
 fn open(path: &Path) -> Result<Recording> {
@@ -105,6 +133,7 @@ fn analyse(
         work(arguments.threads.into_iter().map(usize::from).fold(options, RunOptions::threads))?
     };
     let summary = run.summary();
+    terminal::show(run.warnings());
     print_summary(summary, arguments.json);
     if summary.broke_down() {
         summary.failures().iter().take(1).for_each(|cause| remark(format_args!("error: {}", cause.escape_debug())));
@@ -133,7 +162,9 @@ pub fn wrote(files: &[PathBuf]) {
 fn check(input: &Input, as_json: bool) -> Status {
     let result = match Catalogue::recognises(&input.file) {
         true => Catalogue::load(&input.file).map(|own| (own.describe(), own.warnings().to_vec())),
-        false => read(input, false).map(|own| (own.describe(), own.warnings().to_vec())),
+        false => read(input, [])
+            .and_then(|own| own.require_fed().map(|()| own))
+            .map(|own| (own.describe(), own.warnings().to_vec())),
     };
     let messages = result.as_ref().map_or_else(|error| error.messages(), |(_, warnings)| warnings);
     let [errors, warnings] =

@@ -9,6 +9,7 @@ mod periodic;
 mod recursive;
 mod response;
 mod riccati;
+mod spline;
 mod system;
 
 pub use fit::{Estimate, Fit, Problem, fit};
@@ -17,6 +18,7 @@ pub use periodic::{Periodic, Sampling};
 pub use recursive::RecursiveFit;
 pub use response::Lifted;
 pub use riccati::{Kalman, kalman, lqr};
+pub use spline::Spline;
 pub use system::{System, rows};
 
 pub type Matrix = nalgebra::DMatrix<f64>;

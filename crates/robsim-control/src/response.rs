@@ -63,6 +63,11 @@ impl Lifted {
         self.least_stable().is_none_or(|pole| pole.re * self.period < 1e-10)
     }
 
+    /// How many states it has.
+    pub fn order(&self) -> usize {
+        self.system.a.nrows()
+    }
+
     /// Half the rate at which `input` is sampled, in rad/s.
     pub fn nyquist(&self, input: usize) -> f64 {
         PI / (self.step * self.inputs[input].0.every as f64)

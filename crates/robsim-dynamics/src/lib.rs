@@ -9,6 +9,7 @@
 pub mod batch;
 mod conservation;
 mod coupled;
+mod derivatives;
 mod forward;
 mod friction;
 mod integrate;
@@ -23,6 +24,7 @@ mod tree;
 mod workspace;
 
 pub use conservation::{FreeFlyers, Locked, locked_inertia};
+pub use derivatives::Derivatives;
 pub use forward::{forward_dynamics, hybrid_dynamics, hybrid_dynamics_with, weightless_coordinate};
 pub use friction::{JointFriction, add_friction};
 pub use integrate::{Integrator, Stages, follow, step};
@@ -30,7 +32,7 @@ pub use inverse::{Load, State, inverse_dynamics};
 pub use kinematics::{jacobian, link_pose, link_velocity, update_poses, update_velocities};
 pub use mass_matrix::{joint_inertias, mass_matrix};
 pub use momentum::{Totals, totals};
-pub use reactions::{inertial_reading, reactions};
+pub use reactions::{inertial_reading, link_motion, reactions};
 pub use spatial::{Twist, Wrench};
 pub use tree::{Drives, Tree};
 pub use workspace::Workspace;

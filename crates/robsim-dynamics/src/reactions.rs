@@ -19,6 +19,13 @@ pub fn inertial_reading<T: Real>(tree: &Tree<T>, ws: &Workspace<T>, link: usize,
     Twist { linear: x_body_link.rotation.transpose_mul(felt), angular: x_body_link.rotation.transpose_mul(omega) }
 }
 
+/// The acceleration less gravity of the origin of `link`, and its angular acceleration and velocity, in its axes.
+/// Follows [`inverse_dynamics`](crate::inverse_dynamics).
+pub fn link_motion<T: Real>(tree: &Tree<T>, ws: &Workspace<T>, link: usize) -> [Vec3<T>; 3] {
+    let (Twist { linear, angular }, own) = (inertial_reading(tree, ws, link, Vec3::zero()), &tree.links[link]);
+    [linear, own.x_body_link.rotation.transpose_mul(ws.motions[own.body].alpha), angular]
+}
+
 /// Writes for each link what its parent exerts on it at acceleration `a`, in the frame of its joint.
 pub fn reactions<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, a: &[T], wrenches: &mut [Wrench<T>]) {
     T::accelerated(

@@ -2,7 +2,7 @@
 
 use nalgebra::Matrix3;
 use robsim_base::{Quat, Real, Sym3, Vec3};
-use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
+use robsim_sim::{Block, Ports, Schedule, Signal, StateName, Stop, Time, Visit};
 
 use crate::thrusters::{Allocation, ThrusterPort};
 
@@ -70,6 +70,8 @@ pub struct AttitudeHold<T = f64> {
     attitude: [Signal; 2],
     /// Each with what of the vehicle's torque falls to it.
     wheels: Vec<(WheelDrive, Vec3<T>)>,
+    /// As of the last sample.
+    wanted: Vec3<T>,
     /// Each with the time that is left of its pulse.
     thrusters: Vec<(ThrusterPort, T)>,
     allocation: Allocation,
@@ -100,12 +102,13 @@ impl<T: Real> AttitudeHold<T> {
             wheels,
             thrusters,
             allocation: Allocation::new(means.1),
+            wanted: Vec3::zero(),
             goal: None,
             step,
         }
     }
 
-    fn sample(&mut self, row: &mut [T]) {
+    fn sample(&mut self, row: &[T]) {
         let (HoldLaw { bandwidth, damping, deadband, .. }, now) =
             (self.law, Quat::from_slice(&row[self.attitude[0].range()]));
         let goal = *self.goal.get_or_insert(now);
@@ -115,8 +118,8 @@ impl<T: Real> AttitudeHold<T> {
         let foreseen = error + rate * T::of(2.0 * damping / bandwidth);
         let wanted = self.inertia.mul_add(foreseen * T::of(-bandwidth * bandwidth), Vec3::zero());
         let mut left = wanted;
+        self.wanted = wanted;
         for (wheel, share) in &self.wheels {
-            row[wheel.command.start] = share.dot(wanted);
             left += Vec3::of(wheel.axis) * wheel.allowed(share.dot(wanted), row);
         }
         self.plan_pulses(Vec3::select(T::of(deadband).below(foreseen.norm()), left, Vec3::zero()));
@@ -147,10 +150,21 @@ impl<T: Real> Block<T> for AttitudeHold<T> {
         Schedule::Periodic(self.step)
     }
 
+    fn sampling(&self) -> Option<[Time; 2]> {
+        Some([self.law.period, Time::ZERO])
+    }
+
+    fn visit(&mut self, _: Time, visit: Visit<T>) {
+        for (axis, own) in [&mut self.wanted.x, &mut self.wanted.y, &mut self.wanted.z].into_iter().enumerate() {
+            visit(StateName(self.attitude[0].start, "torque", Some(axis)), own);
+        }
+    }
+
     fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
         if now.0.is_multiple_of(self.law.period.0) {
             self.sample(row);
         }
+        self.wheels.iter().for_each(|(wheel, share)| row[wheel.command.start] = share.dot(self.wanted));
         let step = T::of(self.step.seconds());
         for (own, left) in &mut self.thrusters {
             // A pulse that ends within a step gives its impulse over the whole of it.

@@ -52,7 +52,7 @@ impl<T: Real> Block<T> for BrakeLogic<T> {
     }
 
     fn ports(&self) -> Ports {
-        let commands = self.rest.into_iter().flat_map(|own| [own.position, own.velocity, own.acceleration, own.ahead]);
+        let commands = self.rest.into_iter().flat_map(|own| own.all());
         Ports {
             inputs: commands.chain(self.calls.iter().copied()).chain(self.lagging).collect(),
             outputs: vec![self.output],
@@ -64,7 +64,7 @@ impl<T: Real> Block<T> for BrakeLogic<T> {
         Schedule::Continuous
     }
 
-    fn advance(&mut self, _: Time) -> Result<(), Stop> {
+    fn advance(&mut self, _: Time, _: &[T]) -> Result<(), Stop> {
         (self.waited[0], self.calm[0], self.positions[0]) = (self.waited[1], self.calm[1], self.positions[1]);
         Ok(())
     }

@@ -6,8 +6,9 @@
 mod action;
 mod attitude;
 mod brake;
+pub mod estimators;
 mod follow;
-mod pid;
+pub mod laws;
 mod planner;
 mod player;
 mod thrusters;
@@ -16,7 +17,6 @@ mod tool_moves;
 pub use action::{Action, Arm, Axes, Goal, Pace, Samples, ToolGoal};
 pub use attitude::{AttitudeHold, HoldLaw, WheelDrive};
 pub use brake::BrakeLogic;
-pub use pid::{Measured, PidLoop, PidSignals};
 pub use planner::{Jump, Plan, Planner, Segment};
 pub use player::{CommandSignals, TaskPlayer};
 pub use thrusters::ThrusterPort;

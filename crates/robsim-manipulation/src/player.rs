@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use robsim_base::Real;
 use robsim_motion::Setpoint;
 use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
 
@@ -15,6 +16,17 @@ pub struct CommandSignals {
     pub acceleration: Signal,
     /// Two numbers: what position and velocity will be one step on, beyond what constant acceleration gives.
     pub ahead: Signal,
+}
+
+impl CommandSignals {
+    pub fn all(&self) -> [Signal; 4] {
+        [self.position, self.velocity, self.acceleration, self.ahead]
+    }
+
+    /// Position, velocity and acceleration.
+    pub fn read<T: Copy>(&self, row: &[T]) -> [T; 3] {
+        [self.position, self.velocity, self.acceleration].map(|own| row[own.start])
+    }
 }
 
 #[derive(Clone)]
@@ -36,7 +48,7 @@ impl TaskPlayer {
     }
 
     /// Commands the joints of `segment` as it has them at `elapsed`, or with `stop` holds them there.
-    fn command(&self, segment: &Segment, elapsed: Time, stop: bool, row: &mut [f64]) {
+    fn command<T: Real>(&self, segment: &Segment, elapsed: Time, stop: bool, row: &mut [T]) {
         let Some((joints, trajectory)) = &segment.motion else { return };
         let h = self.step.seconds();
         // The plan ended the segment no earlier than its motion, and so must the last sample.
@@ -47,17 +59,17 @@ impl TaskPlayer {
         for (signals, (now, next)) in joints.iter().filter_map(|&joint| self.commands[joint]).zip(samples) {
             let (now, next) =
                 if stop { (Setpoint::at_rest(now.position), Setpoint::at_rest(now.position)) } else { (now, next) };
-            row[signals.position.start] = now.position;
-            row[signals.velocity.start] = now.velocity;
-            row[signals.acceleration.start] = now.acceleration;
+            row[signals.position.start] = T::of(now.position);
+            row[signals.velocity.start] = T::of(now.velocity);
+            row[signals.acceleration.start] = T::of(now.acceleration);
             let coasting =
                 (now.position + h * (now.velocity + h * now.acceleration * 0.5), now.velocity + h * now.acceleration);
-            signals.ahead.write(row, &[next.position - coasting.0, next.velocity - coasting.1]);
+            signals.ahead.write(row, &[next.position - coasting.0, next.velocity - coasting.1].map(T::of));
         }
     }
 }
 
-impl Block for TaskPlayer {
+impl<T: Real> Block<T> for TaskPlayer {
     fn name(&self) -> &str {
         "the task"
     }
@@ -65,9 +77,7 @@ impl Block for TaskPlayer {
     fn ports(&self) -> Ports {
         let segments = &self.plan.segments;
         let joints = segments.iter().filter_map(|segment| segment.motion.as_ref()).flat_map(|(joints, _)| joints);
-        let commands = joints
-            .filter_map(|&joint| self.commands[joint])
-            .flat_map(|own| [own.position, own.velocity, own.acceleration, own.ahead]);
+        let commands = joints.filter_map(|&joint| self.commands[joint]).flat_map(|own| own.all());
         let mut outputs: Vec<Signal> = commands.chain(self.holders.iter().copied()).collect();
         outputs.sort_by_key(|signal| signal.start);
         outputs.dedup();
@@ -78,11 +88,11 @@ impl Block for TaskPlayer {
         Schedule::Periodic(self.step)
     }
 
-    fn update(&mut self, now: Time, row: &mut [f64]) -> Result<(), Stop> {
+    fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
         let segments = &self.plan.segments;
         while let Some(segment) = segments.get(self.begun).filter(|segment| segment.start <= now) {
             if let Some((object, holder)) = segment.handover {
-                row[self.holders[object].start] = holder.map_or(0.0, |arm| arm as f64 + 1.0);
+                row[self.holders[object].start] = T::of(holder.map_or(0.0, |arm| arm as f64 + 1.0));
             }
             self.begun += 1;
         }
@@ -101,7 +111,7 @@ impl Block for TaskPlayer {
         Ok(())
     }
 
-    fn duplicate(&self) -> Box<dyn Block> {
+    fn duplicate(&self) -> Box<dyn Block<T>> {
         Box::new(self.clone())
     }
 }

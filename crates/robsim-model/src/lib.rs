@@ -12,7 +12,7 @@ mod shape;
 
 pub use drive::{
     Allowed, Amplifier, Applied, Bearing, Brake, Controller, Drive, Figure, Figures, Friction, Gear, Label, Law, Motor,
-    Part, PerDirection, Pid, ProcessNoise, Side, Stage,
+    Part, PerDirection, Pid, ProcessNoise, SelfTuning, Side, SpeedLoop, Stage,
 };
 pub use flexible::{Beam, Flexible};
 pub use joint::{Internal, Joint, JointKind, Limits, Mimic, Units};

@@ -17,6 +17,24 @@ impl MassProperties {
         Self { mass: self.mass, center: *x_a_own * self.center, inertia: self.inertia.rotated(&x_a_own.rotation) }
     }
 
+    /// Spread in the same way.
+    pub fn with_mass(&self, mass: f64) -> Self {
+        Self { mass, inertia: self.inertia.scaled(if self.mass > 0.0 { mass / self.mass } else { 1.0 }), ..*self }
+    }
+
+    /// The nearest in inertia that a real body has: its second moments of mass are none of them negative.
+    pub fn made_possible(&self) -> Self {
+        let Sym3 { xx, yy, zz, xy, xz, yz } = self.inertia;
+        let moments = Matrix3::identity() * (0.5 * (xx + yy + zz)) - Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz);
+        let Some(mut eigen) = moments.try_symmetric_eigen(f64::EPSILON, 500).filter(|own| own.eigenvalues.min() < 0.0)
+        else {
+            return *self;
+        };
+        eigen.eigenvalues.apply(|own| *own = own.max(0.0));
+        let own = Matrix3::identity() * eigen.eigenvalues.sum() - eigen.recompose();
+        Self { inertia: Sym3 { xx: own.m11, yy: own.m22, zz: own.m33, xy: own.m12, xz: own.m13, yz: own.m23 }, ..*self }
+    }
+
     /// The two as one rigid body.
     pub fn joined(&self, other: &Self) -> Self {
         let mass = self.mass + other.mass;
@@ -73,6 +91,6 @@ mod tests {
         assert!((moments[0] - 1e-5).abs() < 1e-18 && (moments[2] - 2e-5).abs() < 1e-18);
         assert_eq!(turned.impossibility(), None);
         let needle = MassProperties { inertia: Sym3::diagonal(Vec3::new(0.1, 0.1, 0.3)), ..disc };
-        assert!(needle.impossibility().is_some());
+        assert!(needle.impossibility().is_some() && needle.made_possible().impossibility().is_none());
     }
 }

@@ -15,13 +15,15 @@ pub struct Command<T = f64> {
     pub ahead: [T; 2],
     /// For a joint with no actuator: an effort applied from outside.
     pub effort: T,
+    /// A steady effort that holds the joint where a linear model is to be taken.
+    pub trim: T,
     pub drive: DriveInput<T>,
 }
 
 impl<T: Real> Command<T> {
     pub fn hold(position: T) -> Self {
         let (zero, drive) = (T::zero(), DriveInput::idle());
-        Self { position, velocity: zero, acceleration: zero, ahead: [zero; 2], effort: zero, drive }
+        Self { position, velocity: zero, acceleration: zero, ahead: [zero; 2], effort: zero, trim: zero, drive }
     }
 
     /// Whether no fault keeps the actuator from its work.

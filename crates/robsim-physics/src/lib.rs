@@ -13,4 +13,4 @@ mod stiffness;
 pub use actuator::Command;
 pub use drive::{Chain, DriveInput, DriveState, Reading, Thermal, Train, Winding, steady_slope};
 pub use modes::{Give, Structure};
-pub use plant::{Axis, EffortLimits, Mover, Plant, PlantState, PlantWorkspace, Settings};
+pub use plant::{Axis, EffortLimits, Mover, Plant, PlantState, PlantWorkspace, Settings, Variable};

@@ -33,7 +33,7 @@ fn plant(seed: u64) -> Plant {
 
 /// With every element that a drive can have.
 fn servo(seed: u64) -> Drive {
-    let controller = Some(Controller { law: Law::OpenLoop { output: 0.0 }, rate: None });
+    let controller = Some(Controller::new(Law::OpenLoop { output: 0.0 }));
     let mut drive =
         Drive { controller, stage: Some(Stage::of_fraction(&[1.0, 40.0], &[1.0, 100.0])), ..Drive::default() };
     let Drive { amplifier, motor, gear, brake, .. } = &mut drive;

@@ -3,9 +3,12 @@
 //! **Invariant:** no logic of its own. Every call that takes time releases the GIL.
 
 mod arrays;
+mod block;
 mod errors;
+mod linear;
 mod robot;
 mod scenario;
+mod simulation;
 
 use pyo3::prelude::*;
 
@@ -16,11 +19,17 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
+    use crate::block::Block;
+    #[pymodule_export]
     use crate::errors::{InputError, InputWarning, SimulationError};
+    #[pymodule_export]
+    use crate::linear::{LinearModel, linearize};
     #[pymodule_export]
     use crate::robot::Robot;
     #[pymodule_export]
-    use crate::scenario::{Run, Simulation, Snapshot, run, size};
+    use crate::scenario::{Run, identify, margins, run, size};
+    #[pymodule_export]
+    use crate::simulation::{Simulation, Snapshot};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

@@ -181,6 +181,38 @@ impl Robot {
         })
     }
 
+    /// Three nv x nv matrices: the exact derivatives of the efforts by q, by v and by a. A step in q is one along v.
+    #[pyo3(signature = (q, v, a, *, drives=false, threads=None))]
+    fn inverse_dynamics_derivatives<'py>(
+        &self,
+        q: Any<'_, 'py>,
+        v: Any<'_, 'py>,
+        a: Any<'_, 'py>,
+        drives: bool,
+        threads: Option<i64>,
+    ) -> PyResult<Array<'py>> {
+        let options = options(drives, threads)?;
+        self.array([("q", q), ("v", v), ("a", a)], &[3, self.0.nv(), self.0.nv()], |robot, [q, v, a]| {
+            robot.inverse_dynamics_derivatives(q, v, a, options)
+        })
+    }
+
+    /// Three nv x nv matrices: the exact derivatives of the acceleration by q, by v and by tau.
+    #[pyo3(signature = (q, v, tau, *, drives=false, threads=None))]
+    fn forward_dynamics_derivatives<'py>(
+        &self,
+        q: Any<'_, 'py>,
+        v: Any<'_, 'py>,
+        tau: Any<'_, 'py>,
+        drives: bool,
+        threads: Option<i64>,
+    ) -> PyResult<Array<'py>> {
+        let options = options(drives, threads)?;
+        self.array([("q", q), ("v", v), ("tau", tau)], &[3, self.0.nv(), self.0.nv()], |robot, [q, v, tau]| {
+            robot.forward_dynamics_derivatives(q, v, tau, options)
+        })
+    }
+
     /// The whole nv x nv matrix. With `drives`, rotor inertia counts.
     #[pyo3(signature = (q, *, drives=false, threads=None))]
     fn mass_matrix<'py>(&self, q: Any<'_, 'py>, drives: bool, threads: Option<i64>) -> PyResult<Array<'py>> {

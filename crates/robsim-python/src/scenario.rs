@@ -1,34 +1,46 @@
-//! `robsim.run`, `robsim.size`, and stepping a simulation.
+//! `robsim.run`, `size`, `margins` and `identify`.
 
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use robsim::{LoadOptions, RunOptions, Scenario};
 
-use crate::arrays::{Array, numbers, shaped};
+use crate::arrays::{Array, shaped};
+use crate::block::{Block, Catcher, Paths};
 use crate::errors::{self, SimulationError, raise, warn};
 
-type Overrides<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
+pub type Overrides<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
+pub type Blocks<'py> = Option<Vec<PyRef<'py, Block>>>;
 
-fn load(py: Python<'_>, file: PathBuf, set: Overrides, mut options: LoadOptions) -> PyResult<Scenario> {
+fn assignment(key: &str, value: &Bound<PyAny>) -> PyResult<String> {
+    Ok(format!("{key}={}", value.py().import("robsim._toml")?.call_method1("to_toml", (value,))?))
+}
+
+pub fn load(
+    py: Python<'_>,
+    file: PathBuf,
+    (set, blocks): (Overrides, Blocks),
+    mut options: LoadOptions,
+) -> PyResult<(Scenario, Catcher)> {
     for (key, value) in set.into_iter().flatten() {
-        let value = py.import("robsim._toml")?.call_method1("to_toml", (value,))?;
-        options = options.set(format!("{key}={value}"));
+        options = options.set(assignment(&key.to_string(), &value)?);
     }
+    let catcher = Catcher::default();
+    let options = blocks.iter().flatten().map(|own| catcher.block(own)).fold(options, LoadOptions::block);
     let scenario = py.detach(|| Scenario::load_with(file, &options)).map_err(raise)?;
-    warn(py, scenario.warnings()).map(|()| scenario)
+    warn(py, scenario.warnings()).map(|()| (scenario, catcher))
 }
 
 /// Does `work` without the GIL, but takes it now and then to let Ctrl-C through.
 fn analyse(
     py: Python<'_>,
+    (scenario, catcher): (Scenario, Catcher),
     out: Option<PathBuf>,
     threads: Option<i64>,
-    work: impl FnOnce(RunOptions) -> robsim::Result<robsim::Run> + Send,
+    work: impl FnOnce(&Scenario, RunOptions) -> robsim::Result<robsim::Run> + Send,
 ) -> PyResult<Run> {
     const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
     let (threads, caller) = (errors::threads(threads)?, std::thread::current().id());
@@ -41,9 +53,10 @@ fn analyse(
         _ => true,
     };
     let options = out.into_iter().fold(RunOptions::new().keep_signals(true).progress(&goes_on), RunOptions::out);
-    let result = py.detach(|| work(threads.into_iter().fold(options, RunOptions::threads)));
+    let result = py.detach(|| work(&scenario, threads.into_iter().fold(options, RunOptions::threads)));
     watch.into_inner().map_or(Ok(()), |(_, interruption)| interruption)?;
-    let run = result.map_err(raise)?;
+    let run = catcher.raise().and(result.map_err(raise))?;
+    warn(py, run.warnings())?;
     if !run.summary().broke_down() {
         return Run::new(py, run);
     }
@@ -54,10 +67,52 @@ fn analyse(
 
 /// Simulates a scenario. It writes nothing unless `out` names a folder. `set` overrides keys: {"task.0.time": "3 s"}.
 #[pyfunction]
-#[pyo3(signature = (file, *, out=None, set=None, threads=None))]
-pub fn run(py: Python<'_>, file: PathBuf, out: Option<PathBuf>, set: Overrides, threads: Option<i64>) -> PyResult<Run> {
-    let scenario = load(py, file, set, LoadOptions::new())?;
-    analyse(py, out, threads, |options| scenario.run(options))
+#[pyo3(signature = (file, *, out=None, set=None, blocks=None, threads=None))]
+pub fn run(
+    py: Python<'_>,
+    file: PathBuf,
+    out: Option<PathBuf>,
+    set: Overrides,
+    blocks: Blocks,
+    threads: Option<i64>,
+) -> PyResult<Run> {
+    analyse(py, load(py, file, (set, blocks), LoadOptions::new())?, out, threads, Scenario::run)
+}
+
+/// Finds how stable each loop is in every pose. Each other keyword sets the key of [margins] that has its name.
+#[pyfunction]
+#[pyo3(signature = (file, *, out=None, set=None, blocks=None, threads=None, **terms))]
+pub fn margins(
+    py: Python<'_>,
+    file: PathBuf,
+    out: Option<PathBuf>,
+    set: Overrides,
+    blocks: Blocks,
+    threads: Option<i64>,
+    terms: Option<&Bound<PyDict>>,
+) -> PyResult<Run> {
+    let keys = terms.into_iter().flatten().map(|(key, value)| assignment(&format!("margins.{key}"), &value));
+    let options = keys.collect::<PyResult<Vec<_>>>()?.into_iter().fold(LoadOptions::new(), LoadOptions::set);
+    analyse(py, load(py, file, (set, blocks), options)?, out, threads, Scenario::margins)
+}
+
+/// Fits figures of a scenario to the CSV file `data`: those that `fit` names, or else those of [identify].
+#[pyfunction]
+#[pyo3(signature = (file, data, *, fit=None, out=None, set=None, blocks=None, threads=None))]
+#[allow(clippy::too_many_arguments)]
+pub fn identify(
+    py: Python<'_>,
+    file: PathBuf,
+    data: PathBuf,
+    fit: Option<Paths>,
+    out: Option<PathBuf>,
+    set: Overrides,
+    blocks: Blocks,
+    threads: Option<i64>,
+) -> PyResult<Run> {
+    let keys = fit.map(|own| assignment("identify.fit", &Paths::all(Some(own)).into_pyobject(py)?)).transpose()?;
+    let scenario = load(py, file, (set, blocks), keys.into_iter().fold(LoadOptions::new(), LoadOptions::set))?;
+    analyse(py, scenario, out, threads, |scenario, options| scenario.identify(data, options))
 }
 
 /// Finds what each joint and base must deliver and bear: over the task, or for a robot alone at its worst.
@@ -83,8 +138,8 @@ pub fn size(
         .map(ToString::to_string)
         .fold(options, LoadOptions::acceleration);
     let options = if select { options.select() } else { options };
-    let scenario = load(py, file, set, tool.into_iter().fold(options, LoadOptions::tool))?;
-    analyse(py, out, threads, |options| scenario.size(options))
+    let scenario = load(py, file, (set, None), tool.into_iter().fold(options, LoadOptions::tool))?;
+    analyse(py, scenario, out, threads, Scenario::size)
 }
 
 /// A run's summary and signals. `run[path]` gives a signal with one row for each entry of `run.time`.
@@ -141,83 +196,5 @@ impl Run {
     fn __repr__(&self) -> String {
         let verdict = if self.inner.summary().passed() { "passed" } else { "failed" };
         format!("<robsim.Run: {verdict}, {} signals, {} rows>", self.signals().len(), self.inner.signals().time().len())
-    }
-}
-
-/// A scenario under a program's control. `sim[path]` reads a signal, and writes one that nothing else drives.
-#[pyclass(module = "robsim", mapping)]
-pub struct Simulation(robsim::Simulation);
-
-/// All of a simulation at one moment.
-#[pyclass(module = "robsim", frozen)]
-pub struct Snapshot(robsim::Simulation);
-
-#[pymethods]
-impl Simulation {
-    /// A scenario or a robot, at time zero.
-    #[staticmethod]
-    #[pyo3(signature = (file, *, set=None))]
-    fn load(py: Python<'_>, file: PathBuf, set: Overrides) -> PyResult<Self> {
-        let scenario = load(py, file, set, LoadOptions::new())?;
-        py.detach(|| robsim::Simulation::new(&scenario)).map(Self).map_err(raise)
-    }
-
-    /// Takes this many steps. Past the end of the task the joints hold still.
-    #[pyo3(signature = (steps=1))]
-    fn step(&mut self, py: Python<'_>, steps: i64) -> PyResult<()> {
-        const BETWEEN_LOOKS: u64 = 10_000;
-        let mut left = errors::steps(steps)?;
-        while left > 0 {
-            py.detach(|| self.0.step(left.min(BETWEEN_LOOKS))).map_err(raise)?;
-            py.check_signals()?;
-            left = left.saturating_sub(BETWEEN_LOOKS);
-        }
-        Ok(())
-    }
-
-    #[getter]
-    fn time(&self) -> f64 {
-        self.0.time()
-    }
-
-    /// The length of the scenario's own run.
-    #[getter]
-    fn duration(&self) -> f64 {
-        self.0.duration()
-    }
-
-    /// The paths of all signals.
-    #[getter]
-    fn signals(&self) -> Vec<&str> {
-        self.0.paths()
-    }
-
-    fn snapshot(&self) -> Snapshot {
-        Snapshot(self.0.clone())
-    }
-
-    /// Goes back to a snapshot. From there the simulation repeats itself bit for bit.
-    fn restore(&mut self, snapshot: &Snapshot) {
-        self.0 = snapshot.0.clone();
-    }
-
-    fn __getitem__<'py>(&self, py: Python<'py>, path: &str) -> PyResult<Bound<'py, PyAny>> {
-        let values = self.0.get(path).map_err(raise)?;
-        match values.len() {
-            1 => values[0].into_bound_py_any(py),
-            length => shaped(py, values, None, &[length]).map(Bound::into_any),
-        }
-    }
-
-    fn __setitem__(&mut self, path: &str, value: &Bound<PyAny>) -> PyResult<()> {
-        self.0.set(path, numbers(path, value)?.as_slice()?).map_err(raise)
-    }
-
-    fn __contains__(&self, path: &str) -> bool {
-        self.0.get(path).is_ok()
-    }
-
-    fn __repr__(&self) -> String {
-        format!("<robsim.Simulation at {} s>", self.0.time())
     }
 }

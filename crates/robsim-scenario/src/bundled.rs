@@ -10,8 +10,9 @@ macro_rules! bundle {
     ($($name:literal),*) => { &[$(Bundled { name: $name, text: include_str!(concat!("../bundled/", $name, ".toml")) }),*] };
 }
 
-pub const ROBOTS: &[Bundled] = bundle!("puma560", "arm6", "satellite");
-pub const SCENARIOS: &[Bundled] = bundle!("pick-and-place", "size-drives", "free-flyer");
+pub const ROBOTS: &[Bundled] = bundle!("puma560", "arm6", "rotor", "satellite");
+pub const SCENARIOS: &[Bundled] =
+    bundle!("pick-and-place", "size-drives", "free-flyer", "servo", "noisy-sensor", "unknown-payload");
 
 impl Bundled {
     pub fn title(&self) -> &'static str {

@@ -5,13 +5,18 @@
 
 mod blocks;
 pub mod bundled;
+mod control;
 mod files;
+mod linear;
 pub mod manifest;
 mod read;
 pub mod schema;
 mod simulation;
 pub mod sketch;
+mod start;
 mod structure;
+mod tape;
+mod terms;
 mod wiring;
 mod world;
 
@@ -20,17 +25,22 @@ use std::sync::Arc;
 use robsim_base::Diagnostic;
 use robsim_dynamics::Integrator;
 use robsim_manipulation::Plan;
-use robsim_model::Drive;
+use robsim_model::{Drive, Link};
 use robsim_physics::Settings;
 use robsim_sim::{SignalTable, Time};
 
 pub use files::{RobotSettings, has_task, load_robot};
+pub use linear::{Linearizer, Loop, Tunable};
 pub use manifest::Manifest;
 pub use read::Adjustments;
 pub use robsim_formats::catalogue::{self, Catalogue};
 pub use robsim_formats::toml_file::quoted;
+pub use robsim_formats::{table, write};
 pub use robsim_physics::EffortLimits;
 pub use simulation::Simulation;
+pub use start::Start;
+pub use tape::Tape;
+pub use terms::{FitTerms, MarginTerms};
 pub use world::{Force, Member, World};
 
 /// A scenario that has been read, checked and planned. A robot file is one with that robot and no task.
@@ -46,7 +56,12 @@ pub struct Scenario {
     pub recording_period: Time,
     /// Commands that jump, and so cannot be sized.
     pub jumps: Vec<Diagnostic>,
+    /// Inputs that nothing feeds. Only a program that steps the simulation can do without.
+    pub unfed: Vec<Diagnostic>,
     pub catalogue: Arc<Catalogue>,
+    pub margins: MarginTerms,
+    pub fit: FitTerms,
+    blocks: Arc<Vec<control::OwnBlock>>,
     integrator: Integrator,
     plan: Arc<Plan>,
     wiring: Arc<wiring::Wiring>,
@@ -60,6 +75,21 @@ impl Scenario {
     /// The manifest with what a viewer draws. Only a recording needs that, and meshes make it large.
     pub fn manifest_with_scene(&self) -> Manifest {
         Manifest { scene: manifest::scene(&self.world), ..self.manifest.clone() }
+    }
+
+    /// The same scenario with other masses, figures or gains. Its manifest, its signals and its laws stay as they are.
+    pub fn with_links(&self, links: Vec<Link>) -> Self {
+        Self { world: Arc::new(World { links, ..World::clone(&self.world) }), ..self.clone() }
+    }
+
+    /// The same scenario with no noise anywhere, and with sensors that do not round.
+    pub fn noiseless(&self) -> Self {
+        let mut world = World::clone(&self.world);
+        world.links.iter_mut().for_each(|link| link.joint.drive.noise = Default::default());
+        for flaws in world.sensors.iter_mut().map(|own| &mut own.flaws) {
+            flaws.noise.iter_mut().chain(&mut flaws.resolution).for_each(|own| *own = 0.0);
+        }
+        Self { world: Arc::new(world), ..self.clone() }
     }
 
     /// The same scenario with other parts in the drive of `link`, which is one of [`World::to_select`].

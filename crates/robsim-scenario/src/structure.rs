@@ -1,14 +1,15 @@
 //! What flexible links and gears do in the poses of a task.
 
 use robsim_base::Vec3;
-use robsim_dynamics::{Drives, Tree, Twist, Workspace, joint_inertias, link_pose, update_poses};
+use robsim_dynamics::{Drives, Tree, Workspace, joint_inertias};
 use robsim_manipulation::Plan;
 use robsim_model::{Internal, coordinate_starts};
 use robsim_physics::Structure;
 
 use crate::World;
-use crate::blocks::holding::{Place, hand_over, links_with_objects};
+use crate::blocks::holding::{Place, links_with_objects};
 use crate::manifest::{PoseInfo, StepInfo, ToolGive};
+use crate::start::places_by_step;
 
 /// Turns each beam's damping ratio into dampers that give it to the beam's first mode in the pose `q`.
 pub(crate) fn damp_beams(world: &mut World, q: &[f64]) {
@@ -46,8 +47,7 @@ pub(crate) fn poses(world: &World, plan: &Plan, steps: &[StepInfo]) -> Vec<PoseI
     if !(1..=MOST_SPRINGS).contains(&bare.springs()) {
         return Vec::new();
     }
-    let mut places: Vec<Place> =
-        world.objects.iter().map(|object| Place { holder: None, pose: object.start }).collect();
+    let places = places_by_step(world, plan);
     let describe = |step: Option<&StepInfo>, q: &[f64], places: &[Place]| {
         let structure = Structure::new(&links_with_objects(world, places), world.gravity, true);
         let gives = world.robots.iter().map(|robot| (robot.arm.name.clone(), structure.give(q, robot.arm.tool)));
@@ -61,19 +61,12 @@ pub(crate) fn poses(world: &World, plan: &Plan, steps: &[StepInfo]) -> Vec<PoseI
                 .collect(),
         }
     };
-    let (mut all, mut last, mut ws) =
-        (vec![describe(None, &plan.start_q, &places)], &plan.start_q, Workspace::new(&bare.tree));
+    let (mut all, mut last) = (vec![describe(None, &plan.start_q, &places[0])], &plan.start_q);
     for (index, (segment, step)) in plan.segments.iter().zip(steps).enumerate() {
-        if let Some((object, holder)) = segment.handover {
-            update_poses(&bare.tree, &mut ws, &segment.end_q);
-            let tool = |robot: usize| (link_pose(&bare.tree, &ws, world.robots[robot].arm.tool), Twist::zero());
-            places[object] =
-                hand_over(world, &world.objects[object], places[object], holder, tool).unwrap_or(places[object]);
-        }
         if (segment.handover.is_some() || segment.end_q != *last)
             && index.is_multiple_of(steps.len().div_ceil(MOST_POSES))
         {
-            all.push(describe(Some(step), &segment.end_q, &places));
+            all.push(describe(Some(step), &segment.end_q, &places[index + 1]));
             last = &segment.end_q;
         }
     }

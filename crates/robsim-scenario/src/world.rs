@@ -1,11 +1,12 @@
 //! Everything physical in a scenario.
 
 use robsim_base::{Pose, Vec3};
-use robsim_dynamics::Load;
+use robsim_dynamics::{Load, Wrench};
 use robsim_manipulation::{Arm, HoldLaw};
 use robsim_model::{Beam, Geometry, JointKind, Link, MassProperties, Side};
-use robsim_sim::{Flaws, Shape, Window};
+use robsim_sim::{Flaws, Shape, Time, Window};
 
+use crate::control::{ArmLaw, Estimator};
 use crate::manifest::{ThrusterInfo, WheelInfo};
 
 #[derive(Clone, Debug)]
@@ -22,6 +23,8 @@ pub struct World {
     pub(crate) faults: Vec<JointFault>,
     /// The links whose joints' parts are to be selected.
     pub to_select: Vec<usize>,
+    pub(crate) laws: Vec<ArmLaw>,
+    pub(crate) estimators: Vec<Estimator>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +74,7 @@ pub struct Member {
     /// The file that it came from.
     pub model: String,
     pub payload: f64,
+    pub(crate) payload_link: Option<usize>,
     /// The name of the tool, whose link may be a piece of a flexible one.
     pub tool_name: String,
     pub beams: Vec<Beam>,
@@ -95,7 +99,21 @@ pub struct Force {
     pub window: Window,
 }
 
+impl Force {
+    pub(crate) fn wrench_at(&self, time: Time) -> Wrench {
+        if self.window.contains(time) { self.load.wrench } else { Wrench::zero() }
+    }
+}
+
 impl Member {
+    /// The link of its payload among the world's `links`, to which one is added if it has none.
+    pub fn payload_in(&self, links: &mut Vec<Link>) -> usize {
+        self.payload_link.unwrap_or_else(|| {
+            links.push(Link::frame("payload", Some(self.arm.tool), Pose::identity()));
+            links.len() - 1
+        })
+    }
+
     /// `link` itself or, if it is flexible, the piece of it that holds `point`.
     pub(crate) fn piece_at(&self, link: usize, point: Vec3) -> usize {
         self.beams.iter().find(|beam| beam.link == link).map_or(link, |beam| beam.piece_at(point))
@@ -128,12 +146,12 @@ impl World {
             || self.robots.iter().any(|robot| !robot.beams.is_empty())
     }
 
-    pub(crate) fn owner(&self, link: usize) -> &str {
+    pub fn owner(&self, link: usize) -> &str {
         self.robots.iter().find(|robot| robot.arm.links.contains(&link)).map_or("", |robot| &robot.arm.name)
     }
 
     /// What the paths of the signals of the joint of `link` start with.
-    pub(crate) fn joint_path(&self, link: usize) -> String {
+    pub fn joint_path(&self, link: usize) -> String {
         format!("{}/joints/{}", self.owner(link), self.links[link].joint.name)
     }
 

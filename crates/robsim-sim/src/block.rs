@@ -23,6 +23,12 @@ pub struct Ports {
     pub state_outputs: Vec<Signal>,
 }
 
+/// A state is named by the place in the row of a signal near it, by a word, and by a number among those of that word.
+#[derive(Clone, Copy, Debug)]
+pub struct StateName(pub usize, pub &'static str, pub Option<usize>);
+
+pub type Visit<'a, T> = &'a mut dyn FnMut(StateName, &mut T);
+
 /// Why a run cannot go on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -39,10 +45,19 @@ pub trait Block<T = f64>: Send + Sync {
     fn ports(&self) -> Ports;
     fn schedule(&self) -> Schedule;
 
-    /// Carries the block's state through the step that ends now, under the inputs of its last update.
-    fn advance(&mut self, _now: Time) -> Result<(), Stop> {
+    /// The time between changes of its outputs and the time of the first, where [`Block::schedule`] does not say.
+    fn sampling(&self) -> Option<[Time; 2]> {
+        None
+    }
+
+    /// Carries the block's state through the step that ends now. `row` is as it was through that step.
+    fn advance(&mut self, _now: Time, _row: &[T]) -> Result<(), Stop> {
         Ok(())
     }
+
+    /// Shows each number of the state as it is before the tick at `now`, for a linear model. Outputs that hold from an
+    /// earlier tick are not among them.
+    fn visit(&mut self, _now: Time, _visit: Visit<T>) {}
 
     fn publish(&mut self, _row: &mut [T]) {}
 

@@ -5,6 +5,9 @@
 
 mod block;
 mod clock;
+mod foreign;
+mod linear;
+mod linearize;
 mod noise;
 pub mod recording;
 mod scheduler;
@@ -12,10 +15,13 @@ mod sensor;
 mod signals;
 mod window;
 
-pub use block::{Block, Ports, Schedule, Stop};
+pub use block::{Block, Ports, Schedule, StateName, Stop, Visit};
 pub use clock::Time;
+pub use foreign::{Foreign, ForeignBlock, Update};
+pub use linear::{LinearBlock, LinearLaw};
+pub use linearize::{LinearModel, Probing, Read, Tap};
 pub use noise::WhiteNoise;
 pub use scheduler::Scheduler;
 pub use sensor::{Flaws, Sensor, SensorFault};
-pub use signals::{Channel, Component, Shape, Signal, SignalInfo, SignalTable};
+pub use signals::{Channel, Component, Shape, Signal, SignalInfo, SignalTable, matches};
 pub use window::{Switch, Window};

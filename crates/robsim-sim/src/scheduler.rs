@@ -6,11 +6,23 @@ use robsim_base::Diagnostic;
 
 use crate::{Block, Ports, Schedule, Signal, SignalTable, Stop, Time};
 
-struct Entry<T> {
-    block: Box<dyn Block<T>>,
+pub(crate) struct Entry<T> {
+    pub block: Box<dyn Block<T>>,
     schedule: Schedule,
     /// `None` once it will not run again.
     due: Option<Time>,
+}
+
+impl<T> Entry<T> {
+    fn new(block: Box<dyn Block<T>>, from: Time) -> Self {
+        let schedule = block.schedule();
+        let due = match schedule {
+            Schedule::Continuous => from,
+            Schedule::Periodic(period) => from.rounded_up_to(period),
+            Schedule::At(time) => time,
+        };
+        Self { block, schedule, due: Some(due) }
+    }
 }
 
 impl<T> Clone for Entry<T> {
@@ -22,9 +34,9 @@ impl<T> Clone for Entry<T> {
 /// A clone is a complete snapshot.
 #[derive(Clone)]
 pub struct Scheduler<T = f64> {
-    entries: Vec<Entry<T>>,
-    row: Vec<T>,
-    step: Time,
+    pub(crate) entries: Vec<Entry<T>>,
+    pub(crate) row: Vec<T>,
+    pub(crate) step: Time,
     now: Time,
 }
 
@@ -36,14 +48,15 @@ impl<T: Copy> Scheduler<T> {
         blocks: Vec<Box<dyn Block<T>>>,
         step: Time,
     ) -> Result<Self, Diagnostic> {
-        let order = order(table, &blocks)?;
-        let mut blocks: Vec<_> = blocks.into_iter().map(Some).collect();
-        let entry = |block: Box<dyn Block<T>>| {
-            let schedule = block.schedule();
-            Entry { block, schedule, due: Some(if let Schedule::At(time) = schedule { time } else { Time::ZERO }) }
-        };
-        let entries = order.into_iter().filter_map(|index| blocks[index].take()).map(entry).collect();
+        let entries = ordered(table, blocks.into_iter().map(|block| Entry::new(block, Time::ZERO)).collect())?;
         Ok(Self { entries, row, step, now: Time::ZERO })
+    }
+
+    /// A block that runs from the next tick on. If it is refused, nothing has changed.
+    pub fn add(&mut self, table: &SignalTable, block: Box<dyn Block<T>>) -> Result<(), Diagnostic> {
+        let entries = self.entries.iter().cloned().chain([Entry::new(block, self.now + self.step)]).collect();
+        self.entries = ordered(table, entries)?;
+        Ok(())
     }
 
     pub fn now(&self) -> Time {
@@ -56,33 +69,54 @@ impl<T: Copy> Scheduler<T> {
 
     /// Evaluates time zero.
     pub fn start(&mut self) -> Result<(), Stop> {
-        self.evaluate()
+        self.evaluate(|_, _, _| {})
     }
 
     pub fn tick(&mut self) -> Result<(), Stop> {
-        self.now = self.now + self.step;
-        self.entries.iter_mut().try_for_each(|entry| entry.block.advance(self.now))?;
-        self.evaluate()
+        self.advance()?;
+        self.evaluate(|_, _, _| {})
     }
 
-    fn evaluate(&mut self) -> Result<(), Stop> {
+    pub(crate) fn advance(&mut self) -> Result<(), Stop> {
+        self.now = self.now + self.step;
+        self.entries.iter_mut().try_for_each(|entry| entry.block.advance(self.now, &self.row))
+    }
+
+    /// `after` is told the number of each entry that has written to the row, and whether that was in an update.
+    pub(crate) fn evaluate(&mut self, mut after: impl FnMut(usize, bool, &mut [T])) -> Result<(), Stop> {
         let now = self.now;
-        self.entries.iter_mut().for_each(|entry| entry.block.publish(&mut self.row));
-        for entry in self.entries.iter_mut().filter(|entry| entry.due.is_some_and(|due| due <= now)) {
+        for (index, entry) in self.entries.iter_mut().enumerate() {
+            entry.block.publish(&mut self.row);
+            if entry.due.is_some_and(|due| due <= now) {
+                after(index, false, &mut self.row);
+            }
+        }
+        for (index, entry) in
+            self.entries.iter_mut().enumerate().filter(|(_, entry)| entry.due.is_some_and(|due| due <= now))
+        {
             entry.due = match entry.schedule {
                 Schedule::Continuous => Some(now),
                 Schedule::Periodic(period) => Some((now + Time(1)).rounded_up_to(period)),
                 Schedule::At(_) => None,
             };
             entry.block.update(now, &mut self.row)?;
+            after(index, true, &mut self.row);
         }
         Ok(())
     }
 
+    /// The entry that writes any of `signal`, and whether it does so in its update.
+    pub(crate) fn source(&self, signal: Signal) -> Option<(usize, bool)> {
+        let meets = |own: &Signal| own.start < signal.range().end && signal.start < own.range().end;
+        self.entries.iter().map(|entry| entry.block.ports()).enumerate().find_map(|(index, ports)| {
+            let is_direct = ports.outputs.iter().any(meets);
+            (is_direct || ports.state_outputs.iter().any(meets)).then_some((index, is_direct))
+        })
+    }
+
     /// The block that writes `signal`, if any does.
     pub fn writer_of(&self, signal: Signal) -> Option<&str> {
-        let writes = |ports: Ports| ports.outputs.contains(&signal) || ports.state_outputs.contains(&signal);
-        self.entries.iter().map(|entry| &entry.block).find(|block| writes(block.ports())).map(|block| block.name())
+        self.source(signal).map(|(index, _)| self.entries[index].block.name())
     }
 
     /// Sets a signal that no block writes. It counts from now on.
@@ -93,8 +127,14 @@ impl<T: Copy> Scheduler<T> {
     }
 }
 
+fn ordered<T>(table: &SignalTable, entries: Vec<Entry<T>>) -> Result<Vec<Entry<T>>, Diagnostic> {
+    let order = order(table, &entries.iter().map(|entry| &*entry.block).collect::<Vec<_>>())?;
+    let mut entries: Vec<_> = entries.into_iter().map(Some).collect();
+    Ok(order.into_iter().filter_map(|index| entries[index].take()).collect())
+}
+
 /// The blocks' numbers, each after those whose outputs it reads, and otherwise as they were given.
-fn order<T>(table: &SignalTable, blocks: &[Box<dyn Block<T>>]) -> Result<Vec<usize>, Diagnostic> {
+fn order<T>(table: &SignalTable, blocks: &[&dyn Block<T>]) -> Result<Vec<usize>, Diagnostic> {
     let ports: Vec<Ports> = blocks.iter().map(|block| block.ports()).collect();
     let mut writers = HashMap::new();
     for (block, ports) in ports.iter().enumerate() {
@@ -103,35 +143,39 @@ fn order<T>(table: &SignalTable, blocks: &[Box<dyn Block<T>>]) -> Result<Vec<usi
             .iter()
             .map(|signal| (signal, true))
             .chain(ports.state_outputs.iter().map(|signal| (signal, false)));
-        for (signal, is_direct) in written {
-            if let Some((other, _)) = writers.insert(*signal, (block, is_direct)) {
-                let (path, first, second) = (table.path_at(signal.start), blocks[other].name(), blocks[block].name());
-                return Err(Diagnostic::error(format!("both `{first}` and `{second}` write `{path}`")));
+        for (place, is_direct) in
+            written.flat_map(|(signal, is_direct)| signal.range().map(move |place| (place, is_direct)))
+        {
+            if let Some((other, _)) = writers.insert(place, (block, is_direct)) {
+                let (path, first, second) = (table.path_at(place), blocks[other].name(), blocks[block].name());
+                return Err(Diagnostic::error(format!("both {first} and {second} write `{path}`")));
             }
         }
     }
     let (mut order, mut is_placed) = (Vec::new(), vec![false; blocks.len()]);
     // The first input of a block that waits for a writer, with that writer.
     let awaited = |block: usize, is_placed: &[bool]| {
-        ports[block].inputs.iter().find_map(|signal| match writers.get(signal) {
-            Some(&(writer, true)) if !is_placed[writer] => Some((*signal, writer)),
+        ports[block].inputs.iter().flat_map(|signal| signal.range()).find_map(|place| match writers.get(&place) {
+            Some(&(writer, true)) if !is_placed[writer] => Some((place, writer)),
             _ => None,
         })
     };
     while let Some(first) = is_placed.iter().position(|placed| !placed) {
         // Walking upstream ends at a block that is ready, or comes round to one already seen.
-        let mut trail: Vec<(usize, Signal)> = Vec::new();
+        let mut trail: Vec<(usize, usize)> = Vec::new();
         let mut block = first;
         while let Some((signal, writer)) = awaited(block, &is_placed) {
             trail.push((block, signal));
             if let Some(start) = trail.iter().position(|&(seen, _)| seen == writer) {
-                let hop = |&(block, signal): &(usize, Signal)| {
-                    format!("`{}` reads `{}`", blocks[block].name(), table.path_at(signal.start))
+                let hop = |&(block, signal): &(usize, usize)| {
+                    format!("{} reads `{}`", blocks[block].name(), table.path_at(signal))
                 };
                 let hops: Vec<String> = trail[start..].iter().map(hop).collect();
-                let fault =
-                    Diagnostic::error(format!("these blocks wait for each other within one tick: {}", hops.join(", ")));
-                return Err(fault.remedy("put a delay into the loop"));
+                let fault = Diagnostic::error(format!(
+                    "an algebraic loop, in which these wait for each other within one step: {}",
+                    hops.join(", ")
+                ));
+                return Err(fault.remedy("give a sensor or a block in it a `delay` of one step or more"));
             }
             block = writer;
         }
@@ -205,11 +249,8 @@ mod tests {
         let refusal = |wiring| wire(wiring).err().unwrap().cause;
         assert!(
             refusal(&[("tail", 1, 2, always), ("x", 0, 1, always), ("y", 1, 0, always)])
-                .ends_with("`x` reads `a`, `y` reads `b`")
+                .ends_with("x reads `a`, y reads `b`")
         );
-        assert_eq!(
-            wire(&[("x", 0, 1, always), ("y", 2, 1, always)]).err().unwrap().cause,
-            "both `x` and `y` write `b`"
-        );
+        assert_eq!(wire(&[("x", 0, 1, always), ("y", 2, 1, always)]).err().unwrap().cause, "both x and y write `b`");
     }
 }

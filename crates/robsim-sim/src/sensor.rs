@@ -2,7 +2,7 @@
 
 use robsim_base::{Real, Rng};
 
-use crate::{Block, Ports, Schedule, Signal, Stop, Time, Window};
+use crate::{Block, Ports, Schedule, Signal, StateName, Stop, Time, Visit, Window};
 
 /// Each list has a number for each component.
 #[derive(Clone, Debug)]
@@ -36,12 +36,46 @@ pub struct Sensor<T = f64> {
     streams: Vec<Rng>,
     /// The samples that are on their way, in a ring.
     line: Vec<T>,
+    /// Whether it gives out its delayed reading before the other blocks run, which breaks an algebraic loop.
+    is_early: bool,
+    now: Time,
 }
 
 impl<T: Real> Sensor<T> {
     pub fn new([input, output]: [Signal; 2], flaws: Flaws, step: Time, streams: Vec<Rng>) -> Self {
         let line = vec![T::zero(); (flaws.delay.0 / flaws.period.0 + 2) as usize * input.width];
-        Self { input, output, flaws, step, streams, line }
+        Self { input, output, flaws, step, streams, line, is_early: false, now: Time::ZERO }
+    }
+
+    /// Nothing but a delay, of a signal that changes each `period`.
+    pub fn delay(signals: [Signal; 2], [period, delay]: [Time; 2], step: Time) -> Self {
+        let [noise, bias, resolution] = [(); 3].map(|()| vec![0.0; signals[0].width]);
+        Self::new(
+            signals,
+            Flaws { noise, bias, resolution, period, delay, faults: Vec::new() },
+            step,
+            vec![Rng::new(0, ""); T::LANES],
+        )
+    }
+
+    /// With a delay, those who read it at time zero then get nothing yet.
+    pub fn early(self) -> Self {
+        Self { is_early: self.flaws.delay > Time::ZERO, ..self }
+    }
+
+    fn give_out(&self, now: Time, row: &mut [T]) {
+        let stuck = self.flaws.faults.iter().find_map(|(window, fault)| match fault {
+            SensorFault::Stuck(values) if window.contains(now) => Some(values),
+            _ => None,
+        });
+        match stuck {
+            Some(Some(values)) => {
+                row[self.output.range()].iter_mut().zip(values).for_each(|(own, &value)| *own = T::of(value))
+            }
+            Some(None) if now > Time::ZERO => {}
+            // Until the first sample is due, the sensor reads as if things had always been so.
+            _ => self.output.write(row, &self.line[self.place(now - self.flaws.delay)..][..self.input.width]),
+        }
     }
 
     /// Where the last sample at or before `time` starts in the line.
@@ -73,28 +107,46 @@ impl<T: Real> Block<T> for Sensor<T> {
     }
 
     fn ports(&self) -> Ports {
-        Ports { inputs: vec![self.input], outputs: vec![self.output], ..Ports::default() }
+        let [outputs, state_outputs] =
+            [!self.is_early, self.is_early].map(|has| has.then_some(self.output).into_iter().collect());
+        Ports { inputs: vec![self.input], outputs, state_outputs }
     }
 
     fn schedule(&self) -> Schedule {
         Schedule::Periodic(self.step)
     }
 
+    fn sampling(&self) -> Option<[Time; 2]> {
+        Some([self.flaws.period, self.flaws.delay])
+    }
+
+    fn advance(&mut self, now: Time, _: &[T]) -> Result<(), Stop> {
+        self.now = now;
+        Ok(())
+    }
+
+    fn visit(&mut self, now: Time, visit: Visit<T>) {
+        let Flaws { period, delay, .. } = self.flaws;
+        for age in 0..delay.0.div_ceil(period.0) + u64::from(period > self.step) {
+            let first = self.place(now - self.step - Time(age * period.0));
+            for (own, place) in self.line[first..].iter_mut().zip(self.output.range()) {
+                visit(StateName(place, "sample", Some(age as usize)), own);
+            }
+        }
+    }
+
+    fn publish(&mut self, row: &mut [T]) {
+        if self.is_early {
+            self.give_out(self.now, row);
+        }
+    }
+
     fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
         if now.0.is_multiple_of(self.flaws.period.0) {
             self.sample(now, row);
         }
-        let stuck = self.flaws.faults.iter().find_map(|(window, fault)| match fault {
-            SensorFault::Stuck(values) if window.contains(now) => Some(values),
-            _ => None,
-        });
-        match stuck {
-            Some(Some(values)) => {
-                row[self.output.range()].iter_mut().zip(values).for_each(|(own, &value)| *own = T::of(value))
-            }
-            Some(None) if now > Time::ZERO => {}
-            // Until the first sample is due, the sensor reads as if things had always been so.
-            _ => self.output.write(row, &self.line[self.place(now - self.flaws.delay)..][..self.input.width]),
+        if !self.is_early || now == Time::ZERO {
+            self.give_out(now, row);
         }
         Ok(())
     }

@@ -129,6 +129,11 @@ pub struct Channel {
 }
 
 impl Channel {
+    /// `None` for the size of three, which is not in the row.
+    pub fn signal(&self) -> Option<Signal> {
+        (self.width == 1).then_some(Signal { start: self.start, width: 1 })
+    }
+
     #[inline]
     pub fn value(&self, row: &[f64]) -> f64 {
         match &row[self.start..][..self.width] {
@@ -177,6 +182,13 @@ impl SignalTable {
     /// The path of the signal that has number `index` of the row.
     pub fn path_at(&self, index: usize) -> &str {
         self.iter().find(|info| info.signal().range().contains(&index)).map_or("a private signal", |info| &info.path)
+    }
+
+    /// Of the one number at `index`, with its component.
+    pub fn channel_at(&self, index: usize) -> Option<Channel> {
+        self.iter()
+            .find(|info| info.signal().range().contains(&index))
+            .and_then(|info| info.channels().nth(index - info.start))
     }
 
     pub fn find(&self, path: &str) -> Result<&SignalInfo, Diagnostic> {
@@ -230,7 +242,8 @@ impl SignalTable {
     }
 }
 
-fn matches(pattern: &str, path: &str) -> bool {
+/// Whether `path` is `pattern`, with any text for each `*`.
+pub fn matches(pattern: &str, path: &str) -> bool {
     let Some((head, rest)) = pattern.split_once('*') else { return pattern == path };
     let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = path.strip_prefix(head).and_then(|path| path.strip_suffix(tail));

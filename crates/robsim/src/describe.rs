@@ -132,7 +132,7 @@ fn joint_type(world: &World, Link { joint, .. }: &Link) -> String {
     match joint.mimic {
         Some(mimic) => format!("mimics {}", world.links[mimic.source].joint.name),
         None if joint.is_axis() && !joint.drive.actuated => format!("{kind}, passive"),
-        None if joint.drive.pid().is_some_and(|pid| pid.feedback == Some(Side::Link)) => {
+        None if joint.drive.has_loop() && joint.drive.feedback() == Side::Link => {
             format!("{kind}, servo on the link")
         }
         None if joint.drive.controller.is_some() => format!("{kind}, servo"),

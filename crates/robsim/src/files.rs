@@ -4,15 +4,15 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use robsim_analysis::Summary;
 use robsim_analysis::summary::Analysis;
 use robsim_scenario::Manifest;
 use robsim_sim::recording::{Recorder, Recording};
 use robsim_sim::{SignalTable, Time};
+use robsim_web::Evidence;
 use serde::{Deserialize, Serialize};
 
 use crate::error::bad;
-use crate::{Error, Result};
+use crate::{Error, Result, Summary};
 
 pub(crate) const RECORDING: &str = "run.mcap";
 /// Where a run records while the folder still holds an earlier one.
@@ -60,24 +60,13 @@ impl Folder {
     }
 
     /// Makes every file whole, and only then puts them in the place of the earlier ones.
-    pub fn finish(
-        self,
-        summary: &Summary,
-        manifest: &Manifest,
-        recording: Option<RecordingFile>,
-    ) -> Result<Vec<PathBuf>> {
-        let json = summary.to_json() + "\n";
-        let recording = recording.map(|RecordingFile { path, recorder }| {
-            recorder.finish(&[(SUMMARY, json.as_bytes())]).map_err(|why| Error::writing(&path, why))?;
-            Recording::open(&path).map_err(bad)
-        });
-        let recording = recording.transpose()?;
-        let report = robsim_web::report(summary, manifest, recording.as_ref()).map_err(bad)?;
-        let drafts = [(REPORT, report), (SUMMARY, json)]
+    pub fn finish(self, summary: &Summary, manifest: &Manifest, evidence: Evidence) -> Result<Vec<PathBuf>> {
+        let report = robsim_web::report(&summary.digest, manifest, evidence).map_err(bad)?;
+        let drafts = [(REPORT, report), (SUMMARY, summary.to_json() + "\n")]
             .map(|(name, text)| Draft::new(&self.path.join(name), |out| out.write_all(text.as_bytes())));
         let drafts = drafts.into_iter().collect::<Result<Vec<Draft>>>()?;
         let mut files = drafts.into_iter().map(Draft::publish).collect::<Result<Vec<PathBuf>>>()?;
-        if let Some(recording) = recording {
+        if let Evidence::Recording(_, recording) = evidence {
             let path = self.path.join(RECORDING);
             fs::rename(recording.path(), &path).map_err(|why| Error::writing(&path, why))?;
             files.push(path);
@@ -87,6 +76,12 @@ impl Folder {
 }
 
 impl RecordingFile {
+    pub fn finish(self, summary: &Summary) -> Result<Recording> {
+        let json = summary.to_json() + "\n";
+        self.recorder.finish(&[(SUMMARY, json.as_bytes())]).map_err(|why| Error::writing(&self.path, why))?;
+        Recording::open(&self.path).map_err(bad)
+    }
+
     pub fn record(&mut self, time: Time, row: &[f64]) -> Result<()> {
         self.recorder.record(time, row).map_err(|why| Error::writing(&self.path, why))
     }

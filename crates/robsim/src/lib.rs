@@ -18,12 +18,14 @@
 //!
 //! **Invariant:** all input is checked here or below, so no call panics, and no inner crate's type shows.
 
+mod block;
 mod catalogue;
 mod convert;
 mod describe;
 mod error;
 mod export;
 mod files;
+mod linear;
 mod recording;
 mod robot;
 mod run;
@@ -33,9 +35,11 @@ mod simulation;
 mod sketch;
 mod summary;
 
+pub use block::Block;
 pub use catalogue::Catalogue;
 pub use convert::RobotFormat;
 pub use error::{Error, ErrorKind, Message, Result};
+pub use linear::{LinearModel, LinearOptions};
 pub use recording::{ImageFormat, Plot, Recording};
 pub use robot::{Base, Integrator, Options, Robot};
 pub use run::{Run, RunOptions};

@@ -61,13 +61,17 @@ impl Recording {
 
     /// The run's own summary. If it did not get that far, one made from its rows.
     pub fn summary(&self) -> Result<Summary> {
+        self.loads().map(|own| Summary::of_loads(&own))
+    }
+
+    fn loads(&self) -> Result<robsim_analysis::Summary> {
         if let Some(summary) = self.inner.attachment(SUMMARY).and_then(|json| serde_json::from_slice(json).ok()) {
-            return Ok(Summary(summary));
+            return Ok(summary);
         }
         let mut assessor =
             Assessor::new(&self.header.manifest, self.inner.signals(), self.header.analysis).map_err(bad)?;
         self.inner.replay(|time, row| assessor.observe(time, row)).map_err(bad)?;
-        Ok(Summary(assessor.finish(None)))
+        Ok(assessor.finish(None))
     }
 
     /// The summary, with all signals in memory.
@@ -76,7 +80,7 @@ impl Recording {
         self.inner.replay(|_, _| rows += 1).map_err(bad)?;
         let mut signals = Signals::new(self.inner.signals(), rows)?;
         self.inner.replay(|time, row| signals.push(time, row)).map_err(bad)?;
-        Ok(Run { summary: self.summary()?, signals, files: Vec::new() })
+        Ok(Run::new(self.summary()?, signals))
     }
 
     /// Where its report goes in `folder`: `report.html` for `run.mcap`, and else under the recording's own name.
@@ -89,8 +93,9 @@ impl Recording {
 
     /// Writes the report, one self-contained page, to `file`.
     pub fn write_report(&self, file: &Path) -> Result<Summary> {
-        let summary = self.summary()?;
-        let page = robsim_web::report(&summary.0, &self.header.manifest, Some(&self.inner)).map_err(bad)?;
+        let loads = self.loads()?;
+        let (summary, evidence) = (Summary::of_loads(&loads), robsim_web::Evidence::Recording(&loads, &self.inner));
+        let page = robsim_web::report(&summary.digest, &self.header.manifest, evidence).map_err(bad)?;
         Draft::new(file, |out| out.write_all(page.as_bytes()))?.publish().map(|_| summary)
     }
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use robsim_base::{Diagnostic, Vec3, limits, parallel, units};
 use robsim_dynamics::batch::{self, RowKernel, Rows};
-use robsim_dynamics::{Drives, Tree, weightless_coordinate};
+use robsim_dynamics::{Derivatives, Drives, Tree, weightless_coordinate};
 use robsim_model::{Bounds, Joint, JointKind};
 
 use crate::error::{self, bad};
@@ -164,6 +164,41 @@ impl Robot {
         self.calculate(&batch::ForwardDynamics, &[("q", q), ("v", v), ("tau", tau)], options)
     }
 
+    /// Three nv × nv matrices: the exact derivatives of [`Robot::inverse_dynamics`] by `q`, by `v` and by `a`. A step
+    /// in `q` is one along `v`.
+    pub fn inverse_dynamics_derivatives(&self, q: &[f64], v: &[f64], a: &[f64], options: Options) -> Result<Vec<f64>> {
+        self.derivatives(true, &[("q", q), ("v", v), ("a", a)], options)
+    }
+
+    /// The same of [`Robot::forward_dynamics`], by `q`, by `v` and by `tau`.
+    pub fn forward_dynamics_derivatives(
+        &self,
+        q: &[f64],
+        v: &[f64],
+        tau: &[f64],
+        options: Options,
+    ) -> Result<Vec<f64>> {
+        self.require_inertia(options)?;
+        self.derivatives(false, &[("q", q), ("v", v), ("tau", tau)], options)
+    }
+
+    fn derivatives(&self, is_inverse: bool, inputs: &[(&str, &[f64])], options: Options) -> Result<Vec<f64>> {
+        let width = 3 * self.nv() * self.nv();
+        self.checked(inputs, width, options, |tree, rows, count, threads| {
+            let (mut output, prescribed) = (vec![0.0; count * width], vec![is_inverse; tree.nv()]);
+            let state = |own: usize| [0, 1, 2].map(|which| rows[which].row(own));
+            let items = output.chunks_mut(width.max(1)).enumerate();
+            parallel::for_each(
+                threads,
+                items,
+                || Derivatives::new(tree),
+                |own, (row, out)| own.find(state(row), &prescribed, out),
+            );
+            let is_finite = output.iter().all(|own| own.is_finite());
+            (output, is_finite)
+        })
+    }
+
     /// The whole nv × nv matrix.
     pub fn mass_matrix(&self, q: &[f64], options: Options) -> Result<Vec<f64>> {
         self.calculate(&batch::MassMatrix, &[("q", q)], options)
@@ -237,18 +272,32 @@ impl Robot {
         Err(bad(Diagnostic::error(cause).remedy("give it its mass and inertia")))
     }
 
-    /// The first input is `q`, and the others are as long as `v`.
     fn calculate(&self, kernel: &impl RowKernel, inputs: &[(&str, &[f64])], options: Options) -> Result<Vec<f64>> {
+        let width = kernel.output_width(&self.trees[0]);
+        self.checked(inputs, width, options, |tree, rows, count, threads| {
+            batch::run(tree, kernel, rows, count, threads)
+        })
+    }
+
+    /// The first input is `q`, and the others are as long as `v`. `work` gives `width` numbers for each state, and
+    /// whether all are finite.
+    fn checked(
+        &self,
+        inputs: &[(&str, &[f64])],
+        width: usize,
+        options: Options,
+        work: impl FnOnce(&Tree, &[Rows], usize, usize) -> (Vec<f64>, bool),
+    ) -> Result<Vec<f64>> {
         let tree = &self.trees[usize::from(options.drives)];
         let width_of = |index| if index == 0 { tree.nq() } else { tree.nv() };
         let rows: Vec<Rows> =
             inputs.iter().enumerate().map(|(index, &(_, values))| Rows { values, width: width_of(index) }).collect();
-        let (count, width) = (count_states(inputs, &rows)?, kernel.output_width(tree));
+        let count = count_states(inputs, &rows)?;
         if count.saturating_mul(width) > limits::NUMBERS_IN_MEMORY {
             let cause = format!("the result would have more than the limit of {} numbers", limits::NUMBERS_IN_MEMORY);
             return Err(bad(Diagnostic::error(cause).remedy("split the batch")));
         }
-        match batch::run(tree, kernel, &rows, count, options.threads.unwrap_or_else(parallel::cores)) {
+        match work(tree, &rows, count, options.threads.unwrap_or_else(parallel::cores)) {
             (output, true) => Ok(output),
             (output, false) => Err(bad(self.explain_not_finite(inputs, &rows, &output, width))),
         }

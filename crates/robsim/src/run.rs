@@ -1,17 +1,20 @@
-//! The two analyses: running a task, and sizing for it.
+//! The analyses: running a task, sizing for it, the margins of its loops, and fitting it to a measurement.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use robsim_analysis::identify::identify;
+use robsim_analysis::margins::margins;
 use robsim_analysis::summary::{Analysis, Selection};
 use robsim_analysis::{Assessor, select, worst_case};
-use robsim_base::{Diagnostic, parallel};
-use robsim_scenario::{EffortLimits, Simulation};
+use robsim_base::{Diagnostic, Source, parallel};
+use robsim_scenario::{EffortLimits, Simulation, table};
 use robsim_sim::Time;
+use robsim_web::Evidence;
 
 use crate::error::bad;
 use crate::files::Folder;
-use crate::{Error, ErrorKind, Result, Scenario, Signals, Summary};
+use crate::{Error, ErrorKind, Message, Result, Scenario, Signals, Summary};
 
 #[derive(Clone, Default)]
 pub struct RunOptions<'a> {
@@ -27,7 +30,7 @@ impl<'a> RunOptions<'a> {
         Self::default()
     }
 
-    /// Writes `report.html`, `summary.json` and `run.mcap` there.
+    /// Writes `report.html`, `summary.json` and, if there are signals, `run.mcap` there.
     pub fn out(self, folder: impl Into<PathBuf>) -> Self {
         Self { out: Some(folder.into()), ..self }
     }
@@ -59,12 +62,22 @@ impl<'a> RunOptions<'a> {
 /// A run that failed or broke down is still a result: its summary says so, and its files are written.
 #[derive(Clone, Debug)]
 pub struct Run {
-    pub(crate) summary: Summary,
-    pub(crate) signals: Signals,
-    pub(crate) files: Vec<PathBuf>,
+    summary: Summary,
+    signals: Signals,
+    files: Vec<PathBuf>,
+    warnings: Vec<Message>,
 }
 
 impl Run {
+    pub(crate) fn new(summary: Summary, signals: Signals) -> Self {
+        Self { summary, signals, files: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// What was doubtful in the data of a fit, or not used.
+    pub fn warnings(&self) -> &[Message] {
+        &self.warnings
+    }
+
     pub fn summary(&self) -> &Summary {
         &self.summary
     }
@@ -88,6 +101,7 @@ impl Scenario {
                 "give it a [[task]] or a `duration`; for a robot alone, `robsim size` finds the worst loads",
             )));
         }
+        self.require_fed()?;
         self.simulate(Analysis::Run, &options)
     }
 
@@ -104,8 +118,39 @@ impl Scenario {
         let summary = worst_case(&self.inner, options.thread_count(), &|fraction| options.goes_on(fraction))
             .map_err(bad)?
             .ok_or_else(cancelled)?;
-        let files = folder.map(|folder| folder.finish(&summary, &self.inner.manifest, None)).transpose()?;
-        Ok(Run { summary: Summary(summary), signals: Signals::default(), files: files.unwrap_or_default() })
+        self.conclude(folder, Summary::of_loads(&summary), Evidence::None)
+    }
+
+    /// Finds how stable each loop is in every pose, as `[margins]` asks, from linear models of the plant and the blocks.
+    pub fn margins(&self, options: RunOptions) -> Result<Run> {
+        self.require_fed()?;
+        let (folder, scenario) = (options.out.as_deref().map(Folder::claim).transpose()?, self.with_parts(&options)?.0);
+        let found = margins(&scenario, folder.is_some(), options.thread_count(), &|fraction| options.goes_on(fraction));
+        let (stability, curves) = found.map_err(bad)?.ok_or_else(cancelled)?;
+        self.conclude(folder, Summary::new(stability.digest(), stability.to_json()), Evidence::Loops(&curves))
+    }
+
+    /// Fits the figures that `[identify]` names to the CSV file `data`.
+    pub fn identify(&self, data: impl AsRef<Path>, options: RunOptions) -> Result<Run> {
+        let table = Source::read(data.as_ref()).and_then(|source| table::read(&source)).map_err(bad)?;
+        let folder = options.out.as_deref().map(Folder::claim).transpose()?;
+        let found = identify(&self.inner, &table, options.thread_count(), &|fraction| options.goes_on(fraction));
+        let (fit, comparisons) = found.map_err(bad)?.ok_or_else(cancelled)?;
+        let warnings = fit.warnings.iter().cloned().map(Message::new).collect();
+        Ok(Run {
+            warnings,
+            ..self.conclude(folder, Summary::new(fit.digest(), fit.to_json()), Evidence::Fit(&comparisons))?
+        })
+    }
+
+    /// Fails if nothing feeds some input. Only a program that steps a [`Simulation`](crate::Simulation) can do without.
+    pub fn require_fed(&self) -> Result<()> {
+        if self.inner.unfed.is_empty() { Ok(()) } else { Err(Error::input(self.inner.unfed.clone())) }
+    }
+
+    fn conclude(&self, folder: Option<Folder>, summary: Summary, evidence: Evidence) -> Result<Run> {
+        let files = folder.map(|folder| folder.finish(&summary, &self.inner.manifest, evidence)).transpose()?;
+        Ok(Run { files: files.unwrap_or_default(), ..Run::new(summary, Signals::default()) })
     }
 
     /// The scenario with the parts that it asks to have selected.
@@ -154,10 +199,14 @@ impl Scenario {
             }
             status = simulation.tick();
         }
-        let mut summary = assessor.finish(status.err());
-        selection.into_iter().for_each(|selection| summary.add_selection(selection));
-        let files = folder.map(|folder| folder.finish(&summary, manifest, recorder)).transpose()?;
-        Ok(Run { summary: Summary(summary), signals: signals.unwrap_or_default(), files: files.unwrap_or_default() })
+        let mut loads = assessor.finish(status.err());
+        selection.into_iter().for_each(|selection| loads.add_selection(selection));
+        let summary = Summary::of_loads(&loads);
+        let recording = recorder.map(|recorder| recorder.finish(&summary)).transpose()?;
+        let files = folder
+            .zip(recording)
+            .map(|(folder, own)| folder.finish(&summary, manifest, Evidence::Recording(&loads, &own)));
+        Ok(Run { files: files.transpose()?.unwrap_or_default(), ..Run::new(summary, signals.unwrap_or_default()) })
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use robsim_scenario::Adjustments;
 
-use crate::{Message, Result, error};
+use crate::{Block, Message, Result, error};
 
 /// Changes to lay over a file as it loads, and help in finding the files that it names.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +43,12 @@ impl LoadOptions {
     /// A TOML or CSV file of motors, gears or bearings.
     pub fn catalogue(mut self, file: impl Into<std::path::PathBuf>) -> Self {
         self.0.files.lookup.catalogues.push((file.into(), None));
+        self
+    }
+
+    /// A block of your own, which runs with the scenario's.
+    pub fn block(mut self, block: Block) -> Self {
+        self.0.blocks.push(block.0);
         self
     }
 

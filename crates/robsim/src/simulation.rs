@@ -3,9 +3,9 @@
 use robsim_scenario::EffortLimits;
 
 use crate::error::bad;
-use crate::{Error, Result, Scenario, signals};
+use crate::{Block, Error, Result, Scenario, signals};
 
-/// A clone is a complete snapshot: it goes on exactly as the original would.
+/// A clone goes on exactly as the original would, unless a block keeps its own state.
 #[derive(Clone)]
 pub struct Simulation(robsim_scenario::Simulation);
 
@@ -20,6 +20,16 @@ impl Simulation {
     /// Takes `steps` steps. Past the end of the task the joints hold still. After an error it stays stopped.
     pub fn step(&mut self, steps: u64) -> Result<()> {
         (0..steps).try_for_each(|_| self.0.tick()).map_err(Error::stopped)
+    }
+
+    /// It runs from the next step on. Its outputs are among the signals that there are.
+    pub fn add_block(&mut self, block: &Block) -> Result<()> {
+        self.0.add_block(&block.0).map_err(bad)
+    }
+
+    /// A clone, or an error that names a block whose state a clone would lack.
+    pub fn snapshot(&self) -> Result<Self> {
+        self.0.snapshot().map(Self).map_err(bad)
     }
 
     pub fn time(&self) -> f64 {

@@ -1,37 +1,50 @@
-//! The findings of a run or a sizing.
+//! The findings of an analysis.
 
 use std::fmt;
 
+use robsim_analysis::Digest;
 use robsim_analysis::summary::Outcome;
 
 /// `Display` gives the tables and the verdict for people.
 #[derive(Clone, Debug)]
-pub struct Summary(pub(crate) robsim_analysis::Summary);
+pub struct Summary {
+    pub(crate) digest: Digest,
+    json: String,
+    broke_down: bool,
+}
 
 impl Summary {
-    /// Whether the task was finished, every check held, and no limit was passed.
+    pub(crate) fn new(digest: Digest, json: String) -> Self {
+        Self { digest, json, broke_down: false }
+    }
+
+    pub(crate) fn of_loads(own: &robsim_analysis::Summary) -> Self {
+        Self { broke_down: own.outcome == Outcome::BrokeDown, ..Self::new(own.digest(), own.to_json()) }
+    }
+
+    /// Whether all that was asked for holds: the task and its checks and limits, the margins, or the fit.
     pub fn passed(&self) -> bool {
-        self.0.passed
+        self.digest.passed
     }
 
     /// Whether the motion grew without bound, so that the figures end there.
     pub fn broke_down(&self) -> bool {
-        self.0.outcome == Outcome::BrokeDown
+        self.broke_down
     }
 
     /// Why it did not pass, a sentence each.
     pub fn failures(&self) -> &[String] {
-        &self.0.failures
+        &self.digest.failures
     }
 
     /// Every figure, as `summary.json` has them.
     pub fn to_json(&self) -> String {
-        self.0.to_json()
+        self.json.clone()
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&robsim_analysis::tables::as_text(&self.0))
+        self.digest.fmt(out)
     }
 }

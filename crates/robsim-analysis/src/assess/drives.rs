@@ -7,9 +7,9 @@ use robsim_scenario::Manifest;
 use robsim_scenario::manifest::{JointInfo, RobotInfo, Role};
 use robsim_sim::{Channel, SignalTable};
 
-use super::loads::start_of;
+use super::loads::{Statistics, start_of};
 use crate::drives::{Demand, Duty, Effort, Terms};
-use crate::summary::{Analysis, Energy, Peak, RobotSummary};
+use crate::summary::{Analysis, Energy, RobotSummary};
 
 /// Where a joint's [`Demand`] lies in the row.
 pub(crate) struct DemandSignals {
@@ -76,7 +76,9 @@ struct Watch<'a> {
     efforts: Vec<Channel>,
     /// Current, voltage, temperature and energy.
     electrics: Option<Vec<Channel>>,
-    error: Option<(Channel, Peak)>,
+    error: Option<(Channel, Statistics)>,
+    /// The estimated position and the true one.
+    estimate: Option<(Vec<Channel>, Statistics)>,
     energy: Energy,
     last_energy: f64,
 }
@@ -104,7 +106,7 @@ impl<'a> DriveWatches<'a> {
             let efforts = ["motor/torque", "shares/rotor", "shares/friction", "shares/gear_loss"];
             let is_electric = drive.actuated && drive.motor.constant().and(drive.motor.resistance).is_some();
             let electrics = ["motor/current", "motor/voltage", "motor/temperature", "motor/energy"];
-            let is_servoed = analysis == Analysis::Run && drive.pid().is_some();
+            let is_servoed = analysis == Analysis::Run && drive.has_loop();
             Ok(Watch {
                 joint: &joint.name,
                 drive,
@@ -115,7 +117,10 @@ impl<'a> DriveWatches<'a> {
                 error: is_servoed
                     .then(|| signals.channel(&robot.signal(joint, "error")))
                     .transpose()?
-                    .map(|own| (own, Peak::default())),
+                    .map(|own| (own, Statistics::default())),
+                estimate: (channels(robot, joint, signals, &["estimate/position", "position"]).ok())
+                    .filter(|_| analysis == Analysis::Run)
+                    .map(|own| (own, Statistics::default())),
                 energy: Energy::default(),
                 last_energy: 0.0,
             })
@@ -139,7 +144,11 @@ impl<'a> DriveWatches<'a> {
                 drawn += own;
             }
             watch.duty.observe(&watch.demand.read(time, elapsed, row), &Effort { torque, back_voltage, losses });
-            watch.error.iter_mut().for_each(|(channel, peak)| _ = peak.observe(time, channel.value(row)));
+            watch.error.iter_mut().for_each(|(channel, own)| own.observe(time, elapsed, channel.value(row)));
+            watch
+                .estimate
+                .iter_mut()
+                .for_each(|(both, own)| own.observe(time, elapsed, both[0].value(row) - both[1].value(row)));
         }
         self.together.add(drawn);
     }
@@ -149,7 +158,9 @@ impl<'a> DriveWatches<'a> {
         for watch in self.watches {
             let mut drive = watch.duty.finish();
             (drive.energy, drive.peak_error) =
-                (watch.electrics.map(|_| watch.energy), watch.error.map(|(_, own)| own.peak));
+                (watch.electrics.map(|_| watch.energy), watch.error.as_ref().map(|(_, own)| own.peak));
+            (drive.rms_error, drive.rms_estimate_error) =
+                (watch.error.map(|own| own.1.rms()), watch.estimate.map(|own| own.1.rms()));
             robot.joints.entry(watch.joint.into()).and_modify(|joint| joint.drive = Some(drive));
         }
     }

@@ -19,10 +19,9 @@ pub(crate) fn bearing_loads<T: Real>(Wrench { force, torque }: Wrench<T>, axis: 
 }
 
 /// The extremes and the mean square of one number.
-struct Statistics {
-    channel: Channel,
+pub(super) struct Statistics {
     range: [f64; 2],
-    peak: f64,
+    pub peak: f64,
     peak_time: f64,
     last: f64,
     /// ∫ x² dt by the trapezoid rule, and ∫ dt.
@@ -30,10 +29,9 @@ struct Statistics {
     time: f64,
 }
 
-impl Statistics {
-    fn new(channel: Channel) -> Self {
+impl Default for Statistics {
+    fn default() -> Self {
         Self {
-            channel,
             range: [f64::INFINITY, f64::NEG_INFINITY],
             peak: 0.0,
             peak_time: 0.0,
@@ -42,9 +40,10 @@ impl Statistics {
             time: 0.0,
         }
     }
+}
 
-    fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {
-        let value = self.channel.value(row);
+impl Statistics {
+    pub fn observe(&mut self, time: f64, elapsed: f64, value: f64) {
         self.range = [self.range[0].smaller(value), self.range[1].larger(value)];
         if value.abs() > self.peak {
             (self.peak, self.peak_time) = (value.abs(), time);
@@ -53,7 +52,7 @@ impl Statistics {
         (self.last, self.time) = (value, self.time + elapsed);
     }
 
-    fn rms(&self) -> f64 {
+    pub fn rms(&self) -> f64 {
         if self.time > 0.0 { (self.integral / self.time).sqrt() } else { self.peak }
     }
 }
@@ -90,7 +89,7 @@ fn raise(peaks: &mut [f64], values: impl IntoIterator<Item = f64>) {
 
 pub(super) struct JointLoads {
     /// Position, velocity and acceleration, and then effort and power unless it is a mimic joint.
-    statistics: Vec<Statistics>,
+    statistics: Vec<(Channel, Statistics)>,
     reaction: Reaction,
     axis: Vec3,
     travel: Travel,
@@ -109,7 +108,7 @@ impl JointLoads {
             .take(if joint.role == Role::Mimic { 3 } else { 5 });
         Ok(Self {
             statistics: names
-                .map(|name| signals.channel(&robot.signal(joint, name)).map(Statistics::new))
+                .map(|name| signals.channel(&robot.signal(joint, name)).map(|own| (own, Statistics::default())))
                 .collect::<Result<_, _>>()?,
             reaction: Reaction::new(&format!("{}/joints/{}", robot.name, joint.name), signals, axes)?,
             axis: joint.axis.into(),
@@ -119,7 +118,7 @@ impl JointLoads {
     }
 
     pub fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {
-        self.statistics.iter_mut().for_each(|statistics| statistics.observe(time, elapsed, row));
+        self.statistics.iter_mut().for_each(|(channel, own)| own.observe(time, elapsed, channel.value(row)));
         let wrench = self.reaction.observe(row);
         let loads = f64::accelerated(
             #[inline(always)]
@@ -129,8 +128,8 @@ impl JointLoads {
     }
 
     pub fn finish(self, joint: &JointInfo) -> JointSummary {
-        let (position, speed, effort, power) =
-            (&self.statistics[0], &self.statistics[1], self.statistics.get(3), self.statistics.get(4));
+        let all: Vec<Statistics> = self.statistics.into_iter().map(|own| own.1).collect();
+        let (position, speed, effort, power) = (&all[0], &all[1], all.get(3), all.get(4));
         JointSummary {
             peak_effort: effort.map(|effort| effort.peak),
             peak_effort_time: effort.map(|effort| effort.peak_time),
@@ -142,7 +141,7 @@ impl JointLoads {
             ..JointSummary::new(
                 joint,
                 position.range.map(|end| if end.is_finite() { end } else { 0.0 }),
-                [speed.peak, self.statistics[2].peak],
+                [speed.peak, all[2].peak],
                 self.bearing,
             )
         }

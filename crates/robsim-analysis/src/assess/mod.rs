@@ -116,6 +116,7 @@ impl<'a> Assessor<'a> {
             forces: manifest.forces.iter().cloned().zip(forces).collect(),
             steps: manifest.steps.clone(),
             poses: manifest.poses.clone(),
+            designs: manifest.designs.clone(),
             audit,
             selection: None,
             assumptions,
@@ -132,6 +133,10 @@ fn left_out_of_sizing(manifest: &Manifest) -> Vec<String> {
         (
             joints().any(|joint| joint.is_servo()),
             "Joints follow their commands exactly, through rigid gears: `run` simulates their controllers.",
+        ),
+        (
+            joints().any(|joint| joint.is_under_law),
+            "The laws of whole arms are left out, so joints follow the task itself.",
         ),
         (joints().any(|joint| joint.has_fault), "The joints' faults are left out: `run` has them."),
     ];

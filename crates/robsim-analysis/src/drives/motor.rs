@@ -174,7 +174,7 @@ impl<'a> MotorDuty<'a> {
                 .push((Criterion::RmsCurrent, verdict.unwrap_or(Verdict::at_most(Kind::Current, rms_current, limit))));
         }
         // In an open loop the voltage is the user's own choice.
-        if self.drive.controller.is_none() || self.drive.pid().is_some() {
+        if self.drive.controller.is_none() || self.drive.has_loop() {
             let allowed =
                 known(voltage, "sizing.supply").map(|supply| supply * (1.0 - self.terms.sizing.voltage_reserve));
             let verdict = Verdict::at_most(Kind::Voltage, needed_voltage, allowed).at(worst[0].1.time);

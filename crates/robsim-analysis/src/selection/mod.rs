@@ -12,6 +12,7 @@ use std::sync::Arc;
 use robsim_base::Diagnostic;
 use robsim_model::Drive;
 use robsim_scenario::manifest::{JointInfo, RobotInfo, Travel};
+use robsim_scenario::write::toml::key;
 use robsim_scenario::{EffortLimits, Scenario, Simulation, quoted};
 use robsim_sim::{Stop, Time};
 
@@ -135,8 +136,6 @@ fn demands(
 
 /// A line for each joint, under the heading of its robot's drives.
 fn as_toml(stated: &Scenario, chosen: &Scenario) -> Result<String, Diagnostic> {
-    let is_plain = |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
-    let key = |name: &str| if is_plain(name) && !name.is_empty() { name.to_owned() } else { quoted(name) };
     let (mut text, mut heading) = (String::new(), "");
     for &link in &chosen.world.to_select {
         let ((robot, joint), Drive { motor, gear, bearing, .. }) =

@@ -32,6 +32,9 @@ pub struct DriveSummary {
     pub energy: Option<Energy>,
     /// Of a servo in a run.
     pub peak_error: Option<f64>,
+    pub rms_error: Option<f64>,
+    /// Of the position that an estimator gives.
+    pub rms_estimate_error: Option<f64>,
     pub envelope: Envelope,
     pub checks: IndexMap<Criterion, Verdict>,
 }

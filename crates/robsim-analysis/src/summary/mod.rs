@@ -4,7 +4,7 @@ mod drives;
 
 use indexmap::IndexMap;
 use robsim_base::units::Kind;
-use robsim_scenario::manifest::{Mounting, PoseInfo, ReactionAxes, RobotInfo, Role, StepInfo, Travel};
+use robsim_scenario::manifest::{Design, Mounting, PoseInfo, ReactionAxes, RobotInfo, Role, StepInfo, Travel};
 use serde::{Deserialize, Serialize};
 
 pub use drives::{Criterion, DriveSummary, Energy, Envelope, Finding, Selection, Shares, Verdict};
@@ -28,6 +28,8 @@ pub struct Summary {
     pub steps: Vec<StepInfo>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub poses: Vec<PoseInfo>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub designs: Vec<Design>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub audit: Option<Audit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

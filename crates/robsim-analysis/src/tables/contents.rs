@@ -7,7 +7,7 @@ use super::{Cell, Table, drives, vehicle};
 use crate::summary::{Analysis, JointSummary, RobotSummary, Summary, WorstCase};
 
 /// In the order of reading: what was judged, then what it takes.
-pub fn tables(summary: &Summary) -> Vec<Table> {
+pub(super) fn tables(summary: &Summary) -> Vec<Table> {
     let mut tables = vec![checks(summary), breaches(summary)];
     for (name, robot) in &summary.robots {
         tables.extend(drives::tables(name, robot));
@@ -26,11 +26,11 @@ pub fn tables(summary: &Summary) -> Vec<Table> {
     tables
 }
 
-pub(super) fn text(text: &str) -> Cell {
+pub(crate) fn text(text: &str) -> Cell {
     Cell::Text(text.into())
 }
 
-pub(super) fn quantity(value: impl Into<Option<f64>>, kind: Kind) -> Cell {
+pub(crate) fn quantity(value: impl Into<Option<f64>>, kind: Kind) -> Cell {
     Cell::Quantity(value.into(), kind)
 }
 

@@ -10,11 +10,35 @@ use crate::summary::{DriveSummary, Finding, JointSummary, RobotSummary, Shares};
 
 type Driven<'a> = (&'a String, &'a JointSummary, &'a DriveSummary);
 
-pub(super) fn tables(name: &str, robot: &RobotSummary) -> [Table; 4] {
+pub(super) fn tables(name: &str, robot: &RobotSummary) -> [Table; 5] {
     let drives: Vec<Driven> =
         robot.joints.iter().filter_map(|(name, joint)| Some((name, joint, joint.drive.as_ref()?))).collect();
-    let driven: Vec<Driven> = drives.iter().copied().filter(|(.., drive)| !drive.is_passive).collect();
-    [parts(name, &drives), verdicts(name, &drives), motors(name, robot, &driven), shares(name, &driven)]
+    let driven: Vec<Driven> =
+        drives.iter().copied().filter(|(.., drive)| !drive.is_passive && has_motor(drive)).collect();
+    [
+        errors(name, &drives),
+        parts(name, &drives),
+        verdicts(name, &drives),
+        motors(name, robot, &driven),
+        shares(name, &driven),
+    ]
+}
+
+/// With a controller and no more, the motor's figures would only repeat the joint's.
+fn has_motor(drive: &DriveSummary) -> bool {
+    drive.ratio.is_some() || drive.peak_current.is_some() || !drive.checks.is_empty()
+}
+
+fn errors(name: &str, drives: &[Driven]) -> Table {
+    let rows = drives.iter().filter(|own| own.2.peak_error.or(own.2.rms_estimate_error).is_some()).map(
+        |(name, joint, drive)| {
+            let sizes = [drive.peak_error, drive.rms_error, drive.rms_estimate_error]
+                .map(|own| quantity(own, joint.travel.units().position));
+            ([text(name)].into_iter().chain(sizes).collect(), false)
+        },
+    );
+    let labels = ["Joint", "Peak error", "RMS error", "RMS error of estimate"];
+    Table::new(format!("How the servos of {name} follow"), "Of the true positions.", &labels, rows.collect())
 }
 
 /// What the speed and the effort of a joint's motor measure.
@@ -84,7 +108,6 @@ fn motors(name: &str, robot: &RobotSummary, drives: &[Driven]) -> Table {
             Cell::Percent(drive.voltage_in_hand),
             quantity(drive.energy.map(|energy| energy.used), Kind::Energy),
             quantity(drive.energy.map(|energy| energy.regenerated), Kind::Energy),
-            quantity(drive.peak_error, joint.travel.units().position),
         ];
         (cells, false)
     });
@@ -101,7 +124,6 @@ fn motors(name: &str, robot: &RobotSummary, drives: &[Driven]) -> Table {
         "In hand",
         "Energy used",
         "Energy regenerated",
-        "Peak error",
     ];
     Table::new(
         format!("What the motors of {name} give"),

@@ -1,6 +1,7 @@
-//! A summary as tables for people. The terminal and the report show the same ones.
+//! Findings as tables for people. The terminal and the report show the same ones.
 
 mod contents;
+mod digest;
 mod drives;
 mod text;
 mod vehicle;
@@ -9,9 +10,9 @@ use robsim_base::display::figure;
 use robsim_base::units::Kind;
 use serde::Serialize;
 
-pub use contents::tables;
+pub(crate) use contents::{quantity, text};
+pub use digest::{Digest, Paste};
 pub use drives::shaft_kinds;
-pub use text::as_text;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Table {
@@ -43,6 +44,8 @@ pub enum Cell {
     Text(String),
     /// In SI units. `None` shows as a dash.
     Quantity(Option<f64>, Kind),
+    /// In this unit, with so many decimals.
+    Rounded(Option<f64>, &'static str, usize),
     /// A fraction.
     Percent(Option<f64>),
 }
@@ -51,6 +54,7 @@ impl Cell {
     fn unit(&self) -> Option<&'static str> {
         match self {
             Self::Quantity(Some(_), kind) => Some(kind.customary().0),
+            Self::Rounded(Some(_), unit, _) => Some(unit),
             Self::Percent(Some(_)) => Some("%"),
             _ => None,
         }
@@ -66,6 +70,7 @@ impl Cell {
             Self::Quantity(Some(value), kind) => {
                 figure(if value.abs() < NOISE { 0.0 } else { value * kind.customary().1 })
             }
+            Self::Rounded(Some(value), _, decimals) => format!("{value:.decimals$}"),
             Self::Percent(Some(fraction)) if fraction >= 100.0 => ">9999".into(),
             // A margin that is just negative must not read as none.
             Self::Percent(Some(fraction)) if fraction.abs() < 0.0095 && fraction.abs() > NOISE => {

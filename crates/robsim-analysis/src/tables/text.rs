@@ -5,22 +5,25 @@ use std::fmt;
 use robsim_base::display::printable;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Table, tables};
-use crate::Summary;
+use super::{Digest, Table};
 
 const LINE: usize = 100;
 
-/// The whole summary. The verdict comes last, where a terminal leaves the eye.
-pub fn as_text(summary: &Summary) -> String {
-    let mut parts = vec![summary.title.clone()];
-    parts.extend(tables(summary).iter().map(ToString::to_string));
-    let list = |items: &[String]| items.iter().map(|item| format!("\n{}", wrapped(item, "  - "))).collect::<String>();
-    parts.extend(summary.selection.as_ref().map(|own| format!("{}\n\n{}", own.heading(), own.toml.trim_end())));
-    if !summary.assumptions.is_empty() {
-        parts.push(format!("Assumptions{}", list(&summary.assumptions)));
+/// The verdict comes last, where a terminal leaves the eye.
+impl fmt::Display for Digest {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = vec![self.title.clone()];
+        parts.extend(self.tables.iter().map(ToString::to_string));
+        let list =
+            |items: &[String]| items.iter().map(|item| format!("\n{}", wrapped(item, "  - "))).collect::<String>();
+        parts
+            .extend(self.paste.as_ref().map(|own| format!("{}\n\n{}", wrapped(&own.heading, ""), own.toml.trim_end())));
+        if !self.assumptions.is_empty() {
+            parts.push(format!("Assumptions{}", list(&self.assumptions)));
+        }
+        parts.push(format!("{}{}", self.verdict, list(&self.failures)));
+        out.write_str(&printable(&parts.join("\n\n")))
     }
-    parts.push(format!("{}{}", summary.verdict(), list(&summary.failures)));
-    printable(&parts.join("\n\n"))
 }
 
 /// `text` in lines that fit, the first after `lead` and the others under it.

@@ -95,6 +95,7 @@ pub fn worst_case(
         forces: IndexMap::new(),
         steps: Vec::new(),
         poses: manifest.poses.clone(),
+        designs: Vec::new(),
         audit: None,
         selection: None,
         assumptions: assumptions(scenario, is_settled),
@@ -112,19 +113,24 @@ fn unstated(travel: Travel) -> (f64, f64) {
     }
 }
 
-fn span(joint: &JointInfo, (q, v): (usize, usize)) -> Span {
-    let (half_range, speed) = unstated(joint.travel);
+/// The positions that give all of a joint's poses.
+pub(crate) fn range(joint: &JointInfo) -> [f64; 2] {
+    let half_range = unstated(joint.travel).0;
     let [lower, upper] = match Limits::ends(joint.position_limits) {
         [Some(lower), upper] => [lower, upper.unwrap_or(lower + 2.0 * half_range)],
         [None, Some(upper)] => [upper - 2.0 * half_range, upper],
         [None, None] => [-half_range, half_range],
     };
     // More than a turn brings no new pose.
-    let [lower, upper] = match joint.travel == Travel::Revolute && upper - lower > 2.0 * half_range {
+    match joint.travel == Travel::Revolute && upper - lower > 2.0 * half_range {
         true => [-half_range, half_range]
             .map(|end| end + 0f64.clamp(lower + half_range, (upper - half_range).max(lower + half_range))),
         false => [lower, upper],
-    };
+    }
+}
+
+fn span(joint: &JointInfo, (q, v): (usize, usize)) -> Span {
+    let ([lower, upper], speed) = (range(joint), unstated(joint.travel).1);
     let speed = joint.speed_limit.unwrap_or(speed);
     let sizes = [0.5 * (upper - lower), speed, joint.acceleration_limit.unwrap_or(speed / SPIN_UP)];
     Span { q, v, middle: 0.5 * (lower + upper), sizes }

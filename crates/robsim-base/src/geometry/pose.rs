@@ -43,6 +43,17 @@ impl<T: Real> Pose<T> {
     }
 }
 
+impl<T: Real> Pose<T> {
+    /// Its value on one lane.
+    pub fn lane(&self, lane: usize) -> Pose {
+        let Mat3 { x, y, z } = self.rotation;
+        Pose {
+            rotation: Mat3::from_columns(x.lane(lane), y.lane(lane), z.lane(lane)),
+            position: self.position.lane(lane),
+        }
+    }
+}
+
 impl Pose {
     pub fn from_rpy(position: Vec3, rpy: Vec3) -> Self {
         Self { rotation: Mat3::from_rpy(rpy), position }

@@ -64,23 +64,25 @@ impl<T: Real> Quat<T> {
     }
 }
 
-impl Quat {
+impl<T: Real> Quat<T> {
     /// The quaternion of a rotation, with w ≥ 0. Shepperd's method: start from the largest component.
-    pub fn from_matrix(rotation: &Mat3) -> Self {
-        let Mat3 { x, y, z } = rotation;
-        let trace = x.x + y.y + z.z;
-        let parts = if trace >= x.x.max(y.y).max(z.z) {
-            [z.y - y.z, x.z - z.x, y.x - x.y, 1.0 + trace]
-        } else if x.x >= y.y.max(z.z) {
-            [1.0 + 2.0 * x.x - trace, x.y + y.x, x.z + z.x, z.y - y.z]
-        } else if y.y >= z.z {
-            [x.y + y.x, 1.0 + 2.0 * y.y - trace, y.z + z.y, x.z - z.x]
-        } else {
-            [x.z + z.x, y.z + z.y, 1.0 + 2.0 * z.z - trace, y.x - x.y]
-        };
-        Self::from_slice(&parts).normalized().scaled(1f64.copysign(parts[3]))
+    pub fn from_matrix(rotation: &Mat3<T>) -> Self {
+        let (Mat3 { x, y, z }, trace) = (*rotation, rotation.x.x + rotation.y.y + rotation.z.z);
+        let own = |entry: T| T::one() + (entry + entry) - trace;
+        let (mut largest, mut parts) = (trace, [z.y - y.z, x.z - z.x, y.x - x.y, T::one() + trace]);
+        for (entry, others) in [
+            (x.x, [own(x.x), x.y + y.x, x.z + z.x, z.y - y.z]),
+            (y.y, [x.y + y.x, own(y.y), y.z + z.y, x.z - z.x]),
+            (z.z, [x.z + z.x, y.z + z.y, own(z.z), y.x - x.y]),
+        ] {
+            parts = std::array::from_fn(|index| T::select(largest.below(entry), others[index], parts[index]));
+            largest = largest.larger(entry);
+        }
+        Self::from_slice(&parts).normalized().scaled(T::select(parts[3].below(T::zero()), -T::one(), T::one()))
     }
+}
 
+impl Quat {
     /// The axis times the angle of the shorter way round.
     pub fn to_rotation_vector(self) -> Vec3 {
         let sin = self.vector.norm();

@@ -99,6 +99,13 @@ impl<T: Real> Vec3<T> {
     }
 }
 
+impl<T: Real> Vec3<T> {
+    /// Its value on one lane.
+    pub fn lane(self, lane: usize) -> Vec3 {
+        self.to_array().map(|own| own.lane(lane)).into()
+    }
+}
+
 impl Vec3 {
     /// Equal for equal points, so that a map can be keyed by them.
     #[inline]

@@ -45,6 +45,12 @@ pub struct Rows<'a> {
     pub width: usize,
 }
 
+impl<'a> Rows<'a> {
+    pub fn row(&self, index: usize) -> &'a [f64] {
+        if self.values.len() == self.width { self.values } else { &self.values[index * self.width..][..self.width] }
+    }
+}
+
 /// Runs `kernel` on `count` rows of `inputs`, and gives the rows of its results end to end.
 ///
 /// It also tells whether every number that went in or came out was finite. Neither the number of rows nor that of

@@ -35,8 +35,7 @@ pub fn apply(table: &Table, Body { mass, visuals, collisions }: Body, meshes: &m
     if fills && (amount == Some("density") || !solid.is_empty()) {
         *mass = parts::filled(table, solid).unwrap_or_default();
     } else if let Some(new) = table.read("mass", |field| field.non_negative(Kind::Mass)) {
-        let ratio = if mass.mass > 0.0 { new / mass.mass } else { 1.0 };
-        *mass = MassProperties { mass: new, inertia: mass.inertia.scaled(ratio), ..*mass };
+        *mass = mass.with_mass(new);
     } else if parts_mass.is_some() {
         *mass = MassProperties::default();
     }

@@ -1,7 +1,7 @@
 //! Writes robot files. What a format has no place for is left out with a warning.
 
 mod meshes;
-mod toml;
+pub mod toml;
 mod urdf;
 
 use std::path::{Path, PathBuf};
@@ -35,7 +35,7 @@ pub fn write(robot: &Robot, format: Format, place: &Path, faults: &Faults) -> Wr
 }
 
 /// To fifteen digits, which hides the rounding of a change of frame and keeps all that matters.
-fn number(value: f64) -> String {
+pub fn number(value: f64) -> String {
     let rounded: f64 = format!("{value:.14e}").parse().unwrap_or(value);
     let text = format!("{:?}", rounded + 0.0);
     text.strip_suffix(".0").unwrap_or(&text).to_owned()

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use figures::{Allowed, Figure, Figures};
 pub use friction::{Friction, PerDirection};
 pub use parts::{Bearing, Gear, Label, Motor, Part};
-pub use servo::{Amplifier, Applied, Brake, Controller, Law, Pid, ProcessNoise, Side, Stage};
+pub use servo::{Amplifier, Applied, Brake, Controller, Law, Pid, ProcessNoise, SelfTuning, Side, SpeedLoop, Stage};
 
 use crate::JointKind;
 
@@ -95,18 +95,41 @@ impl Drive {
         let motor =
             Motor { rotor_inertia: self.motor.rotor_inertia, friction: self.motor.friction, ..Motor::default() };
         let gear = Gear { ratio: self.gear.ratio, ..Gear::default() };
-        *self != Self { actuated: self.actuated, motor, gear, friction: self.friction, ..Self::default() }
+        let Self { amplifier, brake, bearing, .. } = self;
+        (&self.motor, &self.gear, brake, bearing) != (&motor, &gear, &Brake::default(), &Bearing::default())
+            || amplifier.voltage_limit.or(amplifier.current_limit).is_some()
     }
 
     /// Whether there is a motor's side to speak of.
     pub fn has_motor_side(&self) -> bool {
-        self.is_rated() || self.gear.ratio.is_some()
+        self.is_rated() || self.gear.ratio.is_some() || self.controller.is_some()
+    }
+
+    /// Whether a controller watches the joint and heeds its command.
+    pub fn has_loop(&self) -> bool {
+        self.controller.is_some_and(|own| !matches!(own.law, Law::OpenLoop { .. }))
+    }
+
+    /// The side of the gear that its controller watches.
+    pub fn feedback(&self) -> Side {
+        self.controller.and_then(|own| own.feedback).unwrap_or(Side::Motor)
+    }
+
+    /// The controller's output that steadily gives a unit of effort at the joint, and that which a unit of its speed
+    /// takes. The winding is cold, and the gear loses nothing.
+    pub fn output_per(&self) -> [f64; 2] {
+        let gain = self.amplifier.gain.unwrap_or(1.0) * self.stage.as_ref().and_then(Stage::steady_gain).unwrap_or(1.0);
+        let per_ampere = self.motor.constant().unwrap_or(1.0) * self.ratio();
+        match self.motor.resistance.filter(|_| self.motor.constant().is_some() && !self.amplifier.sets_current) {
+            Some(resistance) => [resistance / per_ampere / gain, per_ampere / gain],
+            None => [1.0 / per_ampere / gain, 0.0],
+        }
     }
 
     pub fn pid(&self) -> Option<&Pid> {
         match &self.controller.as_ref()?.law {
             Law::Pid(pid) => Some(pid),
-            Law::OpenLoop { .. } => None,
+            _ => None,
         }
     }
 

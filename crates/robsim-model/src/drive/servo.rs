@@ -24,21 +24,62 @@ pub struct Pid {
     pub kd: f64,
     /// The bandwidth of the derivative's filter, in rad/s.
     pub filter: Option<f64>,
-    /// Of the output.
+    /// The output for a unit of commanded velocity, and of commanded acceleration.
+    pub feedforward: [f64; 2],
+    /// With one, the gains above give it a speed to keep, on top of the commanded one.
+    pub speed: Option<SpeedLoop>,
+}
+
+/// The inner loop of a cascade.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SpeedLoop {
+    pub kp: f64,
+    pub ki: f64,
+    /// Of the speed that it is asked for.
     pub limit: Option<f64>,
-    pub feedback: Option<Side>,
-    /// How far from its command the joint may end.
-    pub tolerance: Option<f64>,
+    pub rate: Option<f64>,
+}
+
+/// The ROBSIM report's adaptive controller.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SelfTuning {
+    /// How many past positions and outputs its model has.
+    pub order: usize,
+    pub forgetting: f64,
+    /// The cost of a change in the output, beside that of missing the goal.
+    pub weight: f64,
+    /// The natural frequency and the damping of the response that it gives. With none, it arrives in one sample.
+    pub reference: Option<[f64; 2]>,
+}
+
+impl Default for SelfTuning {
+    fn default() -> Self {
+        Self { order: 2, forgetting: 0.995, weight: 0.1, reference: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "law", rename_all = "snake_case")]
 pub enum Law {
     Pid(Pid),
+    SelfTuning(SelfTuning),
     /// This output holds until a program writes another.
     OpenLoop {
         output: f64,
     },
+    /// A block of the user's own writes the output.
+    External,
+}
+
+impl Law {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Pid(_) => "pid",
+            Self::SelfTuning(_) => "self_tuning",
+            Self::OpenLoop { .. } => "open_loop",
+            Self::External => "external",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +88,19 @@ pub struct Controller {
     pub law: Law,
     /// Samples a second. `None` is every step.
     pub rate: Option<f64>,
+    /// From its output to the drive.
+    pub delay: Option<f64>,
+    /// Of the output.
+    pub limit: Option<f64>,
+    pub feedback: Option<Side>,
+    /// How far from its command the joint may end.
+    pub tolerance: Option<f64>,
+}
+
+impl Controller {
+    pub fn new(law: Law) -> Self {
+        Self { law, rate: None, delay: None, limit: None, feedback: None, tolerance: None }
+    }
 }
 
 /// dx/dt = a x + b u, and y = c x + d u.
@@ -60,6 +114,16 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// d − c a⁻¹ b. `None` if that is zero or has no bound.
+    pub fn steady_gain(&self) -> Option<f64> {
+        let n = self.b.len();
+        let a = nalgebra::DMatrix::from_fn(n, n, |row, column| self.a[row][column]);
+        let state =
+            if n == 0 { self.b.clone().into() } else { a.lu().solve(&nalgebra::DVector::from(self.b.clone()))? };
+        Some(self.d - state.iter().zip(&self.c).map(|(x, c)| x * c).sum::<f64>())
+            .filter(|gain| (1e-9..1e9).contains(&gain.abs()))
+    }
+
     /// From coefficients with the highest power of s first. The denominator's first is not zero, and it has at least
     /// as many as the numerator.
     pub fn of_fraction(numerator: &[f64], denominator: &[f64]) -> Self {

@@ -97,6 +97,17 @@ pub struct DriveState<T = f64> {
     pub heat: T,
 }
 
+impl DriveState {
+    pub(crate) fn on_lanes<T: Real>(&self) -> DriveState<T> {
+        let [amplifier, current, slope, energy, heat] =
+            [self.amplifier, self.current, self.slope, self.energy, self.heat].map(T::of);
+        let [link, rotor, gear_torque] = [self.guess.link, self.guess.rotor, self.guess.gear_torque].map(T::of);
+        let (stage, temperatures) = (self.stage.iter().copied().map(T::of).collect(), self.temperatures.map(T::of));
+        let guess = Guess { link, rotor, gear_torque };
+        DriveState { stage, amplifier, current, slope, temperatures, rotor: self.rotor.map(T::of), guess, energy, heat }
+    }
+}
+
 /// The amplifier's output through one part of a step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Feed<T>(Level<T>);
@@ -161,6 +172,23 @@ impl<T: Real> Chain<T> {
             guess: Guess { link: zero, rotor: zero, gear_torque: zero },
             energy: zero,
             heat: zero,
+        }
+    }
+
+    /// Heat is left out: it is far too slow to matter to a loop.
+    pub(crate) fn visit(&self, state: &mut DriveState<T>, mut visit: impl FnMut(&'static str, Option<usize>, &mut T)) {
+        let order = state.stage.len() / 2;
+        state.stage[..order].iter_mut().enumerate().for_each(|(index, own)| visit("stage", Some(index), own));
+        let [position, speed] = &mut state.rotor;
+        for (name, own, is_state) in [
+            ("amplifier", &mut state.amplifier, self.winding.lag.is_some()),
+            ("motor/current", &mut state.current, self.winding.is_inductive),
+            ("rotor/position", position, self.is_sprung()),
+            ("rotor/speed", speed, self.is_sprung()),
+        ] {
+            if is_state {
+                visit(name, None, own);
+            }
         }
     }
 

@@ -166,8 +166,9 @@ impl<T: Real> Train<T> {
             self.spring.unwrap_or(Spring { stiffness: zero, damping: zero, play: zero });
         let (coasted, apart) = (wind[0] + half * wind[1], guess.rotor - guess.link);
         let guessed = coasted + half * half * apart;
-        let (torque, mass) =
-            (stiffness * (coasted - guessed.within(play)) + damping * wind[1], half * (half * stiffness + damping));
+        // With no play, a wind of nothing must still have its derivative.
+        let slack = T::select(zero.below(play), guessed.within(play), zero);
+        let (torque, mass) = (stiffness * (coasted - slack) + damping * wind[1], half * (half * stiffness + damping));
         // Teeth can only push.
         let is_engaged =
             play.at_most(zero) | (play.below(guessed.abs()) & zero.below((torque + mass * apart) * guessed));
@@ -180,7 +181,8 @@ impl<T: Real> Train<T> {
         };
         let (forwards, backwards) = (slipping(inputs[0], T::one()), slipping(inputs[1], -T::one()));
         let goes_forwards = stop.below(forwards[0] + forwards[1] * guess.link);
-        let is_stuck = !goes_forwards & !(backwards[0] + backwards[1] * guess.link).below(stop);
+        let is_stuck =
+            forwards[0].below(backwards[0]) & !goes_forwards & !(backwards[0] + backwards[1] * guess.link).below(stop);
         let pick = |part: usize, stuck: T| {
             T::select(is_stuck, stuck, T::select(goes_forwards, forwards[part], backwards[part]))
         };

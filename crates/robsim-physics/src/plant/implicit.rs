@@ -124,7 +124,7 @@ impl<T: Real> Plant<T> {
             let mut demand = self.demand_of_axis(axis, command, v, span.to_stop);
             if let Mover::Spring { stiffness, damping } = axis.mover {
                 // The damper acts on the last speed. On the mean, modes far above the step would never die away.
-                let effort = -(stiffness * (q + half * v) + damping * v);
+                let effort = command.trim - (stiffness * (q + half * v) + damping * v);
                 (demand.least, demand.most) = (effort, effort);
                 ws.armature[axis.v] += half * half * stiffness + h * damping;
             }

@@ -5,6 +5,7 @@ mod demands;
 mod explicit;
 mod implicit;
 mod start;
+mod states;
 
 use robsim_base::Real;
 use robsim_dynamics::{FreeFlyers, Integrator, Load, Stages, Tree, Workspace};
@@ -14,6 +15,7 @@ use crate::drive::{Chain, DriveState, Reading};
 use crate::efforts::Demand;
 pub use build::{EffortLimits, Settings};
 use implicit::Trial;
+pub use states::Variable;
 
 /// A speed that only rounding leaves.
 pub(crate) const STILL: f64 = 1e-10;
@@ -151,7 +153,9 @@ impl<T: Real> Plant<T> {
 
     /// The state of another plant with the same joints, carried over to this one.
     pub fn adopt(&self, state: &mut PlantState<T>) {
-        state.flyers.launch(&self.tree, &mut Workspace::new(&self.tree), &state.q, &state.v);
+        if self.tree.quaternion_starts().next().is_some() {
+            state.flyers.launch(&self.tree, &mut Workspace::new(&self.tree), &state.q, &state.v);
+        }
     }
 
     /// The energy that the tree does not count: of rotors behind springs, and what springs and windings store.

@@ -6,9 +6,25 @@ use robsim_model::{Link, Side};
 use super::{Mover, Plant, PlantState};
 
 impl Plant {
-    /// A servo that integrates its error starts with its holding current too. For each chain, this gives the output
-    /// that its controller must start from. `braked` says by link whether a brake holds the load instead.
-    pub fn settle_start(&self, links: &[Link], state: &mut PlantState, braked: impl Fn(usize) -> bool) -> Vec<f64> {
+    /// Holds the pose of `state` by steady efforts, with no load on any drive or spring.
+    pub fn trim(&self, state: &mut PlantState) {
+        let mut held = vec![false; self.tree.nv()];
+        self.axes.iter().for_each(|axis| held[axis.v] = true);
+        let (mut ws, mut a, mut tau) = (Workspace::new(&self.tree), vec![0.0; held.len()], vec![0.0; held.len()]);
+        hybrid_dynamics(
+            &self.tree,
+            &mut ws,
+            State { q: &state.q, v: &state.v, loads: &state.loads },
+            &held,
+            &mut tau,
+            &mut a,
+        );
+        self.axes.iter().zip(&mut state.commands).for_each(|(axis, command)| command.trim = tau[axis.v]);
+    }
+
+    /// `holds` says by link whether a servo starts with its holding current too, and whether a brake takes that over.
+    /// For each chain, this gives the output that its controller must start from.
+    pub fn settle_start(&self, links: &[Link], state: &mut PlantState, holds: impl Fn(usize) -> [bool; 2]) -> Vec<f64> {
         /// Each round takes half the way, which also settles a link that bends far.
         const ROUNDS: usize = 60;
         let mut outputs = vec![0.0; self.chains.len()];
@@ -18,7 +34,7 @@ impl Plant {
         let mut held = vec![false; self.tree.nv()];
         self.axes.iter().for_each(|axis| held[axis.v] = !matches!(axis.mover, Mover::Nothing));
         let (mut ws, mut a, mut tau) = (Workspace::new(&self.tree), vec![0.0; held.len()], vec![0.0; held.len()]);
-        let pid = |axis: usize| links[self.axes[axis].link].joint.drive.pid();
+        let side = |axis: usize| links[self.axes[axis].link].joint.drive.feedback();
         let mut q = state.q.clone();
         for _ in 0..ROUNDS {
             tau.fill(0.0);
@@ -36,9 +52,7 @@ impl Plant {
                 }
             }
             // The side of the gear that the controller watches starts where the joint is said to.
-            for chain in
-                self.chains.iter().filter(|chain| pid(chain.axis).is_none_or(|pid| pid.feedback != Some(Side::Link)))
-            {
+            for chain in self.chains.iter().filter(|chain| side(chain.axis) == Side::Motor) {
                 let axis = &self.axes[chain.axis];
                 q[axis.q] = 0.5 * (q[axis.q] + state.q[axis.q] - chain.wind(tau[axis.v]));
             }
@@ -52,10 +66,9 @@ impl Plant {
         for (index, chain) in self.chains.iter().enumerate().filter(|(_, chain)| chain.is_simulated) {
             let (axis, drive) = (&self.axes[chain.axis], &mut state.drives[index]);
             (drive.rotor[0], drive.guess.gear_torque) = (state.q[axis.q] + chain.wind(tau[axis.v]), tau[axis.v]);
-            if pid(chain.axis).is_some_and(|pid| pid.ki != 0.0) {
+            if let [true, is_braked] = holds(axis.link) {
                 let mut spare = drive.clone();
-                outputs[index] =
-                    chain.hold(if braked(axis.link) { &mut spare } else { drive }, tau[axis.v], state.v[axis.v]);
+                outputs[index] = chain.hold(if is_braked { &mut spare } else { drive }, tau[axis.v], state.v[axis.v]);
             }
         }
         outputs

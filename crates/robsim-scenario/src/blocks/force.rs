@@ -1,5 +1,6 @@
 //! An outside force that is switched on and off.
 
+use robsim_base::Real;
 use robsim_dynamics::Wrench;
 use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
 
@@ -12,13 +13,13 @@ pub(crate) struct TimedForce {
 }
 
 impl TimedForce {
-    pub fn write([force, torque]: [Signal; 2], wrench: Wrench, row: &mut [f64]) {
-        force.write(row, &wrench.force.to_array());
-        torque.write(row, &wrench.torque.to_array());
+    pub fn write<T: Real>([force, torque]: [Signal; 2], wrench: Wrench, row: &mut [T]) {
+        force.write(row, &wrench.force.to_array().map(T::of));
+        torque.write(row, &wrench.torque.to_array().map(T::of));
     }
 }
 
-impl Block for TimedForce {
+impl<T: Real> Block<T> for TimedForce {
     fn name(&self) -> &str {
         "the force's schedule"
     }
@@ -31,13 +32,12 @@ impl Block for TimedForce {
         Schedule::Continuous
     }
 
-    fn update(&mut self, now: Time, row: &mut [f64]) -> Result<(), Stop> {
-        let acts = self.force.window.contains(now);
-        Self::write(self.signals, if acts { self.force.load.wrench } else { Wrench::zero() }, row);
+    fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
+        Self::write(self.signals, self.force.wrench_at(now), row);
         Ok(())
     }
 
-    fn duplicate(&self) -> Box<dyn Block> {
+    fn duplicate(&self) -> Box<dyn Block<T>> {
         Box::new(self.clone())
     }
 }

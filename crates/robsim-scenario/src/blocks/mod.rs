@@ -1,10 +1,123 @@
 //! The blocks that join a world to its signals.
 
-mod control;
+mod arms;
+mod attitude;
 mod force;
 pub(crate) mod holding;
+mod joints;
 mod plant;
 
-pub(crate) use control::control_blocks;
-pub(crate) use force::TimedForce;
-pub(crate) use plant::PlantBlock;
+use std::sync::Arc;
+
+use robsim_base::{Diagnostic, Real, Rng};
+use robsim_manipulation::CommandSignals;
+use robsim_model::coordinate_starts;
+use robsim_physics::EffortLimits;
+use robsim_sim::{Block, ForeignBlock, LinearBlock, Scheduler, Sensor, Signal, Time};
+
+use crate::control::OwnBlock;
+use crate::wiring::AxisSignals;
+use crate::world::Measures;
+use crate::{Scenario, Start};
+pub(crate) use arms::sensed;
+use force::TimedForce;
+pub(crate) use joints::feedback;
+use plant::PlantBlock;
+
+/// A simulation while it is put together. Signals that no block writes get their values in `row`.
+///
+/// Sizing asks what the task takes of a sound robot, so it has no controllers, laws, noise or faults of joints.
+pub(crate) struct Assembly<'a, T> {
+    scenario: &'a Arc<Scenario>,
+    limits: EffortLimits,
+    start: &'a Start,
+    /// Where each link's coordinates start.
+    places: Vec<(usize, usize)>,
+    /// Each servo's first output, by link.
+    holding: Vec<(usize, f64)>,
+    pub row: Vec<T>,
+    pub blocks: Vec<Box<dyn Block<T>>>,
+}
+
+impl<'a, T: Real> Assembly<'a, T> {
+    pub fn new(scenario: &'a Arc<Scenario>, limits: EffortLimits, start: &'a Start) -> Self {
+        let (places, row) = (coordinate_starts(&scenario.world.links), vec![T::zero(); scenario.wiring.width]);
+        Self { scenario, limits, start, places, holding: Vec::new(), row, blocks: Vec::new() }
+    }
+
+    /// By link: where the task's commands go.
+    pub fn task_signals(&self) -> Vec<Option<CommandSignals>> {
+        let mut all = vec![None; self.scenario.world.links.len()];
+        for axis in &self.scenario.wiring.axes {
+            all[axis.link] = axis.control.task.filter(|_| self.is_controlled()).or(axis.command());
+        }
+        all
+    }
+
+    fn is_controlled(&self) -> bool {
+        self.limits == EffortLimits::Apply
+    }
+
+    fn add(&mut self, block: impl Block<T> + 'static) {
+        self.blocks.push(Box::new(block));
+    }
+
+    fn streams(&self, signal: Signal) -> Vec<Rng> {
+        vec![Rng::new(self.scenario.seed, self.scenario.signals().path_at(signal.start)); T::LANES]
+    }
+
+    fn start_of(&self, axis: &AxisSignals) -> [f64; 2] {
+        [self.start.q[self.places[axis.link].0], self.start.v[self.places[axis.link].1]]
+    }
+
+    /// Adds all but what gives the task's commands.
+    pub fn finish(mut self) -> Result<Scheduler<T>, Diagnostic> {
+        let (scenario, plant) = (self.scenario, PlantBlock::new(self.scenario, self.limits, self.start));
+        let (world, wiring) = (&scenario.world, &scenario.wiring);
+        self.holding = plant.1;
+        for (force, &signals) in world.forces.iter().zip(&wiring.forces) {
+            // With no block to drive it, a steady force is an input that a program can write.
+            if self.start.is_trimmed || (force.window.from, force.window.until) == (Time::ZERO, None) {
+                TimedForce::write(signals, force.wrench_at(self.start.time), &mut self.row);
+            } else {
+                self.add(TimedForce { force: force.clone(), signals });
+            }
+        }
+        for (place, (_, holder)) in self.start.places.iter().zip(&wiring.objects) {
+            self.row[holder.start] = T::of(place.holder.map_or(0.0, |robot| robot as f64 + 1.0));
+        }
+        for (own, &signals) in world.sensors.iter().zip(&wiring.sensors) {
+            let sensor = match self.start.is_trimmed {
+                true => Sensor::delay(signals, [own.flaws.period, own.flaws.delay], scenario.step),
+                false => Sensor::new(signals, own.flaws.clone(), scenario.step, self.streams(signals[1])),
+            };
+            self.add(if matches!(own.measures, Measures::Position(_) | Measures::Speed(_)) {
+                sensor
+            } else {
+                sensor.early()
+            });
+        }
+        wiring.axes.iter().for_each(|axis| self.add_joint(axis));
+        scenario.vehicles().for_each(|(robot, signals)| self.add_vehicle(robot, signals));
+        if self.is_controlled() {
+            world.laws.iter().zip(&wiring.findings).for_each(|(law, &finding)| _ = self.add_law(law, finding));
+            world.estimators.iter().for_each(|estimator| _ = self.add_estimator(estimator));
+            scenario.blocks.iter().for_each(|block| self.add_own(block));
+        }
+        self.add(plant.0);
+        Scheduler::new(&wiring.table, self.row, self.blocks, scenario.step)
+    }
+
+    fn add_own(&mut self, block: &OwnBlock) {
+        match block {
+            OwnBlock::Linear(law, output, None) => self.add(LinearBlock::new(law.clone(), *output)),
+            &OwnBlock::Linear(ref law, output, Some((delay, before))) => {
+                self.add(LinearBlock::new(law.clone(), before));
+                self.add(Sensor::delay([before, output], [law.period, delay], self.scenario.step).early());
+            }
+            OwnBlock::Foreign(foreign, signals, period) => {
+                self.add(ForeignBlock::new(foreign, signals.clone(), *period))
+            }
+        }
+    }
+}

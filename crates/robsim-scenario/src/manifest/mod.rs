@@ -1,5 +1,6 @@
 //! What a run's signals mean. A recording carries this, so that it can be judged and shown with no other file.
 
+mod designs;
 mod scene;
 mod sizing;
 mod surface;
@@ -9,6 +10,8 @@ use robsim_base::units::Kind;
 use robsim_model::{Drive, JointKind, Link, Units};
 use serde::{Deserialize, Serialize};
 
+pub use designs::Design;
+pub(crate) use designs::designs;
 pub(crate) use scene::scene;
 pub use scene::{Drawn, Motion, Node, Solid};
 pub use sizing::{EcssFactors, Sizing};
@@ -36,6 +39,7 @@ pub struct Manifest {
     /// A sentence each.
     pub faults: Vec<String>,
     pub poses: Vec<PoseInfo>,
+    pub designs: Vec<Design>,
     /// Whether the task ends where it starts.
     pub is_cycle: bool,
     pub reaction_axes: ReactionAxes,
@@ -143,6 +147,8 @@ pub struct JointInfo {
     pub has_fault: bool,
     /// How near it must come to a command that rests, if it need not be on it all the time.
     pub tolerance: Option<f64>,
+    /// Of its whole arm.
+    pub is_under_law: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -220,6 +226,8 @@ impl JointInfo {
         let limits = if role == Role::Mimic { Default::default() } else { joint.limits };
         let has_bearing = role == Role::Passive && joint.drive.bearing != Default::default();
         let has_fault = world.faults.iter().any(|fault| fault.link == link);
+        let yields = world.effort_law(link).is_some_and(|law| law.yields())
+            && joint.drive.pid().is_some_and(|pid| pid.kp == 0.0);
         let usual = if joint.kind == JointKind::Prismatic { 0.05 } else { 5f64.to_radians() };
         Self {
             name: joint.name.clone(),
@@ -232,10 +240,11 @@ impl JointInfo {
             effort_limit: limits.effort.filter(|_| role == Role::Actuated),
             drive: (world.has_motor_side(link) || has_bearing).then(|| joint.drive.clone()),
             has_fault,
-            tolerance: match joint.drive.pid() {
-                Some(pid) => pid.tolerance.or(Some(usual)),
-                None => (has_fault && role == Role::Actuated && joint.drive.controller.is_none()).then_some(usual),
+            tolerance: match joint.drive.controller {
+                Some(own) => own.tolerance.or((joint.drive.has_loop() && !yields).then_some(usual)),
+                None => (has_fault && role == Role::Actuated).then_some(usual),
             },
+            is_under_law: world.motion_law(link).or(world.effort_law(link)).is_some(),
         }
     }
 }

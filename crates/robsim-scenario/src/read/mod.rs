@@ -1,6 +1,8 @@
 //! Reads a scenario file. `docs/scenarios.md` describes it.
 
+mod blocks;
 mod checks;
+mod control;
 mod faults;
 mod model;
 mod robots;
@@ -9,6 +11,7 @@ mod sizing;
 mod steps;
 mod surroundings;
 mod task;
+mod terms;
 mod vehicle;
 
 use std::collections::HashSet;
@@ -23,11 +26,12 @@ use robsim_formats::robot_toml::catalogue_files;
 use robsim_formats::toml_file::{self, Field, Node, Table};
 use robsim_formats::{Lookup, MeshCache};
 use robsim_model::Robot;
-use robsim_sim::{Time, Window};
+use robsim_sim::{Foreign, Time, Window};
 
 use crate::manifest::{Manifest, ReactionAxes, RobotInfo};
 use crate::wiring::Wiring;
 use crate::{Catalogue, RobotSettings, Scenario, World, files, structure};
+pub(crate) use blocks::resolve_foreign;
 
 /// Changes that the caller lays over the file.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +45,7 @@ pub struct Adjustments {
     pub accelerations: Vec<String>,
     /// For every robot file.
     pub files: RobotSettings,
+    pub blocks: Vec<Foreign>,
 }
 
 impl Adjustments {
@@ -56,7 +61,7 @@ impl Adjustments {
     }
 }
 
-const KEYS: [&str; 17] = [
+const KEYS: [&str; 20] = [
     "format",
     "title",
     "duration",
@@ -74,6 +79,9 @@ const KEYS: [&str; 17] = [
     "faults",
     "catalogues",
     "sizing",
+    "blocks",
+    "margins",
+    "identify",
 ];
 
 impl Scenario {
@@ -149,19 +157,51 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
     let catalogue = Catalogue::load(&origin.files.lookup.catalogues, faults);
     let lookup = Lookup::new(folder, &origin.adjustments.files.lookup);
     let mut meshes = MeshCache::new(&lookup, faults);
+    let (settings, foreign) = (origin.files.clone(), &origin.adjustments.blocks);
     let crew = robots::read(top, origin, &mut names, (&mut meshes, &catalogue), step);
     let objects = surroundings::objects(top, &mut names, &mut meshes);
-    meshes.finish();
-    let crew = crew?;
+    let Some(crew) = crew else {
+        meshes.finish();
+        return None;
+    };
     let forces = surroundings::forces(top, &crew, &mut names);
     let (sizing, to_select) = sizing::read(top, &crew);
     let (links, robots, sensors) = (crew.links.clone(), crew.members.clone(), crew.sensors.clone());
-    let mut world = World { links, robots, objects, forces, gravity, ambient, sensors, faults: Vec::new(), to_select };
+    let mut world = World {
+        links,
+        robots,
+        objects,
+        forces,
+        gravity,
+        ambient,
+        sensors,
+        faults: Vec::new(),
+        to_select,
+        laws: Vec::new(),
+        estimators: Vec::new(),
+    };
     let scheduled = faults::read(top, &mut world, step);
     structure::damp_beams(&mut world, &crew.q);
-    robots::check_passive_joints(&world, top, step);
     let task = task::read(top, &world, &crew, folder, step);
-    let wiring = Wiring::new(&world, reaction_axes == ReactionAxes::World);
+    let start = task.as_ref().map_or(&crew.q, |task| &task.plan.start_q);
+    control::read(
+        top,
+        &mut world,
+        control::Context {
+            crew: &crew,
+            start,
+            step,
+            folder,
+            settings: &settings,
+            meshes: &mut meshes,
+            catalogue: &catalogue,
+        },
+    );
+    meshes.finish();
+    robots::check_passive_joints(&world, top, step);
+    let mut wiring = Wiring::new(&world, reaction_axes == ReactionAxes::World, &blocks::own_signals(top, foreign));
+    let blocks = Arc::new(blocks::read(top, foreign, &mut wiring, step));
+    let (margins, fit) = (terms::margins(top, &wiring.table), terms::fit(top));
 
     let duration = stated_duration.or(task.as_ref().map(|task| task.plan.end()));
     let checks =
@@ -187,6 +227,7 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         sizing,
         faults: scheduled.into_iter().map(|(words, ..)| words).collect(),
         poses: structure::poses(&world, &task.plan, &task.steps),
+        designs: Vec::new(),
         is_cycle: task.plan.is_cycle(),
         reaction_axes,
         robots: world.robots.iter().map(|robot| RobotInfo::new(&world, robot)).collect(),
@@ -205,12 +246,16 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         duration,
         recording_period,
         jumps: task.jumps,
+        unfed: Vec::new(),
         catalogue: Arc::new(catalogue),
+        margins,
+        fit,
+        blocks,
         integrator,
         plan,
         wiring,
     };
-    (!faults.has_errors()).then_some(scenario)
+    (!faults.has_errors()).then(|| blocks::connect(top, scenario))?
 }
 
 fn time_step(field: &Field) -> Option<Time> {
@@ -296,7 +341,7 @@ fn check_duration(top: &Table, duration: Time, task_end: Time, step: Time) {
 struct Names(HashSet<String>);
 
 fn is_valid_name(name: &str) -> bool {
-    !name.trim().is_empty() && !name.contains('/') && name != "world"
+    !name.trim().is_empty() && !name.contains('/') && !["world", "blocks"].contains(&name)
 }
 
 impl Names {
@@ -307,7 +352,7 @@ impl Names {
             let name = field.key();
             if !is_valid_name(name) {
                 let fault = Diagnostic::error(format!("`{name}` cannot be a name"))
-                    .remedy("a name has no `/`, and is not `world`");
+                    .remedy("a name has no `/`, and is neither `world` nor `blocks`");
                 field.faults().push(fault.at(location));
             } else if !self.0.insert(name.to_owned()) {
                 field.faults().push(Diagnostic::error(format!("two things are named `{name}`")).at(location));

@@ -11,8 +11,8 @@ use robsim_model::{Link, Robot};
 
 use crate::{Catalogue, RobotSettings, files};
 
-/// The robot that `table` names, and its file's name as the table gives it.
-pub(super) fn load(table: &Table, folder: &Path, shared: &RobotSettings) -> Option<(Robot, String)> {
+/// The robot that `key` of `table` names, and its file's name as the table gives it.
+pub(super) fn load(table: &Table, key: &str, folder: &Path, shared: &RobotSettings) -> Option<(Robot, String)> {
     let mut settings = shared.clone();
     let entries = |key| table.read(key, Field::entries).unwrap_or_default().into_iter().map(|(field, _)| field);
     for field in entries("packages") {
@@ -26,13 +26,18 @@ pub(super) fn load(table: &Table, folder: &Path, shared: &RobotSettings) -> Opti
         settings.lookup.arguments.extend(field.as_word().map(|value| (field.key().to_owned(), value)));
     }
     settings.srdf = settings.srdf.or_else(|| table.read("srdf", Field::text).map(|path| folder.join(path)));
-    let model = table.require("model", "\"arm.urdf\"")?;
+    let model = table.require(key, "\"arm.urdf\"")?;
     let (source, own_folder) = model.take(files::open(folder, Path::new(model.text()?)))?;
     Some((files::read_robot(&source, &own_folder, &settings, model.faults())?, model.text()?.to_owned()))
 }
 
 /// Applies the keys `links`, `joints` and `drives`.
-pub(super) fn change(table: &Table, robot: &mut Robot, meshes: &mut MeshCache, catalogue: &Catalogue) {
+pub(super) fn change(
+    table: &Table,
+    robot: &mut Robot,
+    (meshes, catalogue): (&mut MeshCache, &Catalogue),
+    has_law: bool,
+) {
     for (field, location) in table.read("links", Field::entries).unwrap_or_default() {
         let index = field.faults().take(robot.find_link(field.key()).map_err(|fault| fault.at(location)));
         let (Some(index), Some(own)) = (index, field.table(&link::KEYS)) else { continue };
@@ -53,7 +58,7 @@ pub(super) fn change(table: &Table, robot: &mut Robot, meshes: &mut MeshCache, c
     }
     for (link, field) in per_joint(table.get("drives"), robot) {
         let joint = &mut robot.links[link].joint;
-        robot_toml::drive::read(&field, joint.kind, catalogue, &mut joint.drive);
+        robot_toml::drive::read(&field, (joint.kind, has_law), catalogue, &mut joint.drive);
     }
 }
 

@@ -9,15 +9,13 @@ use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::parts;
 use robsim_formats::toml_file::{self, Field, Table};
 use robsim_manipulation::Arm;
-use robsim_model::{
-    Controller, JointKind, Law, Link, MassProperties, Robot, Side, coordinate_starts, link_of_coordinate,
-};
+use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts, link_of_coordinate};
 use robsim_physics::{EffortLimits, Plant, Settings};
 use robsim_sim::Time;
 
 use super::model::{self, per_joint};
-use super::{Adjustments, Names, period, sensors, vehicle};
-use crate::world::{Measures, Sensor};
+use super::{Adjustments, Names, sensors, vehicle};
+use crate::world::Sensor;
 use crate::{Catalogue, Member, RobotSettings, World};
 
 /// Where robots come from.
@@ -37,6 +35,8 @@ pub(super) struct Crew {
     pub members: Vec<Member>,
     /// Each member's own model, in which names are looked up.
     pub models: Vec<Robot>,
+    /// The same with rigid links, and its payload.
+    pub rigid: Vec<(Robot, MassProperties)>,
     pub q: Vec<f64>,
     pub v: Vec<f64>,
     /// For each link, whether the scenario gives its joint's first position and velocity.
@@ -52,7 +52,7 @@ struct Entry<'a> {
     base: Option<Table<'a>>,
 }
 
-const KEYS: [&str; 16] = [
+pub(super) const KEYS: [&str; 18] = [
     "model",
     "args",
     "packages",
@@ -66,6 +66,8 @@ const KEYS: [&str; 16] = [
     "joints",
     "drives",
     "sensors",
+    "control",
+    "estimator",
     "wheels",
     "thrusters",
     "attitude_hold",
@@ -136,17 +138,17 @@ fn entry<'a>(
     };
     let (mut robot, model) = match origin.bare_robot.take_if(|_| table.get("model").is_none()) {
         Some((robot, file)) => (robot, file.to_owned()),
-        None => model::load(&table, origin.folder, &origin.files)?,
+        None => model::load(&table, "model", origin.folder, &origin.files)?,
     };
     robot.name = field.key().to_owned();
     robot.links[0].joint.kind = if is_free == Some(true) { JointKind::Free } else { JointKind::Fixed };
     robot.tool = table.read("tool", |field| field.take(robot.find_link(field.text()?))).or(robot.tool);
-    model::change(&table, &mut robot, meshes, catalogue);
+    model::change(&table, &mut robot, (meshes, catalogue), table.get("control").is_some());
     model::check_beams(&table, &robot)?;
     Some(Entry { table, robot, model, payload, base })
 }
 
-fn payload(field: &Field) -> Option<MassProperties> {
+pub(super) fn payload(field: &Field) -> Option<MassProperties> {
     if !field.is_table() {
         return Some(MassProperties { mass: field.non_negative(Kind::Mass)?, ..MassProperties::default() });
     }
@@ -230,14 +232,23 @@ impl Crew {
     }
 
     fn enlist(&mut self, Entry { table, robot, model, payload, base }: Entry, all_names: &[String], step: Time) {
-        let ((mut robot, mut beams), first) = (robot.in_pieces(), self.links.len());
+        let ((pieces, mut beams), first) = (robot.in_pieces(), self.links.len());
+        self.rigid.push((robot, payload));
+        let mut robot = pieces;
         for beam in &mut beams {
             beam.pieces.iter_mut().chain([&mut beam.link]).for_each(|link| *link += first);
         }
         let (tool, vehicle) = (robot.tool_or_guess(), vehicle::read(&table, &mut robot, first, step));
         let arm = Arm { name: robot.name.clone(), links: first..first, tool: first + tool };
-        let mut member =
-            Member { arm, model, payload: payload.mass, tool_name: robot.links[tool].name.clone(), beams, vehicle };
+        let mut member = Member {
+            arm,
+            model,
+            payload: payload.mass,
+            payload_link: None,
+            tool_name: robot.links[tool].name.clone(),
+            beams,
+            vehicle,
+        };
         let is_free = robot.links[0].joint.kind == JointKind::Free;
         let x_parent_base = base.as_ref().map_or(Pose::identity(), parts::pose);
         let carrier = base.as_ref().and_then(|base| {
@@ -257,6 +268,7 @@ impl Crew {
         }
         if payload != MassProperties::default() {
             warn_of_guessed_tool(&robot, table.whole().faults());
+            member.payload_link = Some(self.links.len());
             self.links.push(Link {
                 mass: payload,
                 ..Link::frame("payload", Some(member.piece_at(first + tool, payload.center)), Pose::identity())
@@ -273,34 +285,6 @@ impl Crew {
         self.models.push(robot);
         let sensors = sensors::read(&table, self, step);
         self.sensors.extend(sensors);
-        self.fit_controllers(&table, first, step);
-    }
-
-    /// A controller that does not say which side of its gear it watches takes that of its joint's first encoder.
-    fn fit_controllers(&mut self, table: &Table, first: usize, step: Time) {
-        for (link, Link { joint, .. }) in self.links.iter_mut().enumerate().skip(first) {
-            let Some(Controller { law, rate }) = &mut joint.drive.controller else { continue };
-            let field = table.get("drives").filter(Field::is_table).and_then(|all| all.entries()).unwrap_or_default();
-            let field = field
-                .into_iter()
-                .map(|own| own.0)
-                .find(|own| own.key().eq_ignore_ascii_case(&joint.name))
-                .unwrap_or(table.whole());
-            rate.and_then(|rate| period(&field, rate, step));
-            let sensed = self.sensors.iter().filter(|sensor| sensor.link == link);
-            let sides: Vec<Side> = sensed
-                .filter_map(|own| if let Measures::Position(side) = own.measures { Some(side) } else { None })
-                .collect();
-            let Law::Pid(pid) = law else { continue };
-            pid.feedback = pid.feedback.or(sides.first().copied());
-            if pid.feedback.is_some_and(|side| !sides.is_empty() && !sides.contains(&side)) {
-                let cause = format!("the encoder of `{}` is not on the side that its controller watches", joint.name);
-                field.note(
-                    Diagnostic::warning(cause)
-                        .remedy("the true position is fed back; change `feedback` or the encoder's `side`"),
-                );
-            }
-        }
     }
 
     fn start(&mut self, table: &Table, robot: &Robot, first: usize) {

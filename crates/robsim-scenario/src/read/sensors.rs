@@ -73,14 +73,22 @@ fn sensor(field: &Field, crew: &Crew, step: Time) -> Option<Sensor> {
         }
         _ => sizes("resolution", false),
     };
-    let delay = table.read("delay", |field| match whole_steps(field, field.non_negative(Kind::Time)?, step) {
-        delay if delay.0 / step.0 <= limits::DELAY_STEPS => Some(delay),
-        _ => field.refuse(Diagnostic::error(format!("a delay is limited to {} steps", limits::DELAY_STEPS))),
-    });
+    let delay = table.read("delay", |field| delay(field, step));
     let period = table.read("rate", |field| period(field, field.positive(Kind::Frequency)?, step)).unwrap_or(step);
     let (noise, bias, delay) = (sizes("noise", false), sizes("bias", true), delay.unwrap_or_default());
     let flaws = Flaws { noise, bias, resolution, period, delay, faults: Vec::new() };
     Some(Sensor { path: format!("{}/sensors/{}", member.arm.name, field.key()), link, measures, shape, flaws })
+}
+
+pub(super) fn delay(field: &Field, step: Time) -> Option<Time> {
+    whole_delay(field, field.non_negative(Kind::Time)?, step)
+}
+
+pub(super) fn whole_delay(field: &Field, length: f64, step: Time) -> Option<Time> {
+    match whole_steps(field, length, step) {
+        delay if delay.0 / step.0 <= limits::DELAY_STEPS => Some(delay),
+        _ => field.refuse(Diagnostic::error(format!("a delay is limited to {} steps", limits::DELAY_STEPS))),
+    }
 }
 
 /// A number for each component. Of six, two serve for the linear and the angular three.

@@ -106,7 +106,7 @@ impl StepReader<'_> {
         let own = &self.world.links[link];
         let fault =
             || Diagnostic::error(format!("joint `{}` has no actuator, so it cannot be commanded", own.joint.name));
-        if own.joint.drive.controller.is_some() && own.joint.drive.pid().is_none() {
+        if own.joint.drive.controller.is_some() && !own.joint.drive.has_loop() {
             let fault = Diagnostic::error(format!(
                 "joint `{}` runs in an open loop, so it cannot be commanded",
                 own.joint.name

@@ -31,13 +31,28 @@ pub(super) fn catalogue() -> Value {
 }
 
 fn controller() -> Value {
+    let ahead = ["velocity", "acceleration"].map(|key| (key, quantity(), "Output for a unit of the commanded one."));
+    let speed = [
+        ("kp", quantity(), "Output for a unit of the speed's error."),
+        ("ki", quantity(), "Output for that error's integral."),
+        ("limit", quantity(), "The greatest speed that it is asked for."),
+        ("rate", quantity(), "Samples a second. The default is the controller's."),
+    ];
+    let reference = [("bandwidth", quantity(), "Its natural frequency."), ("damping", quantity(), "The default is 1.")];
     let keys = [
-        ("law", choice(&["pid", "open_loop"]), "The default is pid."),
+        ("law", choice(&["pid", "self_tuning", "open_loop", "external"]), "The default is pid."),
         ("rate", quantity(), "Samples a second. The default is one each step."),
+        ("delay", quantity(), "From its output to the drive."),
         ("kp", quantity(), "Output for each radian or metre of error."),
         ("ki", quantity(), "Output for the error's integral."),
         ("kd", quantity(), "Output for the error's rate."),
         ("filter", quantity(), "The bandwidth of the derivative's filter."),
+        ("feedforward", table(&[], ahead), "What is added to the output from the command alone."),
+        ("speed", or_none(table(&[], speed)), "The inner loop of a cascade."),
+        ("order", typed("integer"), "Of a self-tuning controller's model, from 2 to 6."),
+        ("forgetting", quantity(), "0.99 remembers 100 samples. The default is 0.995."),
+        ("weight", quantity(), "The cost of a change in the output. The default is 0.1."),
+        ("reference", or_none(table(&["bandwidth"], reference)), "The response that it is to give."),
         ("limit", quantity(), "The greatest output."),
         ("feedback", choice(&Side::NAMES.map(|(name, _)| name)), "The side of the gear that it watches."),
         ("tolerance", quantity(), "How far from its command the joint may end."),
@@ -46,11 +61,11 @@ fn controller() -> Value {
     table(&[], keys)
 }
 
-fn stage() -> Value {
+/// The keys of a linear system.
+pub(super) fn stage() -> impl Iterator<Item = Key> {
     let numbers = || json!({"type": ["number", "array"]});
     let fraction = ["numerator", "denominator"].map(|key| (key, numbers(), "The highest power of s comes first."));
-    let matrices = ["a", "b", "c", "d"].map(|key| (key, numbers(), "Of a state-space model."));
-    table(&[], fraction.into_iter().chain(matrices))
+    fraction.into_iter().chain(["a", "b", "c", "d"].map(|key| (key, numbers(), "Of a state-space model.")))
 }
 
 pub(super) fn drive() -> Value {
@@ -66,7 +81,7 @@ pub(super) fn drive() -> Value {
     let keys = [
         ("actuator", choice(&["ideal", "none"]), "\"none\" makes the joint passive."),
         ("controller", or_none(controller()), "With one, a run simulates the whole chain."),
-        ("stage", or_none(stage()), "A linear stage between the controller and the amplifier."),
+        ("stage", or_none(table(&[], stage())), "A linear stage between the controller and the amplifier."),
         ("amplifier", or_none(table(&[], amplifier.into_iter().chain(figures::<Amplifier>()))), "The amplifier."),
         ("motor", motor, "Its name in a catalogue, or its figures."),
         ("brake", or_none(table(&[], figures::<Brake>().chain([applied]))), "On the motor's shaft."),

@@ -1,5 +1,6 @@
 //! The JSON Schema of scenario, robot and catalogue files, for editors. `tests/test_schema.py` holds it to the readers.
 
+mod control;
 mod drive;
 mod equipment;
 mod words;
@@ -16,7 +17,8 @@ pub fn json_schema() -> String {
         "anyOf": [defined("scenario"), defined("robot"), defined("catalogue")],
         "definitions": {
             "scenario": scenario(), "robot": robot(), "catalogue": drive::catalogue(), "step": step(),
-            "drive": drive::drive(), "shapes": shapes(), "sizing": drive::sizing(),
+            "drive": drive::drive(), "shapes": shapes(), "sizing": drive::sizing(), "law": control::law(),
+            "believed": table(&[], [("file", typed("string"), "Another robot file.")].into_iter().chain(changes())),
         },
     });
     format!("{schema:#}\n")
@@ -187,6 +189,22 @@ fn step() -> Value {
     table(&["do"], keys)
 }
 
+/// What is laid over a robot file.
+fn changes() -> [Key; 6] {
+    [
+        ("args", named(json!({"type": ["string", "number", "boolean"]})), "Values of xacro's arguments."),
+        ("packages", named(typed("string")), "The folders of ROS packages."),
+        ("payload", either(quantity(), table(&["mass"], mass())), "A load on the tool, in its frame."),
+        ("links", named(table(&[], link())), "Changes to the model's links."),
+        (
+            "joints",
+            named(table(&[], [limits(), joint_mass()].into_iter().chain(pose()))),
+            "Changes to the model's joints.",
+        ),
+        ("drives", named(defined("drive")), "Changes to the joints' drives. \"none\" leaves one passive."),
+    ]
+}
+
 fn member() -> Value {
     let base = [
         ("on", typed("string"), "\"ROBOT/LINK\", on which it stands."),
@@ -196,23 +214,13 @@ fn member() -> Value {
     ];
     let keys = [
         ("model", typed("string"), "A robot file, or a bundled robot."),
-        ("args", named(json!({"type": ["string", "number", "boolean"]})), "Values of xacro's arguments."),
-        ("packages", named(typed("string")), "The folders of ROS packages."),
         ("srdf", typed("string"), "A file with the pairs of links that may touch."),
         ("base", either(choice(&["fixed", "free"]), table(&[], base.into_iter().chain(pose()))), "How it is mounted."),
         ("tool", typed("string"), "The link that carries the payload, and that tool moves steer."),
         ("start", named(quantity()), "Joints' positions at time zero."),
         ("start_velocity", named(quantity()), "Joints' velocities at time zero."),
-        ("payload", either(quantity(), table(&["mass"], mass())), "A load on the tool, in its frame."),
-        ("links", named(table(&[], link())), "Changes to the model's links."),
-        (
-            "joints",
-            named(table(&[], [limits(), joint_mass()].into_iter().chain(pose()))),
-            "Changes to the model's joints.",
-        ),
-        ("drives", named(defined("drive")), "Changes to the joints' drives. \"none\" leaves one passive."),
     ];
-    table(&["model"], keys.into_iter().chain(equipment::of_a_robot()))
+    table(&["model"], keys.into_iter().chain(changes()).chain(equipment::of_a_robot()).chain(control::of_a_robot()))
 }
 
 fn scenario() -> Value {
@@ -271,5 +279,5 @@ fn scenario() -> Value {
             "What goes wrong, and when.",
         ),
     ];
-    table(&["format", "robots"], common().into_iter().chain(own))
+    table(&["format", "robots"], common().into_iter().chain(own).chain(control::of_a_scenario()))
 }

@@ -11,6 +11,8 @@ pub(crate) struct DriveSignals {
     pub motor: Option<MotorSignals>,
     /// The controller's.
     pub output: Option<Signal>,
+    /// The same after its delay.
+    pub delayed: Option<Signal>,
     pub error: Option<Signal>,
     pub noise: [Option<Signal>; 5],
     pub brake: Option<Signal>,
@@ -47,7 +49,8 @@ impl DriveSignals {
         Self {
             noise: std::array::from_fn(noise),
             output: drive.controller.map(|_| add("controller/output", drive.signal_kinds(kind)[0])),
-            error: drive.pid().map(|_| add("error", kind.units().position)),
+            delayed: None,
+            error: drive.has_loop().then(|| add("error", kind.units().position)),
             brake: has_brake.then(|| add("brake", Kind::Number)),
             brake_command: (has_brake && drive.brake.applied == Applied::Commanded)
                 .then(|| add("command/brake", Kind::Number)),
@@ -57,8 +60,13 @@ impl DriveSignals {
         }
     }
 
+    /// What reaches the drive.
+    pub fn applied(&self) -> Option<Signal> {
+        self.delayed.or(self.output)
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = Signal> {
-        [self.output, self.brake, self.limp, self.frozen].into_iter().chain(self.noise).flatten()
+        [self.applied(), self.brake, self.limp, self.frozen].into_iter().chain(self.noise).flatten()
     }
 }
 

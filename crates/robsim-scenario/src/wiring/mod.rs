@@ -1,16 +1,20 @@
 //! The signals of a world, and where each lies in the row. `docs/results.md` lists them for users.
 
+mod control;
 mod drives;
 mod vehicle;
 
 use robsim_base::Vec3;
 use robsim_base::units::Kind;
 use robsim_manipulation::CommandSignals;
+use robsim_manipulation::laws::EffortLaw;
 use robsim_model::{Drive, Internal, JointKind, Link, Side, coordinate_starts};
 use robsim_sim::{Shape, Signal, SignalTable};
 
+use crate::control::LawKind;
 use crate::world::Measures;
 use crate::{Member, World};
+pub(crate) use control::ControlSignals;
 pub(crate) use drives::{DriveSignals, MotorSignals};
 pub(crate) use vehicle::{AuditSignals, VehicleSignals};
 
@@ -48,6 +52,7 @@ pub(crate) struct AxisSignals {
     pub effort: Signal,
     pub power: Signal,
     pub drive: DriveSignals,
+    pub control: ControlSignals,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,10 +89,13 @@ pub(crate) struct Wiring {
     /// Of each tool that springs move, by link.
     pub deflections: Vec<(usize, Signal)>,
     pub audit: Option<AuditSignals>,
+    /// For each law of an arm: what it has found out, if it finds anything.
+    pub findings: Vec<Option<Signal>>,
 }
 
 impl Wiring {
-    pub fn new(world: &World, world_reactions: bool) -> Self {
+    /// `own` are the paths of the signals that the user's blocks add.
+    pub fn new(world: &World, world_reactions: bool, own: &[String]) -> Self {
         let (mut wiring, starts) = (Self::default(), coordinate_starts(&world.links));
         let axis_links: Vec<usize> = (0..world.links.len()).filter(|&link| world.links[link].joint.is_axis()).collect();
         let axis_of = |link: usize| axis_links.partition_point(|&other| other < link);
@@ -124,6 +132,19 @@ impl Wiring {
         wiring.totals = totals.map(|(name, shape)| wiring.table.add(format!("world/{name}"), shape)).into();
         wiring.audit = AuditSignals::new(&mut wiring.table, world);
 
+        for law in &world.laws {
+            let learns = matches!(&law.kind, LawKind::Effort(own) if matches!(**own, EffortLaw::Adaptive { .. }));
+            let finding = law
+                .sensor
+                .map(|_| ("force", Shape::WRENCH))
+                .or(learns.then_some(("payload", Shape::Scalar(Kind::Mass))));
+            let robot = &world.robots[law.robot].arm.name;
+            wiring
+                .findings
+                .push(finding.map(|(name, shape)| wiring.table.add(format!("{robot}/control/{name}"), shape)));
+        }
+        own.iter().for_each(|path| _ = wiring.table.add(path.clone(), Shape::Scalar(Kind::Number)));
+
         let mut width = wiring.table.width();
         let mut private = |own: usize| {
             width += own;
@@ -134,6 +155,9 @@ impl Wiring {
             if let Input::Motion(command) = &mut axis.input {
                 command.ahead = private(2);
             }
+            axis.control.place_private(&mut private);
+            axis.drive.delayed =
+                world.links[axis.link].joint.drive.controller.and_then(|own| own.delay).map(|_| private(1));
         }
         for (sensor, reading) in world.sensors.iter().zip(readings) {
             let truth = wiring.axis(sensor.link).and_then(|axis| axis.measured(sensor.measures));
@@ -143,7 +167,7 @@ impl Wiring {
     }
 
     pub fn axis(&self, link: usize) -> Option<&AxisSignals> {
-        self.axes.iter().find(|axis| axis.link == link)
+        self.axes.binary_search_by_key(&link, |axis| axis.link).ok().map(|index| &self.axes[index])
     }
 
     fn add_springs(&mut self, world: &World, robot: &Member, starts: &[(usize, usize)]) {
@@ -191,17 +215,11 @@ impl Wiring {
         }
         let (effort, power) = (add("effort", units.effort), add("power", Kind::Power));
         let input = match joint.drive.actuated {
-            true => Input::Motion(CommandSignals {
-                position: add("command/position", units.position),
-                velocity: add("command/velocity", units.speed),
-                acceleration: add("command/acceleration", units.acceleration),
-                // Private signals get their places once the table is complete.
-                ahead: Signal { start: 0, width: 0 },
-            }),
+            true => Input::Motion(control::commands("command", units, &mut add)),
             false => Input::Effort(add("command/effort", units.effort)),
         };
-        let drive = DriveSignals::new(world, link, add);
-        self.axes.push(AxisSignals { link, axis, input, position, velocity, effort, power, drive });
+        let (drive, control) = (DriveSignals::new(world, link, &mut add), ControlSignals::new(world, link, add));
+        self.axes.push(AxisSignals { link, axis, input, position, velocity, effort, power, drive, control });
     }
 
     fn add_reaction(&mut self, path: &str, link: usize, in_world_too: bool) {
@@ -220,6 +238,10 @@ impl Wiring {
 }
 
 impl AxisSignals {
+    pub fn command(&self) -> Option<CommandSignals> {
+        if let Input::Motion(command) = self.input { Some(command) } else { None }
+    }
+
     /// The true value of what a sensor on this joint measures.
     pub fn measured(&self, measures: Measures) -> Option<Signal> {
         let motor = self.drive.motor.as_ref();

@@ -1,7 +1,34 @@
 //! The range of an axis, and its ticks.
 
+use robsim_base::display::brief;
+use robsim_base::units::Kind;
+
 use super::Bound;
 use crate::sampling::NOISE;
+
+/// What an axis is labelled in.
+#[derive(Clone, Copy, Debug)]
+pub struct Unit {
+    pub symbol: &'static str,
+    /// How many of it make one of the values.
+    pub scale: f64,
+    /// Whether the values are powers of ten.
+    pub is_logarithmic: bool,
+}
+
+impl Unit {
+    pub const DECADES_OF_HERTZ: Self = Self { symbol: "Hz", scale: 1.0, is_logarithmic: true };
+
+    pub const fn plain(symbol: &'static str) -> Self {
+        Self { symbol, scale: 1.0, is_logarithmic: false }
+    }
+}
+
+impl From<Kind> for Unit {
+    fn from(kind: Kind) -> Self {
+        Self { scale: kind.customary().1, ..Self::plain(kind.customary().0) }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Axis {
@@ -49,8 +76,13 @@ impl Axis {
         ((value - self.low) / self.span()).clamp(0.0, 1.0)
     }
 
-    /// Values that are round once multiplied by `scale`, with labels in that unit. There are `most` gaps or fewer.
-    pub fn ticks(self, scale: f64, most: usize) -> Vec<(f64, String)> {
+    /// Values that are round in `unit`, with their labels. There are `most` gaps or fewer.
+    pub fn ticks(self, Unit { scale, is_logarithmic, .. }: Unit, most: usize) -> Vec<(f64, String)> {
+        if is_logarithmic {
+            let powers = (self.low.ceil() as i32..=self.high.floor() as i32)
+                .step_by((self.span() as usize).div_ceil(most).max(1));
+            return powers.map(|own| (f64::from(own), brief(10f64.powi(own)).replace('-', "−"))).collect();
+        }
         let (low, high) = (self.low * scale, self.high * scale);
         let least_step = (high - low) / most as f64;
         let power = least_step.log10().floor() as i32;
@@ -102,7 +134,11 @@ mod tests {
     #[test]
     fn ticks_are_round_in_the_unit_shown() {
         let labels = |low, high, scale| {
-            Axis { low, high }.ticks(scale, 5).into_iter().map(|(_, label)| label).collect::<Vec<_>>()
+            Axis { low, high }
+                .ticks(Unit { scale, ..Unit::plain("") }, 5)
+                .into_iter()
+                .map(|(_, label)| label)
+                .collect::<Vec<_>>()
         };
         assert_eq!(labels(-1.0, 2.0, 1f64.to_degrees()), ["−50", "0", "50", "100"]);
         assert_eq!(labels(0.0, 0.7, 1.0), ["0", "0.2", "0.4", "0.6"]);

@@ -6,6 +6,7 @@ mod output;
 mod panel;
 mod style;
 
+pub use axis::Unit;
 pub use drawing::{Align, Area, Drawing};
 pub use output::text_width;
 pub use panel::{Band, Bound, Curve, Panel};

@@ -1,8 +1,6 @@
 //! One pair of axes, with curves of one kind of quantity. All its numbers are SI until they are written as labels.
 
-use robsim_base::units::Kind;
-
-use super::axis::Axis;
+use super::axis::{Axis, Unit};
 use super::{Align, Area, Color, Drawing, Stroke, text_width};
 use crate::sampling::Point;
 
@@ -39,9 +37,10 @@ pub struct Band {
 }
 
 pub struct Panel<'a> {
-    pub kind: Kind,
+    /// What runs upwards, with its range unless the curves decide that.
+    pub up: (Unit, Option<[f64; 2]>),
     /// What runs from left to right, and its range.
-    pub across: (Kind, [f64; 2]),
+    pub across: (Unit, [f64; 2]),
     pub curves: Vec<Curve>,
     pub bounds: &'a [Bound],
     pub bands: &'a [Band],
@@ -80,11 +79,11 @@ impl Scales {
 impl Panel<'_> {
     fn value_axis(&self) -> Axis {
         let values = self.curves.iter().flat_map(|curve| &curve.points).chain(&self.marked).map(|point| point.1);
-        Axis::for_values(values, self.bounds)
+        self.up.1.map_or_else(|| Axis::for_values(values, self.bounds), |[low, high]| Axis { low, high })
     }
 
     fn value_ticks(&self) -> Vec<(f64, String)> {
-        self.value_axis().ticks(self.kind.customary().1, 8)
+        self.value_axis().ticks(self.up.0, 8)
     }
 
     /// The values at the left and right edges, and at the bottom and the top.
@@ -134,7 +133,7 @@ impl Panel<'_> {
     pub fn draw_title(&self, drawing: &mut Drawing, area: Area, name: &str) {
         let at = ((area.left + area.right) / 2.0, area.bottom + 2.3 * self.font_size);
         drawing.text(
-            &format!("{name} ({})", self.across.0.customary().0),
+            &if self.across.0.symbol.is_empty() { name.into() } else { format!("{name} ({})", self.across.0.symbol) },
             at,
             Align::Center,
             self.font_size,
@@ -165,17 +164,20 @@ impl Panel<'_> {
             drawing.line(vec![(left, y), (right, y)], Stroke { width: 0.75, ..Stroke::thin(color) });
             drawing.text(&label, (left - 0.5 * size, y), Align::Right, size, Color::LABEL);
         }
-        let ticks = |spacing: f64| {
-            scales.time.ticks(self.across.0.customary().1, ((right - left) / spacing).clamp(3.0, 16.0) as usize)
-        };
+        let ticks =
+            |spacing: f64| scales.time.ticks(self.across.0, ((right - left) / spacing).clamp(3.0, 16.0) as usize);
         let widest = ticks(PIXELS_PER_TIME_TICK).iter().map(|(_, label)| text_width(label, size)).fold(0.0, f64::max);
         for (time, label) in ticks(PIXELS_PER_TIME_TICK.max(widest + size)) {
             let x = scales.x(time);
+            if self.across.0.is_logarithmic || (time == 0.0 && scales.time.low < 0.0) {
+                let color = if self.across.0.is_logarithmic { Color::GRID } else { Color::AXIS };
+                drawing.line(vec![(x, top), (x, bottom)], Stroke { width: 0.75, ..Stroke::thin(color) });
+            }
             drawing.line(vec![(x, bottom), (x, bottom + 3.0)], Stroke::thin(Color::AXIS));
             drawing.text(&label, (x, bottom + size), Align::Center, size, Color::LABEL);
         }
         drawing.line(vec![(left, top), (left, bottom), (right, bottom)], Stroke::thin(Color::AXIS));
-        let unit = Some(self.kind.customary().0).filter(|unit| !unit.is_empty()).unwrap_or("no unit");
+        let unit = Some(self.up.0.symbol).filter(|unit| !unit.is_empty()).unwrap_or("no unit");
         let at = (left - self.left_margin() + 0.7 * size, (top + bottom) / 2.0);
         drawing.text(unit, at, Align::Upwards, size, Color::INK);
     }

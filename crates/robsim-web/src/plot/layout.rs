@@ -20,8 +20,8 @@ pub fn draw(request: &PlotRequest, series: &[Series], time: [f64; 2]) -> Drawing
             let curves = own.iter().zip(strokes(own, request.recordings.len()));
             let curves = curves.map(|(series, stroke)| Curve { points: series.trace.points(), stroke }).collect();
             Panel {
-                kind: *kind,
-                across: (Kind::Time, time),
+                up: ((*kind).into(), None),
+                across: (Kind::Time.into(), time),
                 curves,
                 bounds: &[],
                 bands: &[],

@@ -4,8 +4,8 @@ use robsim_analysis::summary::{DriveSummary, Envelope, Finding};
 use robsim_base::Diagnostic;
 use robsim_base::units::Kind;
 
-use super::figure::{Entry, FONT_SIZE, Figure};
-use crate::chart::{Curve, Panel, Stroke};
+use super::figure::{Figure, Still};
+use crate::chart::Stroke;
 use crate::sampling::{Locus, NOISE, Point};
 
 /// A limit that is more than this many times the duty's own reach would shrink it to a spot.
@@ -60,28 +60,18 @@ impl DutyPlan<'_> {
                 rated.iter().flat_map(|&own| [own, -own]).map(|own| vec![(0.0, own), (speed, own)]).collect(),
             ),
         ];
-        let legend =
-            groups.iter().filter(|own| !own.2.is_empty()).map(|&(label, stroke, _)| Entry::new(label, stroke, None));
-        let legend = legend.collect();
-        let curves = groups
-            .into_iter()
-            .flat_map(|(_, stroke, lines)| lines.into_iter().map(move |points| Curve { points, stroke }));
-        let panel = Panel {
-            kind: self.kinds[1],
-            across: (self.kinds[0], [0.0, 1.05 * speed]),
-            curves: curves.collect(),
-            bounds: &[],
-            bands: &[],
-            steps: &[],
+        let still = Still {
+            title: &self.title,
+            remark: drive.motor.as_ref().map(|label| label.name.clone()).unwrap_or_default(),
+            up: (self.kinds[1].into(), None),
+            across: ("Speed", self.kinds[0].into(), [0.0, 1.05 * speed]),
+            groups: groups.into(),
             marked: Some((self.rms_speed, drive.rms_motor_torque)),
-            font_size: FONT_SIZE,
         };
         Ok(Figure {
-            remark: drive.motor.as_ref().map(|label| label.name.clone()).unwrap_or_default(),
             flag: drive.checks.values().any(|own| own.result == Finding::Failed).then_some("a check fails"),
             point: Some(self.columns),
-            legend,
-            ..Figure::of(&panel, &self.title, "Speed", 250.0)?
+            ..still.draw(250.0)?
         })
     }
 }

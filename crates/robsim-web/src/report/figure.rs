@@ -4,10 +4,10 @@ use robsim_base::Diagnostic;
 use robsim_base::units::Kind;
 use serde::Serialize;
 
-use crate::chart::{Area, Band, Bound, Curve, Drawing, Panel, Stroke};
+use crate::chart::{Area, Band, Bound, Curve, Drawing, Panel, Stroke, Unit};
 use crate::sampling::{NOISE, Point, Probes, Trace};
 
-pub const FONT_SIZE: f64 = 11.0;
+const FONT_SIZE: f64 = 11.0;
 const WIDTH: f64 = 372.0;
 
 #[derive(Default)]
@@ -54,6 +54,13 @@ pub struct Figure {
 }
 
 #[derive(Serialize)]
+pub struct Section {
+    pub title: String,
+    pub note: String,
+    pub figures: Vec<Figure>,
+}
+
+#[derive(Serialize)]
 pub struct Entry {
     label: String,
     color: String,
@@ -76,7 +83,7 @@ impl Figure {
         panel.draw(&mut drawing, area);
         panel.draw_title(&mut drawing, area, across);
         let margins = [area.top / height, 1.0 - area.right / WIDTH, 1.0 - area.bottom / height, area.left / WIDTH];
-        let (unit, scale) = panel.kind.customary();
+        let Unit { symbol: unit, scale, .. } = panel.up.0;
         Ok(Self {
             title: title.into(),
             svg: drawing.svg(&format!("{title} against {}", across.to_lowercase()))?,
@@ -87,6 +94,39 @@ impl Figure {
             noise: NOISE,
             ..Self::default()
         })
+    }
+}
+
+/// A plot that is not of a recording.
+pub struct Still<'a> {
+    pub title: &'a str,
+    pub remark: String,
+    pub up: (Unit, Option<[f64; 2]>),
+    pub across: (&'a str, Unit, [f64; 2]),
+    /// Each with its label, if it is to have one in the legend. A line of one point is a dot.
+    pub groups: Vec<(&'a str, Stroke, Vec<Vec<Point>>)>,
+    pub marked: Option<Point>,
+}
+
+impl Still<'_> {
+    pub fn draw(self, height: f64) -> Result<Figure, Diagnostic> {
+        let named = self.groups.iter().filter(|own| !own.0.is_empty() && !own.2.is_empty());
+        let legend = named.map(|&(label, stroke, _)| Entry::new(label, stroke, None)).collect();
+        let curves = self
+            .groups
+            .into_iter()
+            .flat_map(|(_, stroke, lines)| lines.into_iter().map(move |points| Curve { points, stroke }));
+        let panel = Panel {
+            up: self.up,
+            across: (self.across.1, self.across.2),
+            curves: curves.collect(),
+            bounds: &[],
+            bands: &[],
+            steps: &[],
+            marked: self.marked,
+            font_size: FONT_SIZE,
+        };
+        Ok(Figure { remark: self.remark, legend, ..Figure::of(&panel, self.title, self.across.0, height)? })
     }
 }
 
@@ -101,8 +141,8 @@ impl Plan {
         }
         let styled = || self.curves.iter().zip(&strokes);
         let panel = Panel {
-            kind: probes.kind(first),
-            across: (Kind::Time, time),
+            up: (probes.kind(first).into(), None),
+            across: (Kind::Time.into(), time),
             curves: styled().map(|((_, column), &stroke)| Curve { points: traces[*column].points(), stroke }).collect(),
             bounds: &self.bounds,
             bands: &self.bands,

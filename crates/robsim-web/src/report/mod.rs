@@ -1,8 +1,10 @@
-//! `report.html`: fills the template with a summary, the set-up and, given a recording, the plots and the replay.
+//! `report.html`: fills the template with the findings, their plots and the set-up.
 
 mod catalog;
 mod duty;
 mod figure;
+mod fits;
+mod loops;
 mod replay;
 mod setup;
 #[cfg(test)]
@@ -10,14 +12,15 @@ mod tests;
 
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
-use robsim_analysis::Summary;
-use robsim_analysis::summary::Analysis;
-use robsim_analysis::tables::{Table, tables};
+use robsim_analysis::identify::Comparison;
+use robsim_analysis::margins::LoopCurves;
+use robsim_analysis::{Digest, Summary};
 use robsim_base::Diagnostic;
 use robsim_scenario::Manifest;
 use robsim_sim::recording::Recording;
 use serde::Serialize;
 
+use figure::Section;
 use replay::Replay;
 use setup::Setup;
 
@@ -25,64 +28,56 @@ use setup::Setup;
 const CLIENT: &str = include_str!(concat!(env!("OUT_DIR"), "/client.js"));
 
 /// The ending `.html` is what turns on escaping.
-const TEMPLATES: [(&str, &str); 5] = [
+const TEMPLATES: [(&str, &str); 6] = [
     ("report.html", include_str!("../../templates/report.html")),
     ("parts.html", include_str!("../../templates/parts.html")),
     ("replay.html", include_str!("../../templates/replay.html")),
     ("report.css", include_str!("../../templates/report.css")),
+    ("plots.css", include_str!("../../templates/plots.css")),
     ("replay.css", include_str!("../../templates/replay.css")),
 ];
 
+/// What a report shows beside its verdict, its tables and its set-up.
+#[derive(Clone, Copy)]
+pub enum Evidence<'a> {
+    None,
+    Recording(&'a Summary, &'a Recording),
+    Loops(&'a [LoopCurves]),
+    Fit(&'a [Comparison]),
+}
+
 #[derive(Serialize)]
 struct Page<'a> {
-    title: &'a str,
-    analysis: &'static str,
-    passed: bool,
-    has_reservations: bool,
-    verdict: String,
-    failures: &'a [String],
-    assumptions: &'a [String],
-    warnings: &'a [String],
-    tables: Vec<Table>,
-    /// Its heading, and its lines of TOML.
-    selection: Option<(String, &'a str)>,
+    #[serde(flatten)]
+    digest: &'a Digest,
     has_recording: bool,
     replay: Option<Replay>,
+    /// Plots that are not of a recording.
+    sections: Vec<Section>,
     setup: Setup<'a>,
     version: &'static str,
     client: &'a str,
 }
 
-/// One self-contained page. With no recording it has the verdict, the tables and the set-up alone.
-pub fn report(summary: &Summary, manifest: &Manifest, recording: Option<&Recording>) -> Result<String, Diagnostic> {
-    page(summary, manifest, recording, CLIENT)
+/// One self-contained page.
+pub fn report(digest: &Digest, manifest: &Manifest, evidence: Evidence) -> Result<String, Diagnostic> {
+    page(digest, manifest, evidence, CLIENT)
 }
 
-fn page(
-    summary: &Summary,
-    manifest: &Manifest,
-    recording: Option<&Recording>,
-    client: &str,
-) -> Result<String, Diagnostic> {
-    let replay = recording.map(|recording| Replay::new(summary, manifest, recording, !client.is_empty()));
+fn page(digest: &Digest, manifest: &Manifest, evidence: Evidence, client: &str) -> Result<String, Diagnostic> {
+    const MOST_FITS: usize = 24;
+    let (replay, sections) = match evidence {
+        Evidence::None => (None, Vec::new()),
+        Evidence::Recording(summary, own) => (Replay::new(summary, manifest, own, !client.is_empty())?, Vec::new()),
+        Evidence::Loops(all) => (None, all.iter().map(loops::section).collect::<Result<_, _>>()?),
+        Evidence::Fit(all) => (None, all.iter().take(MOST_FITS).map(fits::section).collect::<Result<_, _>>()?),
+    };
     let page = Page {
-        title: &summary.title,
-        analysis: match summary.analysis {
-            Analysis::Run => "Simulation within the actuators' limits",
-            Analysis::Size => "Sizing for the task as commanded, whatever it takes",
-            Analysis::WorstCase => "Sizing for the worst case within the limits",
-        },
-        passed: summary.passed,
-        has_reservations: summary.has_reservations(),
-        verdict: summary.verdict(),
-        failures: &summary.failures,
-        assumptions: &summary.assumptions,
-        warnings: &summary.warnings,
-        tables: tables(summary),
-        selection: summary.selection.as_ref().map(|own| (own.heading(), own.toml.as_str())),
-        has_recording: recording.is_some(),
-        replay: replay.transpose()?.flatten(),
-        setup: Setup::new(summary, manifest),
+        digest,
+        has_recording: matches!(evidence, Evidence::Recording(..)),
+        replay,
+        sections,
+        setup: Setup::new(manifest, evidence),
         version: env!("CARGO_PKG_VERSION"),
         client,
     };

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::catalog::Catalog;
 use super::duty::DutyPlan;
-use super::figure::{Backdrop, Figure};
+use super::figure::{Backdrop, Section};
 use crate::sampling::{Frames, Probe, Probes, Trace};
 
 /// About one stretch for each pixel across a plot.
@@ -39,13 +39,6 @@ struct Step {
     name: String,
     start: f64,
     end: f64,
-}
-
-#[derive(Serialize)]
-struct Section {
-    title: String,
-    note: String,
-    figures: Vec<Figure>,
 }
 
 /// `client/src/report/recorded.ts` reads this.

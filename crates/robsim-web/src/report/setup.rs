@@ -1,13 +1,13 @@
 //! What was simulated, and how.
 
-use robsim_analysis::Summary;
-use robsim_analysis::summary::Analysis;
 use robsim_analysis::tables::{Cell, Table};
 use robsim_base::display::{brief, seconds};
 use robsim_base::units::Kind;
 use robsim_scenario::Manifest;
 use robsim_scenario::manifest::{Mounting, RobotInfo};
 use serde::Serialize;
+
+use super::Evidence;
 
 #[derive(Serialize)]
 pub struct Setup<'a> {
@@ -19,11 +19,11 @@ pub struct Setup<'a> {
 }
 
 impl<'a> Setup<'a> {
-    pub fn new(summary: &Summary, manifest: &'a Manifest) -> Self {
+    pub fn new(manifest: &'a Manifest, evidence: Evidence) -> Self {
         let mut settings = vec![("Gravity", gravity(manifest.gravity))];
-        if summary.analysis != Analysis::WorstCase {
+        settings.extend(matches!(evidence, Evidence::Recording(..)).then(|| ("Duration", seconds(manifest.duration))));
+        if !matches!(evidence, Evidence::None) {
             settings.extend([
-                ("Duration", seconds(manifest.duration)),
                 ("Time step", format!("{} ms", brief(1e3 * manifest.step))),
                 ("Integrator", manifest.integrator.clone()),
             ]);

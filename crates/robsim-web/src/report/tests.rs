@@ -1,10 +1,10 @@
-use super::page;
+use super::{Evidence, page};
 use crate::test_runs::{Run, chain};
 
 const CLIENT: &str = "/* the client */";
 
 fn page_of(run: &Run, client: &str) -> String {
-    page(&run.summary, &run.manifest, Some(&run.recording), client).unwrap()
+    page(&run.summary.digest(), &run.manifest, Evidence::Recording(&run.summary, &run.recording), client).unwrap()
 }
 
 fn client_data(page: &str) -> serde_json::Value {
@@ -42,7 +42,7 @@ fn without_the_client_the_plots_stay_and_the_page_says_how_to_get_it() {
 #[test]
 fn without_a_recording_there_are_tables_alone() {
     let run = chain(1, "hinge", 101);
-    let page = page(&run.summary, &run.manifest, None, CLIENT).unwrap();
+    let page = page(&run.summary.digest(), &run.manifest, Evidence::None, CLIENT).unwrap();
     assert!(page.contains("<table>") && !page.contains("<svg") && !page.contains("<script"));
 }
 

@@ -1,5 +1,6 @@
 //! A joint's drive, as robot files and scenarios both write it.
 
+mod controller;
 pub(crate) mod parts;
 mod servo;
 
@@ -9,6 +10,7 @@ use robsim_model::{Amplifier, Brake, Drive, Friction, JointKind, PerDirection, P
 
 use crate::catalogue::Catalogue;
 use crate::toml_file::{Field, Table};
+pub use servo::{STAGE_KEYS, stage};
 
 const KEYS: [&str; 11] = [
     "actuator",
@@ -25,8 +27,13 @@ const KEYS: [&str; 11] = [
 ];
 const ACTUATORS: [(&str, bool); 2] = [("none", false), ("ideal", true)];
 
-/// Changes the parts of `drive` that `field` names.
-pub fn read(field: &Field, kind: JointKind, catalogue: &Catalogue, drive: &mut Drive) -> Option<()> {
+/// Changes the parts of `drive` that `field` names. A law of the whole arm will give it a controller if it `is_under_law`.
+pub fn read(
+    field: &Field,
+    (kind, is_under_law): (JointKind, bool),
+    catalogue: &Catalogue,
+    drive: &mut Drive,
+) -> Option<()> {
     if field.is_text() {
         *drive = match field.choice(&ACTUATORS)? {
             true => Drive { actuated: true, controller: None, ..drive.clone() },
@@ -43,12 +50,14 @@ pub fn read(field: &Field, kind: JointKind, catalogue: &Catalogue, drive: &mut D
         table.read("bearing", |field| parts::read(field, kind, catalogue, &mut drive.bearing));
         change(&table, "amplifier", &mut drive.amplifier, servo::amplifier);
         change(&table, "brake", &mut drive.brake, servo::brake);
-        change(&table, "stage", &mut drive.stage, |field, stage| servo::stage(field).map(|own| *stage = Some(own)));
+        change(&table, "stage", &mut drive.stage, |field, old| {
+            stage(&field.table(&STAGE_KEYS)?).map(|own| *old = Some(own))
+        });
         drive.mass_included = table.read("mass_included", Field::flag).unwrap_or(drive.mass_included);
         Some(())
     })?;
     if let Some(field) = table.get("controller") {
-        drive.controller = if field.is("none") { None } else { Some(servo::controller(&field, kind, drive)?) };
+        drive.controller = if field.is("none") { None } else { Some(controller::read(&field, kind, drive)?) };
         drive.actuated |= drive.controller.is_some();
     }
     if let Some(actuated) = table.read("actuator", |field| field.choice(&ACTUATORS)) {
@@ -57,7 +66,7 @@ pub fn read(field: &Field, kind: JointKind, catalogue: &Catalogue, drive: &mut D
     table.read("noise", |field| servo::noise(field, kind, drive));
     if drive.controller.is_some() {
         check_chain(&table, drive)
-    } else {
+    } else if !is_under_law {
         warn_of_unused(&table, drive)
     }
     Some(())
@@ -73,7 +82,7 @@ fn change<P: Default>(table: &Table, key: &str, part: &mut P, read: impl FnOnce(
 }
 
 /// What a simulation cannot do without.
-fn check_chain(table: &Table, drive: &Drive) {
+pub fn check_chain(table: &Table, drive: &Drive) {
     let Drive { amplifier, motor, gear, .. } = drive;
     let at = |key| table.get(key).or(table.get("controller")).unwrap_or(table.whole());
     let is_electric =

@@ -1,59 +1,21 @@
-//! A drive's controller, its user's own stage, its amplifier, its brake and its noise.
+//! A drive's own linear stage, its amplifier, its brake and its noise.
 
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, limits};
-use robsim_model::{Amplifier, Applied, Brake, Controller, Drive, JointKind, Law, Pid, ProcessNoise, Side, Stage};
+use robsim_model::{Amplifier, Applied, Brake, Drive, JointKind, ProcessNoise, Stage};
 
 use crate::robot_toml::figures;
 use crate::toml_file::{Field, Table};
 
-/// Follows the motor and the amplifier, which decide the units of its gains.
-pub(super) fn controller(field: &Field, joint: JointKind, drive: &Drive) -> Option<Controller> {
-    const PID: [&str; 7] = ["kp", "ki", "kd", "filter", "limit", "feedback", "tolerance"];
-    let (table, old) = (field.table(&[&["law", "rate", "output"], &PID[..]].concat())?, drive.controller);
-    let stated = table.get("law").map(|law| law.choice(&[("pid", true), ("open_loop", false)]));
-    let is_pid = stated.unwrap_or(Some(old.is_none() || drive.pid().is_some()))?;
-    for stray in if is_pid { &["output"][..] } else { &PID[..] }.iter().filter_map(|key| table.get(key)) {
-        let law = if is_pid { "pid" } else { "open_loop" };
-        stray.note(Diagnostic::error(format!("the law `{law}` has no `{}`", stray.key())));
-    }
-    let [output, _] = drive.signal_kinds(joint);
-    let law = match (is_pid, old.map(|old| old.law)) {
-        (true, _) => Law::Pid(pid(&table, [output, joint.units().position], drive.pid())),
-        (false, Some(law @ Law::OpenLoop { .. })) if table.get("output").is_none() => law,
-        (false, _) => Law::OpenLoop { output: table.read("output", |field| field.quantity(output)).unwrap_or(0.0) },
-    };
-    let rate = table.read("rate", |field| field.positive(Kind::Frequency)).or(old.and_then(|old| old.rate));
-    Some(Controller { law, rate })
-}
+pub const STAGE_KEYS: [&str; 6] = ["numerator", "denominator", "a", "b", "c", "d"];
 
-fn pid(table: &Table, [output, error]: [Kind; 2], old: Option<&Pid>) -> Pid {
-    if old.is_none() {
-        table.require("kp", "100");
-    }
-    let old = old.copied().unwrap_or_default();
-    let gain = |key, per: &str| {
-        table.read(key, |field| field.quantity_in(&format!("{}/{}{per}", output.unit(), error.unit())))
-    };
-    Pid {
-        kp: gain("kp", "").unwrap_or(old.kp),
-        ki: gain("ki", "/s").unwrap_or(old.ki),
-        kd: gain("kd", "*s").unwrap_or(old.kd),
-        filter: table.read("filter", Field::bandwidth).or(old.filter),
-        limit: table.read("limit", |field| field.positive(output)).or(old.limit),
-        feedback: table.read("feedback", |field| field.choice(&Side::NAMES)).or(old.feedback),
-        tolerance: table.read("tolerance", |field| field.positive(error)).or(old.tolerance),
-    }
-}
-
-pub(super) fn stage(field: &Field) -> Option<Stage> {
-    let table = field.table(&["numerator", "denominator", "a", "b", "c", "d"])?;
+pub fn stage(table: &Table) -> Option<Stage> {
     let is_fraction = table.get("numerator").or(table.get("denominator")).is_some();
-    let stage = if is_fraction { fraction(&table) } else { state_space(&table) }?;
+    let stage = if is_fraction { fraction(table) } else { state_space(table) }?;
     let entries = stage.a.iter().chain([&stage.b, &stage.c]).flatten().chain([&stage.d]);
     if !entries.into_iter().all(|entry| entry.abs() <= limits::STAGE_ENTRY) {
         let cause = format!("a pole or a gain of this stage is beyond the limit of {:e}", limits::STAGE_ENTRY);
-        return field.refuse(Diagnostic::error(cause));
+        return table.whole().refuse(Diagnostic::error(cause));
     }
     Some(stage)
 }

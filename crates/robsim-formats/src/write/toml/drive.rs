@@ -1,6 +1,9 @@
 //! A drive, with its parts' figures written out so that it needs no catalogue.
 
-use robsim_model::{Applied, Controller, Drive, Friction, Law, Part, PerDirection, ProcessNoise, Side, Stage};
+use robsim_model::{
+    Applied, Controller, Drive, Friction, Law, Part, PerDirection, Pid, ProcessNoise, SelfTuning, Side, SpeedLoop,
+    Stage,
+};
 
 use super::{Keys, figures, inline, number, quoted, table};
 
@@ -45,17 +48,31 @@ fn part(part: &impl Part) -> Keys {
         .collect()
 }
 
-fn controller(Controller { law, rate }: Controller) -> Keys {
-    let mut keys = match law {
-        Law::OpenLoop { output } => vec![("law", quoted("open_loop")), ("output", number(output))],
-        Law::Pid(pid) => {
-            let gains = [("kp", pid.kp), ("ki", pid.ki), ("kd", pid.kd)].map(|(key, gain)| (key, number(gain)));
-            let others = stated([("filter", pid.filter), ("limit", pid.limit), ("tolerance", pid.tolerance)]);
-            let feedback = pid.feedback.map(|side| ("feedback", name_of(&Side::NAMES, side)));
-            [("law", quoted("pid"))].into_iter().chain(gains).chain(others).chain(feedback).collect()
+pub(super) fn controller(Controller { law, rate, delay, limit, feedback, tolerance }: Controller) -> Keys {
+    let mut keys = vec![("law", quoted(law.name()))];
+    match law {
+        Law::OpenLoop { output } => keys.push(("output", number(output))),
+        Law::Pid(Pid { kp, ki, kd, filter, feedforward, speed }) => {
+            keys.extend(stated([("kp", Some(kp)), ("ki", Some(ki)), ("kd", Some(kd)), ("filter", filter)]));
+            let ahead =
+                ["velocity", "acceleration"].into_iter().zip(feedforward.map(|own| (own != 0.0).then_some(own)));
+            keys.extend(table("feedforward", stated(ahead)));
+            keys.extend(speed.and_then(|SpeedLoop { kp, ki, limit, rate }| {
+                table("speed", stated([("kp", Some(kp)), ("ki", Some(ki)), ("limit", limit), ("rate", rate)]))
+            }));
         }
-    };
-    keys.extend(stated([("rate", rate)]));
+        Law::SelfTuning(SelfTuning { order, forgetting, weight, reference }) => {
+            keys.extend([("order", order.to_string()), ("forgetting", number(forgetting)), ("weight", number(weight))]);
+            keys.extend(
+                reference.and_then(|own| {
+                    table("reference", stated(["bandwidth", "damping"].into_iter().zip(own.map(Some))))
+                }),
+            );
+        }
+        Law::External => {}
+    }
+    keys.extend(stated([("rate", rate), ("delay", delay), ("limit", limit), ("tolerance", tolerance)]));
+    keys.extend(feedback.map(|side| ("feedback", name_of(&Side::NAMES, side))));
     keys
 }
 

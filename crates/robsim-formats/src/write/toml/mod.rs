@@ -4,7 +4,7 @@ mod drive;
 
 use robsim_base::units::Kind;
 use robsim_base::{Pose, Sym3, Vec3};
-use robsim_model::{Figures, Flexible, Geometry, Joint, JointKind, Limits, Link, Robot, Shape};
+use robsim_model::{Controller, Figures, Flexible, Geometry, Joint, JointKind, Limits, Link, Robot, Shape};
 
 use super::{MeshFiles, cleaned, number, rpy};
 use crate::toml_file::quoted;
@@ -27,6 +27,18 @@ pub(super) fn write(robot: &Robot, meshes: &mut MeshFiles) -> String {
         text += &format!("\n[[joints]]\n{}{}", lines("", &keys), lines("link.", &link(own, meshes)));
     }
     text
+}
+
+/// As the value of a drive's key `controller`.
+pub fn controller(own: Controller) -> String {
+    inline(&drive::controller(own))
+}
+
+/// A name as one part of a dotted key.
+pub fn key(name: &str) -> String {
+    let is_plain =
+        !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
+    if is_plain { name.to_owned() } else { quoted(name) }
 }
 
 fn lines(prefix: &str, keys: &Keys) -> String {

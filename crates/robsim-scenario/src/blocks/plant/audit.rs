@@ -2,70 +2,71 @@
 //!
 //! Servos and springs keep their own books within a step. All else is summed here, from the two ends of each step.
 
-use robsim_base::{Pose, Vec3};
+use robsim_base::{Pose, Real, Vec3};
 use robsim_dynamics::{Load, Totals, Twist, Wrench};
 use robsim_physics::{Mover, PlantState, steady_slope};
 
 use super::PlantBlock;
 
 /// An effort over the last step.
-#[derive(Clone, Copy, Default)]
-struct Series {
-    start: f64,
+#[derive(Clone, Copy)]
+struct Series<T> {
+    start: T,
     /// Over the step before.
-    change: f64,
+    change: T,
 }
 
-impl Series {
+impl<T: Real> Series<T> {
     /// The mean up to now, when it is `next`. A jump belongs to the step that it starts.
-    fn close(&mut self, next: f64) -> f64 {
+    fn close(&mut self, next: T) -> T {
         let (last, change) = (self.change, next - self.start);
         self.change = change;
-        self.start + 0.5 * steady_slope(last, change)
+        self.start + T::of(0.5) * steady_slope(last, change)
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Audit {
+pub(super) struct Audit<T> {
     /// For each entry of `v`: the actuator's effort, friction's, and at the start of the step its position or speed.
-    efforts: Vec<([Series; 2], f64)>,
+    efforts: Vec<([Series<T>; 2], T)>,
     /// The motion of each load's link, and mass and its moment, now.
-    loaded: Vec<(Pose, Twist)>,
-    weight: (f64, Vec3),
+    loaded: Vec<(Pose<T>, Twist<T>)>,
+    weight: (T, Vec3<T>),
     /// Whether a step has begun whose second half is still to be counted, for loads and for efforts.
     is_open: [bool; 2],
-    supplied: f64,
-    lost: f64,
-    outside: f64,
-    impulse: Wrench,
+    supplied: T,
+    lost: T,
+    outside: T,
+    impulse: Wrench<T>,
     /// The momentum and energy that objects have brought in changing hands. They show from the next step.
-    brought: (Wrench, f64),
+    brought: (Wrench<T>, T),
 }
 
-impl Audit {
-    pub fn new(state: &PlantState) -> Self {
+impl<T: Real> Audit<T> {
+    pub fn new(state: &PlantState<T>) -> Self {
         Self {
-            efforts: vec![Default::default(); state.v.len()],
+            efforts: vec![([Series { start: T::zero(), change: T::zero() }; 2], T::zero()); state.v.len()],
             loaded: vec![(Pose::identity(), Twist::zero()); state.loads.len()],
-            weight: (0.0, Vec3::zero()),
+            weight: (T::zero(), Vec3::zero()),
             is_open: [false; 2],
-            supplied: 0.0,
-            lost: 0.0,
-            outside: 0.0,
+            supplied: T::zero(),
+            lost: T::zero(),
+            outside: T::zero(),
             impulse: Wrench::zero(),
-            brought: (Wrench::zero(), 0.0),
+            brought: (Wrench::zero(), T::zero()),
         }
     }
 
     /// An object that is let go stands still, so what it had of motion leaves the books.
-    pub fn hand_over(&mut self, before: &Totals, after: &Totals) {
+    pub fn hand_over(&mut self, before: &Totals<T>, after: &Totals<T>) {
         self.brought.0 += after.momentum;
         self.brought.0 += -before.momentum;
         self.brought.1 += after.kinetic_energy - before.kinetic_energy;
         self.weight = (after.mass, after.mass_moment);
     }
 
-    fn count_loads(&mut self, loads: &[Load], gravity: Vec3, time: f64) {
+    fn count_loads(&mut self, loads: &[Load<T>], gravity: Vec3, time: f64) {
+        let (gravity, time) = (Vec3::of(gravity), T::of(time));
         self.impulse += Wrench { force: gravity * (self.weight.0 * time), torque: self.weight.1.cross(gravity) * time };
         for (load, (pose, Twist { linear, angular })) in loads.iter().zip(&self.loaded) {
             let Wrench { force, torque } =
@@ -78,15 +79,15 @@ impl Audit {
     }
 }
 
-impl PlantBlock {
+impl<T: Real> PlantBlock<T> {
     /// Comes just before a step.
     pub(super) fn begin_audit(&mut self) {
-        let (momentum, energy) = std::mem::replace(&mut self.audit.brought, (Wrench::zero(), 0.0));
+        let (momentum, energy) = std::mem::replace(&mut self.audit.brought, (Wrench::zero(), T::zero()));
         self.audit.impulse += momentum;
         self.audit.outside += energy;
         self.audit.count_loads(&self.state.loads, self.scenario.world.gravity, 0.5 * self.scenario.step.seconds());
         for (coordinate, ([effort, friction], from)) in self.audit.efforts.iter_mut().enumerate() {
-            (effort.start, friction.start, *from) = (0.0, -self.ws.tau[coordinate], self.state.v[coordinate]);
+            (effort.start, friction.start, *from) = (T::zero(), -self.ws.tau[coordinate], self.state.v[coordinate]);
         }
         for (axis, &own) in self.plant.axes.iter().zip(&self.ws.efforts) {
             let ([effort, friction], from) = &mut self.audit.efforts[axis.v];
@@ -96,7 +97,7 @@ impl PlantBlock {
     }
 
     /// Follows the kinematics after a step, while the loads are still that step's.
-    pub(super) fn audit_motion(&mut self, totals: &Totals) {
+    pub(super) fn audit_motion(&mut self, totals: &Totals<T>) {
         for index in 0..self.state.loads.len() {
             self.audit.loaded[index] = self.motion_of(self.state.loads[index].link);
         }
@@ -107,11 +108,11 @@ impl PlantBlock {
     }
 
     fn count_efforts(&mut self) {
-        let (audit, half) = (&mut self.audit, 0.5 * self.scenario.step.seconds());
+        let (audit, half) = (&mut self.audit, T::of(0.5 * self.scenario.step.seconds()));
         let mut axes = self.plant.axes.iter().zip(&self.ws.efforts).peekable();
         for (coordinate, ([effort, friction], from)) in audit.efforts.iter_mut().enumerate() {
             let (travel, own, mean) = match axes.next_if(|(axis, _)| axis.v == coordinate) {
-                None => (half * (*from + self.state.v[coordinate]), 0.0, 0.0),
+                None => (half * (*from + self.state.v[coordinate]), T::zero(), T::zero()),
                 Some((axis, &own)) => match axis.mover {
                     Mover::Ideal => (self.state.q[axis.q] - *from, own, effort.close(own)),
                     Mover::Nothing => (self.state.q[axis.q] - *from, own, effort.start),
@@ -123,13 +124,14 @@ impl PlantBlock {
         }
     }
 
-    pub(super) fn write_audit(&mut self, row: &mut [f64]) {
+    pub(super) fn write_audit(&mut self, row: &mut [T]) {
         let Some(signals) = self.scenario.wiring.audit else { return };
         if std::mem::take(&mut self.audit.is_open[1]) {
             self.count_efforts();
         }
         let servos = self.plant.chains.iter().zip(&self.state.drives).filter(|(chain, _)| chain.is_simulated);
-        let (energy, heat) = servos.fold((0.0, 0.0), |(energy, heat), (_, own)| (energy + own.energy, heat + own.heat));
+        let (energy, heat) =
+            servos.fold((T::zero(), T::zero()), |(energy, heat), (_, own)| (energy + own.energy, heat + own.heat));
         let Audit { supplied, lost, outside, impulse, .. } = self.audit;
         let energies =
             [self.plant.energies(&self.state)[1], supplied + energy, lost + heat + self.state.dissipated, outside];

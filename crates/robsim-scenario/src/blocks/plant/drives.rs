@@ -1,51 +1,56 @@
 //! The plant's drives, as signals.
 
-use robsim_dynamics::{State, Wrench, inverse_dynamics, joint_inertias};
-use robsim_model::Applied;
-use robsim_physics::DriveInput;
+use robsim_base::Real;
+use robsim_dynamics::{State, inverse_dynamics, joint_inertias};
+use robsim_model::{Applied, Law};
+use robsim_physics::{DriveInput, Plant, PlantState};
 use robsim_sim::{Signal, Time};
 
 use super::PlantBlock;
+use crate::Scenario;
+use crate::control::LawKind;
 use crate::wiring::{DriveSignals, Input, MotorSignals};
 
-pub(super) fn input(signals: &DriveSignals, row: &[f64]) -> DriveInput {
-    let read = |signal: Option<Signal>| signal.map_or(0.0, |signal| row[signal.start]);
-    let [command, brake, limp, frozen] = [signals.output, signals.brake, signals.limp, signals.frozen].map(read);
+pub(super) fn input<T: Real>(signals: &DriveSignals, row: &[T]) -> DriveInput<T> {
+    let read = |signal: Option<Signal>| signal.map_or(T::zero(), |signal| row[signal.start]);
+    let [command, brake, limp, frozen] = [signals.applied(), signals.brake, signals.limp, signals.frozen].map(read);
     DriveInput { command, noise: signals.noise.map(read), brake, limp, frozen }
 }
 
-impl PlantBlock {
-    /// Bends and winds up what bears a load at time zero. It gives the output with which each servo holds, by link.
-    pub fn settle_start(&mut self) -> Vec<(usize, f64)> {
-        let world = &self.scenario.world;
-        for (load, _) in
-            self.state.loads.iter_mut().zip(&world.forces).filter(|(_, force)| !force.window.contains(Time::ZERO))
-        {
-            load.wrench = Wrench::zero();
-        }
-        let first = self.scenario.plan.segments.iter().find(|segment| segment.end > Time::ZERO);
-        let moves =
-            |link: usize| first.and_then(|first| first.motion.as_ref()).is_some_and(|(links, _)| links.contains(&link));
-        let is_braked = |link: usize| world.links[link].joint.drive.brake.applied == Applied::AtRest && !moves(link);
-        let outputs = self.plant.settle_start(&world.links, &mut self.state, is_braked);
-        self.plant.chains.iter().map(|chain| self.plant.axes[chain.axis].link).zip(outputs).collect()
-    }
+/// Bends and winds up what bears a load at time zero. It gives the output with which each servo holds, by link.
+pub(super) fn settle_start(scenario: &Scenario, plant: &Plant, state: &mut PlantState) -> Vec<(usize, f64)> {
+    let (world, first) = (&scenario.world, scenario.plan.segments.iter().find(|segment| segment.end > Time::ZERO));
+    let moves =
+        |link: usize| first.and_then(|first| first.motion.as_ref()).is_some_and(|(links, _)| links.contains(&link));
+    let holds = |link: usize| {
+        let drive = &world.links[link].joint.drive;
+        let finds_its_load = match drive.controller.map(|own| own.law) {
+            Some(Law::Pid(pid)) => pid.speed.map_or(pid.ki, |own| own.ki) != 0.0,
+            law => matches!(law, Some(Law::SelfTuning(_))),
+        };
+        let is_told = world.effort_law(link).is_some_and(|law| !matches!(law.kind, LawKind::External));
+        [finds_its_load || is_told, drive.brake.applied == Applied::AtRest && !moves(link)]
+    };
+    let outputs = plant.settle_start(&world.links, state, holds);
+    plant.chains.iter().map(|chain| plant.axes[chain.axis].link).zip(outputs).collect()
+}
 
+impl<T: Real> PlantBlock<T> {
     /// In the order of the plant's chains.
     fn motors(&self) -> impl Iterator<Item = &MotorSignals> {
         self.scenario.wiring.axes.iter().filter_map(|axis| axis.drive.motor.as_ref())
     }
 
-    pub(super) fn publish_rotors(&self, row: &mut [f64]) {
+    pub(super) fn publish_rotors(&self, row: &mut [T]) {
         for ((chain, drive), signals) in self.plant.chains.iter().zip(&self.state.drives).zip(self.motors()) {
             let axis = &self.plant.axes[chain.axis];
             let rotor = chain.rotor(drive, (self.state.q[axis.q], self.state.v[axis.v]));
             [row[signals.position.start], row[signals.speed.start]] =
-                rotor.map(|value| value * chain.train.ratio + 0.0);
+                rotor.map(|value| value * chain.train.ratio + T::zero());
         }
     }
 
-    pub(super) fn write_drives(&mut self, row: &mut [f64]) {
+    pub(super) fn write_drives(&mut self, row: &mut [T]) {
         if self.plant.chains.is_empty() {
             return;
         }
@@ -61,7 +66,7 @@ impl PlantBlock {
         for (index, (chain, signals)) in self.plant.chains.iter().zip(self.motors()).enumerate() {
             let (reading, drive, v) =
                 (&self.ws.readings[index], &self.state.drives[index], self.plant.axes[chain.axis].v);
-            let links = self.ws.tau[v] - if chain.is_sprung() { 0.0 } else { reading.rotor_effort };
+            let links = self.ws.tau[v] - if chain.is_sprung() { T::zero() } else { reading.rotor_effort };
             let (held, friction) = (self.spare_v[1][v], self.ws.efforts[chain.axis] - links - reading.rotor_effort);
             let shares =
                 signals.shares.into_iter().zip([held, links - held, reading.rotor_effort, friction, reading.gear_loss]);
@@ -78,7 +83,7 @@ impl PlantBlock {
                 .flatten()
                 .zip(electrics)
                 .chain(signals.current.zip(Some(reading.current)));
-            shares.chain(others).chain(electrics).for_each(|(signal, value)| row[signal.start] = value + 0.0);
+            shares.chain(others).chain(electrics).for_each(|(signal, value)| row[signal.start] = value + T::zero());
         }
         for axis in &self.scenario.wiring.axes {
             if let (Some(error), Input::Motion(command)) = (axis.drive.error, axis.input) {

@@ -7,50 +7,61 @@ mod vehicle;
 
 use std::sync::Arc;
 
-use robsim_base::{Pose, Quat, Vec3};
+use robsim_base::{Mask, Mat3, Pose, Quat, Real, Vec3};
 use robsim_dynamics::{
-    State, Twist, Wrench, inertial_reading, link_pose, link_velocity, reactions, totals, update_poses,
+    Load, State, Twist, Wrench, inertial_reading, link_pose, link_velocity, reactions, totals, update_poses,
     update_velocities,
 };
 use robsim_model::{JointKind, link_of_coordinate};
-use robsim_physics::{Command, EffortLimits, Plant, PlantState, PlantWorkspace};
-use robsim_sim::{Block, Ports, Schedule, Stop, Time};
+use robsim_physics::{Command, EffortLimits, Plant, PlantState, PlantWorkspace, Variable};
+use robsim_sim::{Block, Ports, Schedule, StateName, Stop, Time, Visit};
 
 use super::holding::{Place, hand_over, links_with_objects};
-use crate::Scenario;
 use crate::wiring::{BodySignals, Copied, Input};
 use crate::world::Measures;
+use crate::{Force, Scenario, Start};
 use audit::Audit;
 
 /// No mechanism gets near this, in any SI unit of motion.
 const RUNAWAY: f64 = 1e15;
 
 #[derive(Clone)]
-pub(crate) struct PlantBlock {
+pub(crate) struct PlantBlock<T: Real> {
     scenario: Arc<Scenario>,
     limits: EffortLimits,
-    plant: Arc<Plant>,
-    state: PlantState,
+    plant: Arc<Plant<T>>,
+    state: PlantState<T>,
     places: Vec<Place>,
-    ws: PlantWorkspace,
-    wrenches: Vec<Wrench>,
+    ws: PlantWorkspace<T>,
+    wrenches: Vec<Wrench<T>>,
     /// Scratch: as long as `q`, and three as long as `v`, of which the first stays zero.
-    spare_q: Vec<f64>,
-    spare_v: [Vec<f64>; 3],
-    audit: Audit,
+    spare_q: Vec<T>,
+    spare_v: [Vec<T>; 3],
+    audit: Audit<T>,
 }
 
-impl PlantBlock {
-    pub fn new(scenario: &Arc<Scenario>, limits: EffortLimits) -> Self {
-        let places: Vec<Place> =
-            scenario.world.objects.iter().map(|object| Place { holder: None, pose: object.start }).collect();
-        let (plant, ws, wrenches) = build(scenario, &places, limits);
-        let loads =
-            scenario.world.forces.iter().map(|force| force.load).chain(vehicle::loads(&scenario.world)).collect();
-        let state = plant.state(scenario.plan.start_q.clone(), scenario.plan.start_v.clone(), loads);
+impl<T: Real> PlantBlock<T> {
+    /// It also gives the output with which each servo holds its load at the start, by link.
+    pub fn new(scenario: &Arc<Scenario>, limits: EffortLimits, start: &Start) -> (Self, Vec<(usize, f64)>) {
+        let (world, plant) = (&scenario.world, build(scenario, &start.places, limits));
+        let load = |force: &Force| Load { wrench: force.wrench_at(start.time), ..force.load };
+        let mut state = plant.state(
+            start.q.clone(),
+            start.v.clone(),
+            world.forces.iter().map(load).chain(vehicle::loads(world)).collect(),
+        );
+        let holding = if start.is_trimmed {
+            plant.trim(&mut state);
+            Vec::new()
+        } else {
+            drives::settle_start(scenario, &plant, &mut state)
+        };
+        let plant = Plant::of(&plant);
+        let state = plant.state_of(&state);
         let (spare_q, spare_v, audit) =
-            (state.q.clone(), [(); 3].map(|()| vec![0.0; state.v.len()]), Audit::new(&state));
-        Self { scenario: scenario.clone(), limits, plant, state, places, ws, wrenches, spare_q, spare_v, audit }
+            (state.q.clone(), [(); 3].map(|()| vec![T::zero(); state.v.len()]), Audit::new(&state));
+        let (scenario, places, (plant, ws, wrenches)) = (scenario.clone(), start.places.clone(), with_scratch(plant));
+        (Self { scenario, limits, plant, state, places, ws, wrenches, spare_q, spare_v, audit }, holding)
     }
 
     fn update_kinematics(&mut self) {
@@ -58,21 +69,25 @@ impl PlantBlock {
         update_velocities(&self.plant.tree, &mut self.ws.kernels, &self.state.v);
     }
 
-    fn motion_of(&self, link: usize) -> (Pose, Twist) {
+    fn motion_of(&self, link: usize) -> (Pose<T>, Twist<T>) {
         (link_pose(&self.plant.tree, &self.ws.kernels, link), link_velocity(&self.plant.tree, &self.ws.kernels, link))
     }
 
     /// Builds a new plant if an object has changed hands. The joints, and so `q` and `v`, stay as they are.
-    fn follow_holders(&mut self, row: &[f64]) -> Result<(), Stop> {
+    fn follow_holders(&mut self, row: &[T]) -> Result<(), Stop> {
         for index in 0..self.places.len() {
-            let holder = (row[self.scenario.wiring.objects[index].1.start] as usize).checked_sub(1);
+            let holder = (row[self.scenario.wiring.objects[index].1.start].lane(0) as usize).checked_sub(1);
             if holder != self.places[index].holder {
                 self.update_kinematics();
                 let world = &self.scenario.world;
-                let tool = |robot: usize| self.motion_of(world.robots[robot].arm.tool);
+                let tool = |robot: usize| {
+                    let (pose, Twist { linear, angular }) = self.motion_of(world.robots[robot].arm.tool);
+                    (pose.lane(0), Twist { linear: linear.lane(0), angular: angular.lane(0) })
+                };
                 self.places[index] = hand_over(world, &world.objects[index], self.places[index], holder, tool)?;
                 let before = totals(&self.plant.tree, &self.ws.kernels, &self.state.v);
-                (self.plant, self.ws, self.wrenches) = build(&self.scenario, &self.places, self.limits);
+                (self.plant, self.ws, self.wrenches) =
+                    with_scratch(Plant::of(&build(&self.scenario, &self.places, self.limits)));
                 self.plant.adopt(&mut self.state);
                 self.update_kinematics();
                 self.audit.hand_over(&before, &totals(&self.plant.tree, &self.ws.kernels, &self.state.v));
@@ -81,7 +96,7 @@ impl PlantBlock {
         Ok(())
     }
 
-    fn read_inputs(&mut self, row: &[f64]) {
+    fn read_inputs(&mut self, row: &[T]) {
         let wiring = &self.scenario.wiring;
         for axis in &wiring.axes {
             let command = &mut self.state.commands[axis.axis];
@@ -102,17 +117,17 @@ impl PlantBlock {
         }
     }
 
-    fn write_reactions(&mut self, row: &mut [f64]) {
+    fn write_reactions(&mut self, row: &mut [T]) {
         let (tree, PlantState { q, v, loads, .. }) = (&self.plant.tree, &self.state);
         reactions(tree, &mut self.ws.kernels, State { q, v, loads }, &self.ws.acceleration, &mut self.wrenches);
         let wiring = &self.scenario.wiring;
         for (sensor, [truth, _]) in self.scenario.world.sensors.iter().zip(&wiring.sensors) {
             match sensor.measures {
                 Measures::Inertial(point) => {
-                    truth.write(row, &inertial_reading(tree, &self.ws.kernels, sensor.link, point).to_array())
+                    truth.write(row, &inertial_reading(tree, &self.ws.kernels, sensor.link, Vec3::of(point)).to_array())
                 }
                 Measures::Wrench => {
-                    let x_link_joint = self.scenario.world.links[sensor.link].joint.x_joint_link.inverse();
+                    let x_link_joint = Pose::of(&self.scenario.world.links[sensor.link].joint.x_joint_link.inverse());
                     let Wrench { force, torque } = (-self.wrenches[sensor.link]).rotated(&x_link_joint.rotation);
                     truth.write(
                         row,
@@ -131,16 +146,18 @@ impl PlantBlock {
             let wrench = if joint.kind == JointKind::Free { Wrench::zero() } else { self.wrenches[signals.link] };
             signals.own_axes.write(row, &wrench.to_array());
             if let Some(signal) = signals.world_axes {
-                let to_world =
-                    link_pose(tree, &self.ws.kernels, signals.link).rotation * joint.x_joint_link.rotation.transpose();
+                let to_world = link_pose(tree, &self.ws.kernels, signals.link).rotation
+                    * Mat3::of(&joint.x_joint_link.rotation.transpose());
                 signal.write(row, &wrench.rotated(&to_world).to_array());
             }
         }
     }
 
     /// Stops the run if any of `values`, one for each entry of `v`, has run away. The outermost is the likeliest cause.
-    fn check(&self, values: &[f64]) -> Result<(), Stop> {
-        let Some(coordinate) = values.iter().rposition(|value| !(value.abs() < RUNAWAY)) else { return Ok(()) };
+    fn check(&self, values: &[T]) -> Result<(), Stop> {
+        let Some(coordinate) = values.iter().rposition(|value| (!value.abs().below(T::of(RUNAWAY))).any()) else {
+            return Ok(());
+        };
         let culprit = self.scenario.world.describe_joint(link_of_coordinate(&self.scenario.world.links, coordinate));
         Err(Stop::BrokeDown(format!(
             "the motion of {culprit} grew without bound; check the masses, forces and gains, or shorten `step`"
@@ -148,31 +165,34 @@ impl PlantBlock {
     }
 }
 
-fn build(scenario: &Scenario, places: &[Place], limits: EffortLimits) -> (Arc<Plant>, PlantWorkspace, Vec<Wrench>) {
-    let links = links_with_objects(&scenario.world, places);
-    let plant = Plant::with_chains(&links, scenario.settings(limits), |link| scenario.world.has_motor_side(link));
-    let ws = PlantWorkspace::new(&plant);
-    (Arc::new(plant), ws, vec![Wrench::zero(); links.len()])
+fn build(scenario: &Scenario, places: &[Place], limits: EffortLimits) -> Plant {
+    let has_chain = |link| scenario.wiring.axis(link).is_some_and(|axis| axis.drive.motor.is_some());
+    Plant::with_chains(&links_with_objects(&scenario.world, places), scenario.settings(limits), has_chain)
 }
 
-fn copy(copies: &[Copied], values: &[f64], row: &mut [f64]) {
-    for Copied { signal, from, multiplier, offset } in copies {
-        for (entry, value) in row[signal.range()].iter_mut().zip(&values[*from..]) {
-            *entry = value * multiplier + offset;
+fn with_scratch<T: Real>(plant: Plant<T>) -> (Arc<Plant<T>>, PlantWorkspace<T>, Vec<Wrench<T>>) {
+    let (ws, wrenches) = (PlantWorkspace::new(&plant), vec![Wrench::zero(); plant.tree.link_count()]);
+    (Arc::new(plant), ws, wrenches)
+}
+
+fn copy<T: Real>(copies: &[Copied], values: &[T], row: &mut [T]) {
+    for &Copied { signal, from, multiplier, offset } in copies {
+        for (entry, &value) in row[signal.range()].iter_mut().zip(&values[from..]) {
+            *entry = value * T::of(multiplier) + T::of(offset);
         }
     }
 }
 
-fn write_body(signals: &BodySignals, (pose, velocity): (Pose, Twist), row: &mut [f64]) {
+fn write_body<T: Real>(signals: &BodySignals, (pose, velocity): (Pose<T>, Twist<T>), row: &mut [T]) {
     // Of a rotation's two quaternions, the one nearer the last keeps the signal continuous.
-    let (last, new) = (Quat::from_slice(&row[signals.quaternion.range()]), pose.quaternion());
-    let sign = if last.vector.dot(new.vector) + last.w * new.w < 0.0 { -1.0 } else { 1.0 };
+    let (last, new) = (Quat::from_slice(&row[signals.quaternion.range()]), Quat::from_matrix(&pose.rotation));
+    let sign = T::select((last.vector.dot(new.vector) + last.w * new.w).below(T::zero()), -T::one(), T::one());
     signals.position.write(row, &pose.position.to_array());
     signals.quaternion.write(row, &new.scaled(sign).to_array());
     signals.velocity.write(row, &velocity.to_array());
 }
 
-impl Block for PlantBlock {
+impl<T: Real> Block<T> for PlantBlock<T> {
     fn name(&self) -> &str {
         "the plant"
     }
@@ -182,7 +202,7 @@ impl Block for PlantBlock {
         for axis in &wiring.axes {
             match axis.input {
                 Input::Effort(effort) => ports.inputs.push(effort),
-                Input::Motion(own) => ports.inputs.extend([own.position, own.velocity, own.acceleration, own.ahead]),
+                Input::Motion(own) => ports.inputs.extend(own.all()),
             }
             ports.inputs.extend(axis.drive.inputs());
             ports.outputs.extend([axis.effort, axis.power].into_iter().chain(axis.drive.error));
@@ -220,7 +240,27 @@ impl Block for PlantBlock {
         Schedule::Continuous
     }
 
-    fn advance(&mut self, _: Time) -> Result<(), Stop> {
+    fn visit(&mut self, _: Time, visit: Visit<T>) {
+        let wiring = &self.scenario.wiring;
+        // A free base and its wheels have no signal that is just their state.
+        let name = |copies: &[Copied], word, index: usize| {
+            let own = copies
+                .iter()
+                .find(|own| own.multiplier == 1.0 && (own.from..own.from + own.signal.width).contains(&index));
+            own.map_or(StateName(usize::MAX, word, Some(index)), |own| {
+                StateName(own.signal.start + index - own.from, "", None)
+            })
+        };
+        self.plant.visit(&mut self.state, |variable, own| match variable {
+            Variable::Position(index) => visit(name(&wiring.positions, "q", index), own),
+            Variable::Velocity(index) => visit(name(&wiring.velocities, "v", index), own),
+            Variable::Drive(link, word, number) => {
+                visit(StateName(wiring.axis(link).map_or(0, |axis| axis.effort.start), word, number), own)
+            }
+        });
+    }
+
+    fn advance(&mut self, _: Time, _: &[T]) -> Result<(), Stop> {
         if self.scenario.wiring.audit.is_some() {
             self.begin_audit();
         }
@@ -228,7 +268,7 @@ impl Block for PlantBlock {
         self.check(&self.state.v)
     }
 
-    fn publish(&mut self, row: &mut [f64]) {
+    fn publish(&mut self, row: &mut [T]) {
         self.publish_vehicles(row);
         self.publish_straight_tools(row);
         self.update_kinematics();
@@ -256,7 +296,7 @@ impl Block for PlantBlock {
             let motion = place
                 .holder
                 .and_then(|_| held_links.next())
-                .map_or((place.pose, Twist::zero()), |link| self.motion_of(link));
+                .map_or((Pose::of(&place.pose), Twist::zero()), |link| self.motion_of(link));
             signals.iter().for_each(|signals| write_body(signals, motion, row));
         }
         let resting = self
@@ -271,10 +311,10 @@ impl Block for PlantBlock {
         });
         wiring.totals[0].write(row, &totals.momentum.to_array());
         wiring.totals[1].write(row, &[totals.kinetic_energy + self.plant.energies(&self.state)[0]]);
-        wiring.totals[2].write(row, &[totals.potential_energy + lifted.sum::<f64>()]);
+        wiring.totals[2].write(row, &[totals.potential_energy + T::of(lifted.sum())]);
     }
 
-    fn update(&mut self, _: Time, row: &mut [f64]) -> Result<(), Stop> {
+    fn update(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
         self.follow_holders(row)?;
         self.read_inputs(row);
         self.read_vehicles(row);
@@ -285,7 +325,7 @@ impl Block for PlantBlock {
         for signals in &wiring.axes {
             let effort = self.ws.efforts[signals.axis];
             row[signals.effort.start] = effort;
-            row[signals.power.start] = effort * row[signals.velocity.start] + 0.0;
+            row[signals.power.start] = effort * row[signals.velocity.start] + T::zero();
         }
         self.write_drives(row);
         self.write_reactions(row);
@@ -293,7 +333,7 @@ impl Block for PlantBlock {
         Ok(())
     }
 
-    fn duplicate(&self) -> Box<dyn Block> {
+    fn duplicate(&self) -> Box<dyn Block<T>> {
         Box::new(self.clone())
     }
 }

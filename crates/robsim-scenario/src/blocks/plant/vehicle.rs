@@ -1,6 +1,6 @@
 //! Wheels and thrusters of free bases, as signals.
 
-use robsim_base::Vec3;
+use robsim_base::{Real, Vec3};
 use robsim_dynamics::{Load, Wrench, locked_inertia};
 
 use super::PlantBlock;
@@ -26,21 +26,21 @@ impl Scenario {
     }
 }
 
-impl PlantBlock {
-    pub(super) fn read_vehicles(&mut self, row: &mut [f64]) {
+impl<T: Real> PlantBlock<T> {
+    pub(super) fn read_vehicles(&mut self, row: &mut [T]) {
         let mut loads = self.state.loads[self.scenario.world.forces.len()..].iter_mut();
         for (robot, signals) in self.scenario.vehicles() {
             signals.wheels.iter().for_each(|wheel| self.state.commands[wheel.axis].effort = row[wheel.torque.start]);
             for ((thruster, [command, force]), load) in
                 robot.vehicle.thrusters.iter().zip(&signals.thrusters).zip(&mut loads)
             {
-                row[force.start] = thruster.force * row[command.start].clamp(0.0, 1.0);
-                load.wrench.force = Vec3::from(thruster.direction) * row[force.start];
+                row[force.start] = T::of(thruster.force) * row[command.start].larger(T::zero()).smaller(T::one());
+                load.wrench.force = Vec3::of(thruster.direction.into()) * row[force.start];
             }
         }
     }
 
-    pub(super) fn publish_vehicles(&mut self, row: &mut [f64]) {
+    pub(super) fn publish_vehicles(&mut self, row: &mut [T]) {
         for (robot, signals) in self.scenario.vehicles() {
             let (tree, base) = (&self.plant.tree, robot.arm.links.start);
             let whole = locked_inertia(tree, &mut self.ws.kernels, (&self.state.q, &self.state.v), base);
@@ -48,8 +48,8 @@ impl PlantBlock {
             let mut momentum = whole.spin;
             for ((wheel, _), own) in robot.vehicle.wheels.iter().zip(&signals.wheels) {
                 let speed = self.state.v[self.plant.axes[own.axis].v];
-                (row[own.speed.start], row[own.momentum.start]) = (speed, wheel.inertia * speed);
-                momentum += Vec3::from(wheel.axis) * (wheel.inertia * speed);
+                (row[own.speed.start], row[own.momentum.start]) = (speed, T::of(wheel.inertia) * speed);
+                momentum += Vec3::of(wheel.axis.into()) * (T::of(wheel.inertia) * speed);
             }
             signals.momentum_to_store.write(row, &momentum.to_array());
         }

@@ -1,4 +1,4 @@
-//! The plots of one robot's drives, flexible links and sensors.
+//! The plots of one robot's drives, control, flexible links and sensors.
 
 use robsim_analysis::summary::Analysis;
 use robsim_analysis::tables::shaft_kinds;
@@ -59,6 +59,41 @@ impl Catalog<'_> {
         let note = "Through this one task, from cold. The verdict has the temperature and the voltage at their worst.";
         self.add_group(format!("Motors of {name}"), note, plans);
         Ok(())
+    }
+
+    /// What estimators and laws make of the robot.
+    pub(super) fn add_findings(&mut self, robot: &RobotInfo) {
+        const MOST_ESTIMATES: usize = 6;
+        let (name, mut plans) = (&robot.name, Vec::new());
+        let is_estimated = |joint: &&JointInfo| self.signals.find(&robot.signal(joint, "estimate/position")).is_ok();
+        let joints: Vec<&JointInfo> = robot.joints.iter().filter(is_estimated).take(MOST_ESTIMATES).collect();
+        for (joint, part) in joints.iter().flat_map(|joint| ["position", "velocity"].map(|part| (joint, part))) {
+            let both = [("true", part.to_owned()), ("estimated", format!("estimate/{part}"))];
+            plans.extend(self.overlaid(
+                &format!("{}: {part}", joint.name),
+                both.map(|(label, own)| (label.into(), robot.signal(joint, &own))),
+            ));
+        }
+        plans.extend(self.of_joints(robot, &joints, "Estimated load", "estimate/load"));
+        plans.extend(
+            self.overlaid("Payload that the law has learnt", [(String::new(), format!("{name}/control/payload"))]),
+        );
+        for (title, letter) in [("Force that the tool exerts", 'f'), ("Torque that the tool exerts", 't')] {
+            plans.extend(self.vector(title, &format!("{name}/control/force/{letter}"), Probe::Value));
+        }
+        if self.summary.analysis == Analysis::Run {
+            self.add_group(format!("What the control of {name} finds"), "", plans);
+        }
+    }
+
+    pub(super) fn add_blocks(&mut self) {
+        let own: Vec<_> =
+            self.signals.iter().filter_map(|info| Some((info.path.strip_prefix("blocks/")?, &info.path))).collect();
+        let own = if self.summary.analysis == Analysis::Run { &own[..] } else { &[] };
+        let chosen = self.choose(own, MOST_SENSORS, "signals of blocks", |_| 0.0);
+        let plans =
+            chosen.into_iter().flat_map(|&(name, path)| self.overlaid(name, [(String::new(), path.clone())])).collect();
+        self.add_group("Your blocks".into(), "", plans);
     }
 
     pub(super) fn add_deflections(&mut self, robot: &RobotInfo) {

@@ -57,7 +57,9 @@ impl<'a> Catalog<'a> {
             catalog.add_vehicle(robot)?;
             catalog.add_deflections(robot);
             catalog.add_sensors(robot);
+            catalog.add_findings(robot);
         }
+        catalog.add_blocks();
         catalog.add_forces()?;
         catalog.add_audit();
         Ok(catalog)

@@ -1,0 +1,41 @@
+//! A plant's state on another number type, and its variables one by one.
+
+use robsim_base::Real;
+use robsim_dynamics::Load;
+
+use super::{Plant, PlantState};
+
+/// One number of a state.
+#[derive(Clone, Copy, Debug)]
+pub enum Variable {
+    /// An entry of `q`, or of `v`.
+    Position(usize),
+    Velocity(usize),
+    /// Of the drive of this link: its name, and its number among those of that name.
+    Drive(usize, &'static str, Option<usize>),
+}
+
+impl<T: Real> Plant<T> {
+    /// `state` on every lane.
+    pub fn state_of(&self, state: &PlantState) -> PlantState<T> {
+        let all = |values: &[f64]| values.iter().copied().map(T::of).collect();
+        let mut own = self.state(all(&state.q), all(&state.v), state.loads.iter().map(Load::of).collect());
+        own.drives = state.drives.iter().map(|drive| drive.on_lanes()).collect();
+        for (own, command) in own.commands.iter_mut().zip(&state.commands) {
+            (own.position, own.trim) = (T::of(command.position), T::of(command.trim));
+        }
+        own
+    }
+
+    /// Shows `visit` each number that the motion depends on, and takes over what it makes of them.
+    pub fn visit(&self, state: &mut PlantState<T>, mut visit: impl FnMut(Variable, &mut T)) {
+        state.q.iter_mut().enumerate().for_each(|(index, own)| visit(Variable::Position(index), own));
+        state.v.iter_mut().enumerate().for_each(|(index, own)| visit(Variable::Velocity(index), own));
+        for (chain, drive) in self.chains.iter().zip(&mut state.drives).filter(|(chain, _)| chain.is_simulated) {
+            chain.visit(drive, |name, number, own| {
+                visit(Variable::Drive(self.axes[chain.axis].link, name, number), own)
+            });
+        }
+        self.adopt(state);
+    }
+}

@@ -1,0 +1,97 @@
+//! Stepping a simulation.
+
+use std::path::PathBuf;
+
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use robsim::LoadOptions;
+
+use crate::arrays::{numbers, shaped};
+use crate::block::{Block, Catcher};
+use crate::errors::{self, raise};
+use crate::scenario::{Blocks, Overrides, load};
+
+/// A scenario under a program's control. `sim[path]` reads a signal, and writes one that nothing else drives.
+#[pyclass(module = "robsim", mapping)]
+pub struct Simulation(robsim::Simulation, Catcher);
+
+/// All of a simulation at one moment.
+#[pyclass(module = "robsim", frozen)]
+pub struct Snapshot(robsim::Simulation, Catcher);
+
+#[pymethods]
+impl Simulation {
+    /// A scenario or a robot, at time zero.
+    #[staticmethod]
+    #[pyo3(signature = (file, *, set=None, blocks=None))]
+    fn load(py: Python<'_>, file: PathBuf, set: Overrides, blocks: Blocks) -> PyResult<Self> {
+        let (scenario, catcher) = load(py, file, (set, blocks), LoadOptions::new())?;
+        let simulation = py.detach(|| robsim::Simulation::new(&scenario));
+        catcher.raise().and(simulation.map(|own| Self(own, catcher)).map_err(raise))
+    }
+
+    /// The block runs from the next step on. Its outputs are among the signals that there are.
+    fn add_block(&mut self, block: &Block) -> PyResult<()> {
+        self.0.add_block(&self.1.block(block)).map_err(raise)
+    }
+
+    /// Takes this many steps. Past the end of the task the joints hold still.
+    #[pyo3(signature = (steps=1))]
+    fn step(&mut self, py: Python<'_>, steps: i64) -> PyResult<()> {
+        const BETWEEN_LOOKS: u64 = 10_000;
+        let mut left = errors::steps(steps)?;
+        while left > 0 {
+            let result = py.detach(|| self.0.step(left.min(BETWEEN_LOOKS)));
+            self.1.raise().and(result.map_err(raise))?;
+            py.check_signals()?;
+            left = left.saturating_sub(BETWEEN_LOOKS);
+        }
+        Ok(())
+    }
+
+    #[getter]
+    fn time(&self) -> f64 {
+        self.0.time()
+    }
+
+    /// The length of the scenario's own run.
+    #[getter]
+    fn duration(&self) -> f64 {
+        self.0.duration()
+    }
+
+    /// The paths of all signals.
+    #[getter]
+    fn signals(&self) -> Vec<&str> {
+        self.0.paths()
+    }
+
+    fn snapshot(&self) -> PyResult<Snapshot> {
+        Ok(Snapshot(self.0.snapshot().map_err(raise)?, self.1.clone()))
+    }
+
+    /// Goes back to a snapshot. From there the simulation repeats itself bit for bit.
+    fn restore(&mut self, snapshot: &Snapshot) {
+        *self = Self(snapshot.0.clone(), snapshot.1.clone());
+    }
+
+    fn __getitem__<'py>(&self, py: Python<'py>, path: &str) -> PyResult<Bound<'py, PyAny>> {
+        let values = self.0.get(path).map_err(raise)?;
+        match values.len() {
+            1 => values[0].into_bound_py_any(py),
+            length => shaped(py, values, None, &[length]).map(Bound::into_any),
+        }
+    }
+
+    fn __setitem__(&mut self, path: &str, value: &Bound<PyAny>) -> PyResult<()> {
+        self.0.set(path, numbers(path, value)?.as_slice()?).map_err(raise)
+    }
+
+    fn __contains__(&self, path: &str) -> bool {
+        self.0.get(path).is_ok()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<robsim.Simulation at {} s>", self.0.time())
+    }
+}

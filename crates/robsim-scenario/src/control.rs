@@ -1,0 +1,102 @@
+//! What a scenario says of control beyond the joints' own controllers: laws of whole arms, estimators, and the user's
+//! own blocks.
+
+use std::sync::Arc;
+
+use robsim_manipulation::estimators::JointDesign;
+use robsim_manipulation::laws::{ArmModel, EffortLaw, MotionLaw, Yielding};
+use robsim_sim::{Foreign, LinearLaw, Signal, Time};
+
+use crate::World;
+
+#[derive(Clone, Debug)]
+pub(crate) struct ArmLaw {
+    pub robot: usize,
+    pub kind: LawKind,
+    pub model: Arc<ArmModel>,
+    pub period: Time,
+    /// Its force sensor, among the world's.
+    pub sensor: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum LawKind {
+    Effort(Arc<EffortLaw>),
+    /// A block of the user's own gives the efforts.
+    External,
+    Motion(Arc<MotionLaw>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Estimator {
+    pub robot: usize,
+    /// Of the joints that it estimates: the link, and the variances of its effort and of its load's change in a step.
+    pub joints: Vec<(usize, [f64; 2])>,
+    /// Among the world's.
+    pub sensors: Vec<usize>,
+    /// Whether the laws take their feedback from it.
+    pub is_in_loop: bool,
+    pub kind: EstimatorKind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum EstimatorKind {
+    /// It is designed once the scenario can be linearised.
+    Joint(Option<Arc<JointDesign>>),
+    Arm(Arc<ArmModel>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum OwnBlock {
+    /// With its output, and if that is delayed, the delay and the signal before it.
+    Linear(LinearLaw, Signal, Option<(Time, Signal)>),
+    /// With its inputs, its outputs and its period.
+    Foreign(Foreign, [Vec<Signal>; 2], Time),
+}
+
+impl OwnBlock {
+    pub fn inputs(&self) -> Vec<Signal> {
+        match self {
+            Self::Linear(law, ..) => law.inputs.iter().map(|own| own.0).collect(),
+            Self::Foreign(_, [inputs, _], _) => inputs.clone(),
+        }
+    }
+
+    pub fn outputs(&self) -> &[Signal] {
+        match self {
+            Self::Linear(_, output, _) => std::slice::from_ref(output),
+            Self::Foreign(_, [_, outputs], _) => outputs,
+        }
+    }
+}
+
+impl ArmLaw {
+    pub fn drives(&self, link: usize) -> bool {
+        self.model.joints.iter().any(|joint| joint.link == link && joint.is_driven)
+    }
+
+    /// Whether it lets the joints be pushed from their commands.
+    pub fn yields(&self) -> bool {
+        match &self.kind {
+            LawKind::Effort(law) => {
+                matches!(**law, EffortLaw::Gravity)
+                    || matches!(**law, EffortLaw::Tool(own) if !matches!(own.yielding, Yielding::No))
+            }
+            _ => false,
+        }
+    }
+}
+
+impl World {
+    pub(crate) fn effort_law(&self, link: usize) -> Option<&ArmLaw> {
+        self.laws.iter().find(|law| !matches!(law.kind, LawKind::Motion(_)) && law.drives(link))
+    }
+
+    pub(crate) fn motion_law(&self, link: usize) -> Option<&ArmLaw> {
+        self.laws.iter().find(|law| matches!(law.kind, LawKind::Motion(_)) && law.drives(link))
+    }
+
+    pub(crate) fn estimator(&self, link: usize) -> Option<&Estimator> {
+        self.estimators.iter().find(|own| own.joints.iter().any(|joint| joint.0 == link))
+    }
+}

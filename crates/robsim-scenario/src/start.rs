@@ -1,0 +1,86 @@
+//! Where a simulation starts: at the beginning of its task or, for a linear model, at rest in any pose.
+
+use robsim_dynamics::{Drives, Tree, Twist, Workspace, link_pose, update_poses};
+use robsim_manipulation::Plan;
+use robsim_model::{Internal, coordinate_starts};
+use robsim_sim::Time;
+
+use crate::blocks::holding::{Place, hand_over};
+use crate::{Scenario, World};
+
+#[derive(Clone, Debug)]
+pub struct Start {
+    pub q: Vec<f64>,
+    pub(crate) v: Vec<f64>,
+    pub(crate) places: Vec<Place>,
+    /// The outside forces of this moment act.
+    pub time: Time,
+    /// Whether steady efforts hold the pose, and all that has no derivative is left out.
+    pub(crate) is_trimmed: bool,
+}
+
+/// Where the objects are before the task, and then through each of its steps.
+pub(crate) fn places_by_step(world: &World, plan: &Plan) -> Vec<Vec<Place>> {
+    let mut all =
+        vec![world.objects.iter().map(|object| Place { holder: None, pose: object.start }).collect::<Vec<_>>()];
+    for segment in &plan.segments {
+        let mut places = all[all.len() - 1].clone();
+        if let Some((object, holder)) = segment.handover {
+            let tree = Tree::new(&world.links, world.gravity, Drives::Ignored);
+            let mut ws = Workspace::new(&tree);
+            update_poses(&tree, &mut ws, &segment.end_q);
+            let tool = |robot: usize| (link_pose(&tree, &ws, world.robots[robot].arm.tool), Twist::zero());
+            places[object] =
+                hand_over(world, &world.objects[object], places[object], holder, tool).unwrap_or(places[object]);
+        }
+        all.push(places);
+    }
+    all
+}
+
+impl Scenario {
+    pub(crate) fn beginning(&self) -> Start {
+        let places = self.world.objects.iter().map(|object| Place { holder: None, pose: object.start }).collect();
+        Start {
+            q: self.plan.start_q.clone(),
+            v: self.plan.start_v.clone(),
+            places,
+            time: Time::ZERO,
+            is_trimmed: false,
+        }
+    }
+
+    /// At rest in the pose that the task commands at each of `times`, with what the tools then hold. Wheels spin on.
+    pub fn at_rest(&self, times: &[Time]) -> Vec<Start> {
+        let (plan, starts, places) =
+            (&self.plan, coordinate_starts(&self.world.links), places_by_step(&self.world, &self.plan));
+        let mut v = vec![0.0; plan.start_v.len()];
+        let wheels =
+            self.world.links.iter().zip(&starts).filter(|(link, _)| link.joint.internal == Some(Internal::Wheel));
+        wheels.for_each(|(_, &(_, own))| v[own] = plan.start_v[own]);
+        let at = |&time: &Time| {
+            let begun = plan.segments.partition_point(|segment| segment.start < time);
+            let segment = begun.checked_sub(1).map(|last| &plan.segments[last]);
+            let mut q = segment.map_or(&plan.start_q, |own| &own.end_q).clone();
+            if let Some((segment, (joints, motion))) =
+                segment.filter(|own| time < own.end).and_then(|own| Some((own, own.motion.as_ref()?)))
+            {
+                joints
+                    .iter()
+                    .zip(motion.sample((time - segment.start).seconds()))
+                    .for_each(|(&link, own)| q[starts[link].0] = own.position);
+            }
+            Start { q, v: v.clone(), places: places[begun].clone(), time, is_trimmed: true }
+        };
+        times.iter().map(at).collect()
+    }
+}
+
+impl Start {
+    /// Whether a linear model would be the same here as at `other`.
+    pub fn is_like(&self, other: &Self, world: &World) -> bool {
+        let holders = |own: &Self| own.places.iter().map(|place| place.holder).collect::<Vec<_>>();
+        let forces = |own: &Self| world.forces.iter().map(|force| force.window.contains(own.time)).collect::<Vec<_>>();
+        self.q == other.q && holders(self) == holders(other) && forces(self) == forces(other)
+    }
+}
