@@ -10,6 +10,7 @@ from pathlib import Path
 import mujoco
 import pinocchio as pin
 import robsim
+from margins import margins_table
 from peers import BATCH, ROBOTS, contests, urdf_of
 from scaling import scaling_table
 from selection import selection_table
@@ -39,7 +40,13 @@ def peer_table() -> str:
     return table(["Work", "Robot", "Peer", "robsim", "The peer", "Ratio", "Two threads"], rows)
 
 
-TABLES = {"machine": machine, "peers": peer_table, "scaling": scaling_table, "selection": selection_table}
+TABLES = {
+    "machine": machine,
+    "peers": peer_table,
+    "scaling": scaling_table,
+    "selection": selection_table,
+    "margins": margins_table,
+}
 
 
 def main() -> None:

@@ -118,9 +118,9 @@ def test_everything_listed_is_sound_and_can_be_copied(robsim_cli, tmp_path):
         copy = tmp_path / ("copy.csv" if entry["kind"] == "parts" else "copy.toml")
         copy.write_text(robsim_cli("list", entry["name"]).stdout, encoding="utf-8")
         assert robsim_cli("check", copy).stdout.endswith("0 errors, 0 warnings.\n")
-        assert robsim_cli("size", copy).returncode == (
-            2 if entry["kind"] == "parts" or entry["name"] == "satellite" else 0
-        )
+        command = "margins" if entry["name"] in ("servo", "noisy-sensor") else "size"
+        is_unfit = entry["kind"] == "parts" or entry["name"] == "satellite"
+        assert robsim_cli(command, copy).returncode == (2 if is_unfit else 0)
 
 
 def test_export_keeps_every_digit_and_keeps_names_from_being_formulas(robsim_cli, scenario, tmp_path):

@@ -81,3 +81,23 @@ def test_a_mimic_joint_with_no_source_is_freed_with_a_warning(tmp_path):
         robot = robsim.Robot.load(tmp_path / "arm.urdf")
     assert robot.nv == 6
     assert any("`elbow_joint` mimics `gone`" in str(warning.message) for warning in caught)
+
+
+@pytest.mark.parametrize("base", ["fixed", "free"])
+@pytest.mark.parametrize("name", ["ur5_robot.urdf", "talos_reduced.urdf", "kinova.urdf", "solo12.urdf", "panda.urdf"])
+def test_the_derivatives_agree(name, base):
+    urdf = next(urdf for urdf in URDFS if urdf.name == name)
+    robot, peer, rng = load_quietly(urdf, base), Peer(urdf, base), np.random.default_rng(4)
+    states = [peer.random_state(rng) for _ in range(3)]
+    batch = robot.inverse_dynamics_derivatives(*map(np.array, zip(*states, strict=True)))
+    for (q, v, a), ours in zip(states, batch, strict=True):
+        full = peer.configuration(q), peer.gearing @ v
+        theirs = pin.computeRNEADerivatives(peer.model, peer.data, *full, peer.gearing @ a)
+        theirs = [peer.gearing.T @ matrix @ peer.gearing for matrix in theirs[:2]] + [peer.mass_matrix(q)]
+        for own, other in zip(ours, theirs, strict=True):
+            assert_close(own, other)
+        if robot.nv == peer.model.nv:
+            tau = peer.inverse_dynamics(q, v, a)
+            theirs = pin.computeABADerivatives(peer.model, peer.data, *full, tau)
+            for own, other in zip(robot.forward_dynamics_derivatives(q, v, tau), theirs, strict=True):
+                assert_close(own, other)

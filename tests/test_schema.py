@@ -75,6 +75,11 @@ PLACES = [
         (f"scenario.robots.*.{key}", ARM + f"robots.arm.base = 'free'\nrobots.arm.{key.replace('*', 'x')}.qqqq = 1")
         for key in ("wheels.*", "thrusters.*", "attitude_hold")
     ],
+    *[(f"scenario.{key}", ARM + f"{key.replace('*', 'x')}.qqqq = 1") for key in ("margins", "identify", "blocks.*")],
+    *[
+        (f"scenario.robots.*.control.{key}", ARM + f"robots.arm.control = {{ law = '{law}', {key}.qqqq = 1 }}")
+        for law, key in [("gravity", "model"), ("lqr", "weights"), ("resolved_rate", "null_space")]
+    ],
     ("robot", "joints = []\nqqqq = 1"),
     ("robot.base", "base.qqqq = 1"),
     ("robot.joints.*", "[[joints]]\nqqqq = 1"),
@@ -92,6 +97,8 @@ PLACES = [
             "drive.friction",
             "drive.bearing",
             "drive.controller",
+            "drive.controller.speed",
+            "drive.controller.feedforward",
             "drive.stage",
             "drive.amplifier",
             "drive.brake",
@@ -114,6 +121,12 @@ def test_the_schema_offers_exactly_the_keys_that_are_read(schema, tmp_path, path
     ("path", "text", "tags"),
     [
         ("task.*", "[[task]]\ndo", "move_joints move_tool joint_rates tool_rates follow grasp release wait"),
+        ("robots.*.estimator", "[robots.arm.estimator]\ntype", "kalman extended"),
+        (
+            "robots.*.control",
+            "[robots.arm.control]\nlaw",
+            "gravity computed_torque lqr operational_space impedance hybrid adaptive external resolved_rate admittance",
+        ),
         ("faults.*", "[[faults]]\ntype", "frozen limp stuck noisy"),
         ("robots.*.sensors.*", "[robots.arm.sensors.x]\ntype", "encoder tachometer current torque force imu"),
     ],

@@ -155,13 +155,13 @@ pub fn fit<P: Problem>(
     let freedom = &loose * loose.transpose();
     let estimate = |own: usize| {
         let within = COVERAGE * variances[own].sqrt();
-        // The share of it that lies in loose combinations may be off by its whole scale.
+        // The share of it that lies in loose combinations may be off by twice its scale.
         let unseen = freedom[(own, own)].sqrt();
-        let is_determined = unseen < 0.02 && within < 2.0 * LOOSEST;
+        let is_determined = unseen < 0.1 && within < 2.0 * LOOSEST;
         let is_tied = |&other: &usize| other != own && !is_determined && freedom[(own, other)].abs() > 0.02 * unseen;
         Estimate {
             value: values[own],
-            within: is_determined.then_some(within.hypot(unseen) * scales[own]),
+            within: is_determined.then_some(within.hypot(2.0 * unseen) * scales[own]),
             confused_with: (0..values.len()).filter(is_tied).collect(),
         }
     };

@@ -115,7 +115,6 @@ impl<'a> Planner<'a> {
         };
         motion.iter().for_each(|(_, trajectory)| self.warn_if_too_brief(trajectory));
         self.append(motion, handover, pause);
-        self.warn_of_unbounded_jump();
         Ok(std::mem::take(&mut self.warnings))
     }
 
@@ -133,26 +132,6 @@ impl<'a> Planner<'a> {
             );
             self.warnings
                 .push(Diagnostic::warning(cause).remedy(format!("set `step` to {} or less", seconds(longest_step))));
-        }
-    }
-
-    fn warn_of_unbounded_jump(&mut self) {
-        let jumping = self
-            .plan
-            .segments
-            .last()
-            .into_iter()
-            .flat_map(|segment| &segment.jumps)
-            .map(|&(link, _)| &self.links[link].joint)
-            .filter(|joint| joint.drive.controller.is_none());
-        if let Some(joint) =
-            jumping.into_iter().find(|joint| joint.limits.effort.is_none() && joint.limits.acceleration.is_none())
-        {
-            let cause = format!(
-                "the command of `{}` jumps and no effort limit holds it back, so its loads only reflect the time step",
-                joint.name
-            );
-            self.warnings.push(Diagnostic::warning(cause).remedy("give it an effort limit, or a smooth motion"));
         }
     }
 

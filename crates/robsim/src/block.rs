@@ -10,13 +10,13 @@ use robsim_sim::Foreign;
 /// use robsim::{Block, LoadOptions, RunOptions, Scenario};
 ///
 /// let law = Block::new("law", |_time, inputs, _state, outputs| {
-///     outputs[0] = inputs[0] - inputs[1];
+///     outputs[0] = 100.0 * (inputs[0] - inputs[1]) - 20.0 * inputs[2];
 ///     Ok(())
 /// })
-/// .inputs(["rig/joints/shaft/command/position", "rig/joints/shaft/position"])
-/// .outputs(["rig/joints/shaft/controller/output"]);
-/// let options = LoadOptions::new().set("robots.rig.drives.shaft.controller.law=external").block(law);
-/// assert!(Scenario::load_with("servo", &options)?.run(RunOptions::new())?.summary().passed());
+/// .inputs(["command/position", "position", "velocity"].map(|end| format!("rotor/joints/shaft/{end}")))
+/// .outputs(["rotor/joints/shaft/controller/output"]);
+/// let options = LoadOptions::new().set("robots.rotor.drives.shaft.controller.law=external").block(law);
+/// assert!(Scenario::load_with("rotor", &options)?.margins(RunOptions::new())?.summary().passed());
 /// # Ok::<(), robsim::Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -29,3 +29,19 @@ fn servos_sensors_flexible_links_and_an_attitude_hold_allocate_nothing() {
     simulation.step(1).unwrap();
     assert_eq!(allocation_counter::measure(|| simulation.step(500).unwrap()).count_total, 0);
 }
+
+#[test]
+fn laws_and_filters_allocate_nothing() {
+    let sensors = ["waist", "shoulder", "elbow", "wrist_roll", "wrist_bend", "flange_roll"]
+        .map(|joint| format!("robots.arm.sensors.{joint} = {{ type = 'encoder', joint = '{joint}', noise = 1e-5 }}"));
+    let filtered = sensors.into_iter().fold(LoadOptions::new(), LoadOptions::set);
+    let filtered = filtered.set("robots.arm.estimator = { type = 'extended', effort_noise = 1 }");
+    let tuned = "robots.rotor.drives.shaft.controller = { law = 'self_tuning', rate = 20 }";
+    for (name, options) in
+        [("unknown-payload", filtered), ("noisy-sensor", LoadOptions::new()), ("rotor", LoadOptions::new().set(tuned))]
+    {
+        let mut simulation = Simulation::new(&Scenario::load_with(name, &options).unwrap()).unwrap();
+        simulation.step(10).unwrap();
+        assert_eq!(allocation_counter::measure(|| simulation.step(400).unwrap()).count_total, 0, "{name}");
+    }
+}

@@ -21,6 +21,8 @@ pub(super) struct Data {
     /// On the simulation's clock.
     pub times: Arc<[f64]>,
     pub steps: usize,
+    /// Over how many samples on either side residuals are averaged.
+    reach: usize,
     pub tape: Arc<Tape>,
     pub series: Vec<Series>,
     /// The links of the joints that no command guides, so that it matters how they start.
@@ -134,6 +136,7 @@ impl Data {
         let mut own = Self {
             times: table.times.iter().map(|own| own - shift).collect(),
             steps: ((last - shift) / step - 1e-6).ceil() as usize + 1,
+            reach: 1,
             tape: Arc::default(),
             series: columns(table, scenario.signals(), &mut warnings)?,
             loose: Vec::new(),
@@ -153,6 +156,17 @@ impl Data {
             own.warnings.push(Diagnostic::warning("neither a task nor a column moves the robot"));
         }
         Ok(Self { tape: Arc::new(tape), ..own })
+    }
+
+    /// The noise of a measured position is largest in the fastest part of its acceleration, and would make every inertia
+    /// seem too small. Overlapping means take that part out.
+    pub fn averaged(&self, residuals: &[f64]) -> Vec<f64> {
+        let mean = |middle: usize| {
+            let near = (middle + 1).saturating_sub(self.reach)..residuals.len().min(middle + self.reach);
+            near.map(|own| residuals[own] * (self.reach - own.abs_diff(middle)) as f64).sum::<f64>()
+                / self.reach.pow(2) as f64
+        };
+        (0..residuals.len()).step_by(self.reach).map(mean).collect()
     }
 
     fn take(&mut self, path: &str) -> Option<Series> {
@@ -229,6 +243,8 @@ impl Data {
             tape.motions.push((link, motion));
         }
         if let Some(spacing) = spacings.iter().copied().reduce(f64::min) {
+            let samples = spacing / (times[times.len() - 1] - times[0]) * times.len() as f64;
+            self.reach = ((2.0 * samples) as usize).min(times.len() / 150).max(1);
             let (joints, bandwidth) = (count(spacings.len(), "joint"), brief(0.25 / spacing));
             self.assumptions.push(format!(
                 "The measured motion of {joints} is played into the model, smoothed to {bandwidth} Hz or less."

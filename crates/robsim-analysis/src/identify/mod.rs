@@ -184,6 +184,7 @@ impl Problem for Bench<'_> {
                 .zip(measured)
                 .for_each(|(value, (measured, &counts))| *value = if counts { *value - measured } else { 0.0 });
         }
+        let all: Vec<Vec<f64>> = all.iter().map(|own| self.data.averaged(own)).collect();
         Ok(Some(all).filter(|all| all.iter().flatten().all(|own| own.is_finite())))
     }
 

@@ -139,7 +139,9 @@ impl Parameter {
         let length = (0.2 * reach).max(own.mass.center.norm()).max(0.05);
         let moving = chain().filter(|link| link.parent.is_some()).map(|link| link.mass.mass).sum::<f64>();
         let (mass, ratio) = (own.mass.mass.max(0.1 * moving).max(1e-3), own.joint.drive.ratio().abs());
-        let (effort, speed) = (effort.max(1e-6), speed.max(1e-3));
+        let inertial =
+            if own.joint.is_axis() { acceleration * scenario.joint_inertia(self.link, scenario.start()) } else { 0.0 };
+        let (effort, speed) = (effort.max(inertial).max(1e-6), speed.max(1e-3));
         let usual = match self.target {
             Target::Mass => mass,
             Target::Center(_) => length,

@@ -17,12 +17,10 @@ fn lags(phase: Option<f64>, delay: Option<f64>) -> [Cell; 2] {
     [Cell::Rounded(phase, "deg", 2), Cell::Rounded(delay.map(|own| 1e3 * own), "ms", 2)]
 }
 
-const FIGURES: [&str; 6] =
-    ["Gain margin", "Gain may rise", "Gain may fall", "Phase margin", "Delay margin", "Peak sensitivity"];
+const FIGURES: [&str; 5] = ["Gain margin", "Lower gain margin", "Phase margin", "Delay margin", "Peak sensitivity"];
 
 fn cells(own: &Figures, is_stable: bool) -> impl Iterator<Item = Cell> {
-    let gains =
-        [own.gain_margin_db.filter(|_| !is_stable), own.upper_gain_margin_db, own.lower_gain_margin_db.map(f64::abs)];
+    let gains = [if is_stable { own.upper_gain_margin_db } else { own.gain_margin_db }, own.lower_gain_margin_db];
     let lags = lags(own.phase_margin_deg, own.delay_margin.filter(|_| is_stable));
     gains.map(decibels).into_iter().chain(lags).chain([decibels(own.peak_sensitivity_db)])
 }
@@ -67,7 +65,11 @@ impl Stability {
     }
 
     fn verdict(&self) -> String {
-        let cases = if self.cases == 1 { String::new() } else { format!(" in all {} cases", self.cases) };
+        let cases = match self.cases {
+            1 => String::new(),
+            2 => " in both cases".into(),
+            count => format!(" in all {count} cases"),
+        };
         match (self.stable, self.passed) {
             (false, _) if self.cases == 1 => "Unstable.".into(),
             (false, _) => format!("Unstable in {} of {} cases.", self.unstable_cases, self.cases),
@@ -89,7 +91,7 @@ impl Stability {
             )
         });
         let note = match self.stable {
-            true => "Each is the worst of all cases. A margin that is not shown has no bound.".into(),
+            true => "Each is the worst of all cases. The gain margins say how far the gain may rise and fall. A margin that is not shown has no bound.".into(),
             false => format!("In {}. An unstable loop's margins only say how far it is to the edge.", self.worst_case),
         };
         Table::new("Margins".into(), &note, &[&["Loop"], &FIGURES[..], &["Bandwidth"]].concat(), rows.collect())

@@ -61,7 +61,7 @@ impl<T: Real> SelfTuner<T> {
                 (libm::exp(-damping * frequency * h), frequency * h * (1.0 - damping * damping).abs().sqrt());
             [-2.0 * decay * if damping < 1.0 { libm::cos(turn) } else { libm::cosh(turn) }, decay * decay].map(T::of)
         });
-        let fit = RecursiveFit::new(first.into_iter().map(T::of).collect(), noise.powi(-2), law.forgetting);
+        let fit = RecursiveFit::new(first.into_iter().map(T::of).collect(), noise, law.forgetting);
         let past = past.chain([LOAD]).map(T::of).collect();
         Self { signals, law, period, limit: T::of(limit), reach: T::of(reach), reference, fit, past, positions: None }
     }
@@ -100,7 +100,7 @@ impl<T: Real> Block<T> for SelfTuner<T> {
 
     fn update(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
         /// Of the first guess at the output's effect. The law divides by that effect.
-        const LEAST_EFFECT: f64 = 1e-3;
+        const LEAST_EFFECT: f64 = 0.2;
         let (n, position) = (self.law.order, self.signals.position.read(row));
         let [first, last] = self.positions.unwrap_or([position; 2]);
         if self.positions.replace([first, position]).is_some() {

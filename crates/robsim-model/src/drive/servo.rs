@@ -54,7 +54,7 @@ pub struct SelfTuning {
 
 impl Default for SelfTuning {
     fn default() -> Self {
-        Self { order: 2, forgetting: 0.995, weight: 0.1, reference: None }
+        Self { order: 2, forgetting: 0.995, weight: 0.3, reference: None }
     }
 }
 

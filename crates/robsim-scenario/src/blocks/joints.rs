@@ -4,7 +4,7 @@ use robsim_base::{Real, Vec3};
 use robsim_dynamics::{Drives, Tree, Workspace, joint_inertias};
 use robsim_manipulation::laws::{Feedback, Goal, Measured, PidLoop, PidSignals, SelfTuner, SelfTunerSignals};
 use robsim_manipulation::{BrakeLogic, CommandSignals};
-use robsim_model::{Applied, Controller, Drive, Law, Pid, SelfTuning, Side};
+use robsim_model::{Applied, Controller, Drive, Law, Pid, SelfTuning, Side, coordinate_starts};
 use robsim_sim::{Sensor, Signal, Switch, Time, WhiteNoise};
 
 use super::{Assembly, sensed};
@@ -56,7 +56,8 @@ impl Scenario {
     }
 
     /// That of the links and the rotor, in the pose `q`.
-    pub(crate) fn joint_inertia(&self, coordinate: usize, q: &[f64]) -> f64 {
+    pub fn joint_inertia(&self, link: usize, q: &[f64]) -> f64 {
+        let coordinate = coordinate_starts(&self.world.links)[link].1;
         let tree = Tree::new(&self.world.links, Vec3::zero(), Drives::Counted);
         let mut inertias = vec![0.0; tree.nv()];
         joint_inertias(&tree, &mut Workspace::new(&tree), q, &mut inertias);
@@ -181,8 +182,7 @@ impl<T: Real> Assembly<'_, T> {
         const LEAST_NOISE: f64 = 1e-7;
         let (scenario, position) = (self.scenario, feedback(self.scenario, axis).position);
         let (drive, period) = (&scenario.world.links[axis.link].joint.drive, scenario.period(controller.rate));
-        let acceleration =
-            1.0 / (drive.output_per()[0] * scenario.joint_inertia(self.places[axis.link].1, &self.start.q));
+        let acceleration = 1.0 / (drive.output_per()[0] * scenario.joint_inertia(axis.link, &self.start.q));
         let sensor = (0..scenario.world.sensors.len())
             .map(|sensor| sensed(scenario, sensor))
             .find(|own| own.reading == position.signal);

@@ -1,12 +1,12 @@
 //! The places at which a scenario's loops are broken.
 
 use robsim_manipulation::laws::Feedback;
-use robsim_model::{Pid, coordinate_starts};
+use robsim_model::Pid;
 use robsim_sim::Signal;
 
+use crate::Scenario;
 use crate::blocks::feedback;
 use crate::control::OwnBlock;
-use crate::{Scenario, Start};
 
 #[derive(Clone, Debug)]
 pub struct Loop {
@@ -63,12 +63,6 @@ impl Scenario {
             Some(Tunable { link: axis.link, pid, feedback: feedback(self, axis), period, sign: drive.ratio().signum() })
         });
         Some(Loop { path: self.signals().channel_at(place)?.path, place, joint, tunable })
-    }
-
-    /// What a joint's controller must put out for a unit of its acceleration, if nothing else counted.
-    pub fn output_per_acceleration(&self, link: usize, start: &Start) -> f64 {
-        let inertia = self.joint_inertia(coordinate_starts(&self.world.links)[link].1, &start.q);
-        self.world.links[link].joint.drive.output_per()[0].abs() * inertia
     }
 
     /// The paths of the commanded and the true positions of the joints that have a loop.

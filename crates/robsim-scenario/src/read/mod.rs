@@ -180,7 +180,6 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         laws: Vec::new(),
         estimators: Vec::new(),
     };
-    let scheduled = faults::read(top, &mut world, step);
     structure::damp_beams(&mut world, &crew.q);
     let task = task::read(top, &world, &crew, folder, step);
     let start = task.as_ref().map_or(&crew.q, |task| &task.plan.start_q);
@@ -198,6 +197,9 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         },
     );
     meshes.finish();
+    // These depend on which joints the laws have given a controller.
+    let scheduled = faults::read(top, &mut world, step);
+    task.iter().flat_map(|task| task.warnings(&world)).for_each(|warning| faults.push(warning));
     robots::check_passive_joints(&world, top, step);
     let mut wiring = Wiring::new(&world, reaction_axes == ReactionAxes::World, &blocks::own_signals(top, foreign));
     let blocks = Arc::new(blocks::read(top, foreign, &mut wiring, step));

@@ -5,7 +5,7 @@ use std::path::Path;
 use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, Location};
 use robsim_formats::toml_file::{Field, Table};
-use robsim_manipulation::{Action, Jump, Plan, Planner};
+use robsim_manipulation::{Action, Jump, Plan, Planner, Segment};
 use robsim_sim::Time;
 
 use super::robots::Crew;
@@ -19,6 +19,8 @@ pub(super) struct Task {
     /// Why the task cannot be sized, if it cannot.
     pub jumps: Vec<Diagnostic>,
     last_step: Option<Location>,
+    /// Of what each step says.
+    subjects: Vec<Location>,
 }
 
 pub(super) fn read(top: &Table, world: &World, crew: &Crew, folder: &Path, step: Time) -> Option<Task> {
@@ -44,6 +46,7 @@ pub(super) fn read(top: &Table, world: &World, crew: &Crew, folder: &Path, step:
         steps: Vec::new(),
         jumps: Vec::new(),
         last_step: fields.last().map(|field| field.location().clone()),
+        subjects: steps.iter().map(|step| step.subject.location().clone()).collect(),
         plan,
     };
     for (step, segment) in steps.into_iter().zip(&task.plan.segments) {
@@ -63,6 +66,22 @@ pub(super) fn read(top: &Table, world: &World, crew: &Crew, folder: &Path, step:
 }
 
 impl Task {
+    /// Of each step in which the command of an ideal joint with no limit jumps.
+    pub fn warnings(&self, world: &World) -> Vec<Diagnostic> {
+        let warning = |(segment, location): (&Segment, &Location)| {
+            let mut joints = segment.jumps.iter().map(|&(link, _)| &world.links[link].joint);
+            let joint = joints.find(|own| {
+                own.drive.controller.is_none() && own.limits.effort.or(own.limits.acceleration).is_none()
+            })?;
+            let cause = format!(
+                "the command of `{}` jumps and no effort limit holds it back, so its loads only reflect the time step",
+                joint.name
+            );
+            Some(Diagnostic::warning(cause).at(location).remedy("give it an effort limit, or a smooth motion"))
+        };
+        self.plan.segments.iter().zip(&self.subjects).filter_map(warning).collect()
+    }
+
     /// A run that outlasts a task which ends in motion has one more jump.
     pub fn settle_end(&mut self, world: &World, duration: Time) {
         if let Some(jump) = self.plan.final_jump.filter(|_| duration > self.plan.end()) {

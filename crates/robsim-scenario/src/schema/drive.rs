@@ -51,7 +51,7 @@ fn controller() -> Value {
         ("speed", or_none(table(&[], speed)), "The inner loop of a cascade."),
         ("order", typed("integer"), "Of a self-tuning controller's model, from 2 to 6."),
         ("forgetting", quantity(), "0.99 remembers 100 samples. The default is 0.995."),
-        ("weight", quantity(), "The cost of a change in the output. The default is 0.1."),
+        ("weight", quantity(), "The cost of a change in the output. The default is 0.3."),
         ("reference", or_none(table(&["bandwidth"], reference)), "The response that it is to give."),
         ("limit", quantity(), "The greatest output."),
         ("feedback", choice(&Side::NAMES.map(|(name, _)| name)), "The side of the gear that it watches."),

@@ -27,8 +27,9 @@ fn means(points: &[Point]) -> Vec<Point> {
 
 pub fn section(own: &Comparison) -> Result<Section, Diagnostic> {
     let ends = |points: &[Point]| [points.first(), points.last()].map(|own| own.map_or(0.0, |own| own.0));
-    let [measured, modelled] =
-        [&own.measured, &own.modelled].map(|values| thinned(own.times.iter().copied().zip(values.iter().copied())));
+    let counted =
+        |values: &[f64]| thinned((0..values.len()).filter(|&at| own.counts[at]).map(|at| (own.times[at], values[at])));
+    let [measured, modelled] = [counted(&own.measured), counted(&own.modelled)];
     let (residuals, time, faint) =
         (own.residuals(), ("Time", Kind::Time.into(), ends(&measured)), Stroke::thin(Color::AXIS));
     let values = own.modelled.iter().zip(&own.counts).filter(|own| *own.1).map(|own| *own.0);

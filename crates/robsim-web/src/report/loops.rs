@@ -35,9 +35,11 @@ fn decibels(gain: Complex) -> f64 {
     20.0 * gain.norm().log10()
 }
 
-/// From well below the first crossover of the gain.
+/// From well below the first crossover of the gain, until the gain has all but gone.
 fn frequencies(own: &LoopCurves) -> [f64; 2] {
-    let [first, last] = [own.response.first(), own.response.last()].map(|own| own.map_or(0.0, |own| decade(own.0)));
+    let is_in_view = |own: &&(f64, Complex)| decibels(own.1) > -80.0;
+    let [first, last] = [own.response.first(), own.response.iter().rfind(is_in_view).or(own.response.last())]
+        .map(|own| own.map_or(0.0, |own| decade(own.0)));
     let unity = own.margins.crossovers.iter().find(|own| own.phase_margin_deg.is_some());
     [unity.map_or(first, |own| first.max(own.frequency.log10() - 2.0)), last]
 }
@@ -66,7 +68,7 @@ fn clipped(line: &[Point], [across, up]: [[f64; 2]; 2]) -> Vec<Vec<Point>> {
 
 fn bode(own: &LoopCurves) -> [Still<'static>; 2] {
     let range = frequencies(own);
-    let shown = || own.response.iter().filter(|own| decade(own.0) >= range[0]);
+    let shown = || own.response.iter().filter(|own| (range[0]..=range[1]).contains(&decade(own.0)));
     let gains: Vec<Point> = shown().map(|&(omega, gain)| (decade(omega), decibels(gain))).collect();
     let mut last = -150.0;
     let unwrapped = |&(omega, gain): &(f64, Complex)| {

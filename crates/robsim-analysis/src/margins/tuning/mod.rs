@@ -41,24 +41,32 @@ const USUAL_GAIN_MARGIN: f64 = 6.0;
 
 /// The bench with the proposed gains, and what they give in each case.
 pub(super) fn tune(stated: &Bench, cases: &[Case], crew: Crew) -> Result<(Bench, Vec<Outcome>, Tuning), Halt> {
-    const MOST_ROUNDS: usize = 8;
+    const MOST_ROUNDS: usize = 14;
     let (scenario, goal) = (asking(&stated.scenario), goal(stated)?);
     let tunables = || stated.loops.iter().enumerate().filter_map(|(own, found)| Some((own, found.tunable?)));
-    let guess = |(_, own): (usize, Tunable)| {
-        let (inertia, omega) = (scenario.output_per_acceleration(own.link, &cases[0].start), goal.bandwidth);
+    let guess = |own: Tunable, omega: f64| {
+        let per_effort = scenario.world.links[own.link].joint.drive.output_per()[0].abs();
+        let inertia = per_effort * scenario.joint_inertia(own.link, &cases[0].start.q);
         (
             own.link,
             Pid { kp: 0.15 * inertia * omega * omega, ki: 0.0, kd: 0.7 * inertia * omega, filter: None, ..own.pid },
         )
     };
-    let (mut bench, mut few) = (with_gains(&scenario, tunables().map(guess))?, vec![0]);
+    let guessed = |omega: f64| with_gains(&scenario, tunables().map(|(_, own)| guess(own, omega)));
+    let (mut bench, mut few) = (guessed(goal.bandwidth)?, vec![0]);
+    // Over the goal's bandwidth, by loop.
+    let mut aims = vec![1.01; stated.loops.len()];
     let mut best: Option<(f64, Bench, Vec<Outcome>)> = None;
+    let mut short: Vec<usize> = Vec::new();
     for round in 0..MOST_ROUNDS {
         let plants = crew.each(&few, |&case| plants(&bench, &cases[case], goal.bandwidth))?;
-        // What the loops do to each other is only seen afterwards, so each round that fails asks a little more.
-        let goal = goal.raised(1.005 + 0.02 * round.saturating_sub(2) as f64);
-        let shaped = crew.each(&tunables().enumerate().collect::<Vec<_>>(), |&(index, (_, own))| {
-            Ok((own.link, shape(&own, &plants.iter().map(|case| &case[index][..]).collect::<Vec<_>>(), goal)))
+        // Each loop changes what the others drive. So after a few rounds those that hold stay, and the rest aim higher.
+        let is_late = round > 2;
+        short.iter().filter(|_| is_late).for_each(|&own| aims[own] *= 1.05);
+        let open: Vec<_> = tunables().enumerate().filter(|(_, (own, _))| !is_late || short.contains(own)).collect();
+        let shaped = crew.each(&open, |&(index, (number, own))| {
+            let plants: Vec<_> = plants.iter().map(|case| &case[index][..]).collect();
+            Ok((own.link, shape(&own, &plants, goal.raised(aims[number], 1.01 + 0.003 * round as f64))))
         })?;
         let shaped: Vec<(usize, Pid)> = shaped.into_iter().filter_map(|(link, own)| Some((link, own?))).collect();
         bench = with_gains(&bench.scenario, shaped.into_iter())?;
@@ -66,12 +74,21 @@ pub(super) fn tune(stated: &Bench, cases: &[Case], crew: Crew) -> Result<(Bench,
         few.extend(tunables().flat_map(|(own, _)| worst_cases(&outcomes, own)));
         few.sort_unstable();
         few.dedup();
-        let score = shortfall(&bench, cases, &outcomes);
+        let shortfalls: Vec<(usize, f64)> =
+            tunables().map(|(own, _)| (own, shortfall(&bench, own, cases, &outcomes))).collect();
+        short = shortfalls.iter().filter(|own| own.1 > 0.0).map(|own| own.0).collect();
+        let score: f64 = shortfalls.iter().map(|own| own.1).sum();
+        let is_stable = outcomes.iter().all(|own| own.is_stable);
         if best.as_ref().is_none_or(|best| score < best.0) {
             best = Some((score, Bench::new(bench.scenario.clone())?, outcomes));
         }
-        if score == 0.0 {
+        if short.is_empty() {
             break;
+        }
+        // Gains that are too low to bear the arm's weight leave nothing to shape.
+        if !is_stable && best.as_ref().is_some_and(|best| best.2.iter().any(|own| !own.is_stable)) && round > 0 {
+            aims.iter_mut().for_each(|aim| *aim *= 1.3);
+            (bench, short) = (guessed(goal.bandwidth * aims[0])?, tunables().map(|own| own.0).collect());
         }
     }
     let (_, bench, outcomes) = best.ok_or(None)?;
@@ -113,12 +130,13 @@ fn with_gains(scenario: &Scenario, gains: impl Iterator<Item = (usize, Pid)>) ->
     Bench::new(scenario.with_links(links))
 }
 
-/// Zero if all is met. Stability counts most, then the margins, and the bandwidth least.
-fn shortfall(bench: &Bench, cases: &[Case], outcomes: &[Outcome]) -> f64 {
+/// Zero if loop `own` meets all. Stability counts most, then the margins, and the bandwidth least.
+fn shortfall(bench: &Bench, own: usize, cases: &[Case], outcomes: &[Outcome]) -> f64 {
     let unstable = outcomes.iter().filter(|own| !own.is_stable).count() as f64;
-    let tuned = |path: &str| bench.loops.iter().any(|own| own.path == path && own.tunable.is_some());
-    let checks = bench.requirements(cases, outcomes).0.into_iter().filter(|own| !own.passed && tuned(&own.signal));
-    1e6 * unstable + checks.map(|own| own.shortfall() * if own.name == "bandwidth" { 1.0 } else { 100.0 }).sum::<f64>()
+    let mut checks = bench.requirements(cases, outcomes).0;
+    checks.retain(|check| !check.passed && check.signal == bench.loops[own].path);
+    1e6 * unstable
+        + checks.iter().map(|own| own.shortfall() * if own.name == "bandwidth" { 1.0 } else { 100.0 }).sum::<f64>()
 }
 
 /// What each loop that can be tuned drives in `case`, over frequency.

@@ -15,8 +15,8 @@ pub(super) struct Goal {
 }
 
 impl Goal {
-    pub fn raised(self, factor: f64) -> Self {
-        Self { bandwidth: self.bandwidth * factor, margins: self.margins.map(|own| own * factor) }
+    pub fn raised(self, bandwidth: f64, factor: f64) -> Self {
+        Self { bandwidth: self.bandwidth * bandwidth, margins: self.margins.map(|own| own * factor) }
     }
 }
 
@@ -41,12 +41,12 @@ impl Sample {
     }
 }
 
-/// For the goal's bandwidth or, if no gains have its margins there, for the highest at which some have.
+/// For the goal's bandwidth or, if no gains have its margins there, for one a little above, or the highest below.
 pub(super) fn shape(own: &Tunable, plants: &[&[Sample]], goal: Goal) -> Option<Pid> {
     const LOWER: f64 = 0.8;
     let at = |bandwidth: f64| best(own, plants, Goal { bandwidth, ..goal });
     let mut nearest: Option<(f64, Pid)> = None;
-    for bandwidth in (0..20).map(|n| goal.bandwidth * LOWER.powi(n)) {
+    for bandwidth in [0, -1, -2, -4].into_iter().chain(1..20).map(|n| goal.bandwidth * LOWER.powi(n)) {
         match at(bandwidth) {
             Some((score, pid)) if score >= 1.0 => {
                 let between = [0.25, 0.5, 0.75].map(|share| bandwidth / LOWER.powf(1.0 - share)).into_iter();

@@ -78,7 +78,7 @@ impl Catalog<'_> {
         plans.extend(
             self.overlaid("Payload that the law has learnt", [(String::new(), format!("{name}/control/payload"))]),
         );
-        for (title, letter) in [("Force that the tool exerts", 'f'), ("Torque that the tool exerts", 't')] {
+        for (title, letter) in [("Outside force on the tool", 'f'), ("Outside torque on the tool", 't')] {
             plans.extend(self.vector(title, &format!("{name}/control/force/{letter}"), Probe::Value));
         }
         if self.summary.analysis == Analysis::Run {
