@@ -254,3 +254,25 @@ def test_the_report_has_the_four_plots(tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert all(f"<b>{title}</b>" in page for title in ["Bode: gain", "Bode: phase", "Nyquist", "Root locus", "Step"])
     assert "peak 1.105 at 1.43" in page
+
+
+@pytest.mark.parametrize("kind", ["type = 'kalman', joint = 'shaft'", "type = 'extended'"])
+@pytest.mark.parametrize("timing", ["", ", delay = '2 ms'", ", rate = 250"])
+def test_an_estimator_is_not_told_of_the_break(scenario, kind, timing):
+    robot = f"sensors.e = {{ type = 'encoder', joint = 'shaft', noise = 1e-3 }}\nestimator = {{ {kind}, effort_noise = 0.5 }}"
+    file = rig(scenario, f"controller = {{ kp = 2000, kd = 100{timing} }}", inertia=30, robot=robot)
+    at_input = robsim.margins(file).summary["loops"][OUTPUT]
+    at_sensor = robsim.margins(file, loops=["rig/sensors/e"]).summary["loops"]["rig/sensors/e"]
+    assert at_input["phase_margin_deg"] == pytest.approx(at_sensor["phase_margin_deg"], abs=0.2)
+    assert at_input["gain_margin_db"] == pytest.approx(at_sensor["gain_margin_db"], abs=0.1)
+
+
+def test_what_is_no_loop_does_not_pass(scenario):
+    with pytest.raises(robsim.InputError, match="nothing reads `rig/joints/shaft/effort`"):
+        robsim.margins("servo", loops=[JOINT + "effort"])
+    with pytest.raises(robsim.InputError, match="nothing reads"):
+        robsim.linearize("servo", JOINT + "motor/voltage", JOINT + "position")
+    clipped = robsim.Block(lambda _, read: min(2000 * (1 - read[0]), 50), JOINT + "position", OUTPUT, state=[])
+    failures = robsim.margins(rig(scenario, "controller.law = 'external'"), blocks=[clipped]).summary["failures"]
+    assert "has no gain at all" in failures[0]
+    assert not robsim.margins(rig(scenario, "controller.kp = 1"), tune=True, bandwidth="5000 Hz").summary["passed"]

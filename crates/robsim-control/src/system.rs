@@ -26,6 +26,14 @@ impl System {
         Self { a: map.view((0, 0), (n, n)).into(), b: map.view((0, n), (n, m)).into(), ..self.clone() }
     }
 
+    /// Takes this for a continuous system, and gives its likeness by Tustin's rule. `None` for a pole at 2/`period`.
+    pub fn bilinear(&self, period: f64) -> Option<Self> {
+        let (identity, half) = (Matrix::identity(self.a.nrows(), self.a.nrows()), &self.a * (0.5 * period));
+        let inverse = (&identity - &half).try_inverse()?;
+        let b = &inverse * &self.b * period;
+        Some(Self { a: &inverse * (identity + half), d: &self.d + &self.c * &b * 0.5, c: &self.c * inverse, b })
+    }
+
     pub fn is_finite(&self) -> bool {
         [&self.a, &self.b, &self.c, &self.d].iter().all(|matrix| matrix.iter().all(|entry| entry.is_finite()))
     }

@@ -50,6 +50,11 @@ pub trait Block<T = f64>: Send + Sync {
         None
     }
 
+    /// Whether it works from what the controllers decide. Then a linear model's inputs are news to it.
+    fn is_observer(&self) -> bool {
+        false
+    }
+
     /// Carries the block's state through the step that ends now. `row` is as it was through that step.
     fn advance(&mut self, _now: Time, _row: &[T]) -> Result<(), Stop> {
         Ok(())

@@ -37,6 +37,8 @@ pub struct LinearModel {
     pub states: Vec<StateName>,
     /// When the number at each tap changes.
     pub samplings: Vec<Sampling>,
+    /// Whether any block reads it.
+    pub is_read: Vec<bool>,
 }
 
 /// A [`Probing`] with the block behind each of its places.
@@ -46,6 +48,8 @@ struct Wired<'a> {
     quiet: Vec<Option<(usize, bool)>>,
     /// Outputs that hold through ticks in which their block does not run.
     held: Vec<usize>,
+    /// For each tap: a place after the row's end that has the number without the input, if there are observers.
+    shadows: Vec<usize>,
 }
 
 fn refusal(stop: Stop) -> Diagnostic {
@@ -95,6 +99,7 @@ impl Scheduler<Dual> {
                 .for_each(|(&place, _)| row[place].value = 0.0);
             for (index, tap) in taps.iter().enumerate().filter(|(index, _)| wired.taps[*index] == source) {
                 returned[index] = row[tap.place];
+                wired.shadows.get(index).into_iter().for_each(|&shadow| row[shadow] = returned[index]);
                 row[tap.place] =
                     input(index) + if tap.is_cut { Dual::of(row[tap.place].value) } else { row[tap.place] };
             }
@@ -106,24 +111,39 @@ impl Scheduler<Dual> {
             Read::Signal(place) => self.row[place],
         };
         let outputs = reads.iter().map(read).collect();
-        self.advance().map_err(refusal)?;
+        let observed = (!wired.shadows.is_empty()).then(|| {
+            let mut row = self.row.clone();
+            taps.iter().zip(&wired.shadows).for_each(|(tap, &shadow)| row[tap.place] = row[shadow]);
+            row
+        });
+        self.advance(observed.as_deref()).map_err(refusal)?;
         Ok(outputs)
     }
 
     /// Of a scheduler that has not been started, and whose blocks are at rest.
     pub fn linearize(mut self, probing: &Probing) -> Result<LinearModel, Diagnostic> {
         let (period, step) = (self.period()?, self.step.0);
+        let has_observers = self.entries.iter().any(|own| own.block.is_observer());
+        let shadows: Vec<usize> = (self.row.len()..).take(if has_observers { probing.taps.len() } else { 0 }).collect();
+        self.row.extend(shadows.iter().map(|_| Dual::zero()));
         let source = |place: usize| self.source(Signal { start: place, width: 1 });
         let slow = self
             .entries
             .iter()
             .filter(|own| matches!(own.block.schedule(), Schedule::Periodic(period) if period > self.step));
         let held = slow.map(|own| own.block.ports()).flat_map(|own| own.outputs.into_iter().chain(own.state_outputs));
+        let mut held: Vec<usize> = held.flat_map(Signal::range).collect();
+        for (tap, &shadow) in probing.taps.iter().zip(&shadows) {
+            held.extend(held.contains(&tap.place).then_some(shadow));
+        }
+        let read: Vec<Signal> = self.entries.iter().flat_map(|own| own.block.ports().inputs).collect();
+        let is_read = probing.taps.iter().map(|tap| read.iter().any(|own| own.range().contains(&tap.place))).collect();
         let wired = Wired {
             probing,
             taps: probing.taps.iter().map(|tap| source(tap.place)).collect(),
             quiet: probing.quiet.iter().copied().map(source).collect(),
-            held: held.flat_map(Signal::range).collect(),
+            held,
+            shadows,
         };
         let sampling = |source: &Option<(usize, bool)>| {
             let [period, first] = source.map_or([self.step, Time::ZERO], |(entry, _)| self.sampling_of(entry));
@@ -153,7 +173,7 @@ impl Scheduler<Dual> {
             ticks.push(self.derivatives(&wired, states.len())?);
             self.probed_tick(&wired, |_| Dual::zero())?;
         }
-        Ok(LinearModel { periodic: Periodic { step: self.step.seconds(), ticks }, states, samplings })
+        Ok(LinearModel { periodic: Periodic { step: self.step.seconds(), ticks }, states, samplings, is_read })
     }
 
     fn derivatives(&self, wired: &Wired, n: usize) -> Result<System, Diagnostic> {

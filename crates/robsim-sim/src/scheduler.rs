@@ -73,13 +73,16 @@ impl<T: Copy> Scheduler<T> {
     }
 
     pub fn tick(&mut self) -> Result<(), Stop> {
-        self.advance()?;
+        self.advance(None)?;
         self.evaluate(|_, _, _| {})
     }
 
-    pub(crate) fn advance(&mut self) -> Result<(), Stop> {
+    /// `observed` is the row as observers are to have it.
+    pub(crate) fn advance(&mut self, observed: Option<&[T]>) -> Result<(), Stop> {
         self.now = self.now + self.step;
-        self.entries.iter_mut().try_for_each(|entry| entry.block.advance(self.now, &self.row))
+        self.entries.iter_mut().try_for_each(|Entry { block, .. }| {
+            block.advance(self.now, observed.filter(|_| block.is_observer()).unwrap_or(&self.row))
+        })
     }
 
     /// `after` is told the number of each entry that has written to the row, and whether that was in an update.

@@ -153,7 +153,9 @@ impl Data {
             ));
         }
         if !has_task && tape.motions.is_empty() && tape.inputs.is_empty() && own.loose.is_empty() {
-            own.warnings.push(Diagnostic::warning("neither a task nor a column moves the robot"));
+            own.warnings.push(Diagnostic::warning("neither a task nor a column moves the robot").remedy(
+                "what was applied to an open loop, such as its voltage, goes in a column `JOINT/controller/output`",
+            ));
         }
         Ok(Self { tape: Arc::new(tape), ..own })
     }

@@ -125,7 +125,13 @@ impl Identification {
             .iter()
             .all(|own| own.within.is_none())
             .then(|| "the data determine none of the figures".to_owned());
-        let failures: Vec<String> = unsettled.into_iter().chain(unseen).collect();
+        let is_unexplained = |own: &Comparison| {
+            rms(own.residuals().into_iter().map(|own| own.1)) > 0.7 * rms(own.counted().map(|at| own.measured[at]))
+        };
+        let unexplained = after.iter().all(is_unexplained).then_some({
+            "the model explains next to nothing of the data: check the columns' signs and units, and that no angle wraps round"
+        });
+        let failures: Vec<String> = unsettled.into_iter().chain(unseen).chain(unexplained.map(Into::into)).collect();
         let interval =
             "An interval holds the true value 19 times in 20, if all that is not fitted is right.".to_owned();
         Self {

@@ -11,7 +11,7 @@ mod tuning;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use robsim_base::{Diagnostic, parallel};
-use robsim_control::{Complex, Lifted, Margins, Sampling, sweep};
+use robsim_control::{Complex, Lifted, Margins, Response, Sampling, sweep};
 use robsim_scenario::{Linearizer, Loop, Scenario};
 use robsim_sim::{LinearModel, Read, Tap};
 
@@ -28,6 +28,8 @@ struct Outcome {
     least_stable: Option<Complex>,
     /// Of each loop.
     margins: Vec<Margins>,
+    /// In hertz: how far up its gain is known, which is zero if it has none at all.
+    reaches: Vec<f64>,
 }
 
 /// A scenario with the loops that are to be broken.
@@ -60,6 +62,10 @@ pub fn margins(
 
 fn analyse(scenario: &Scenario, with_curves: bool, crew: Crew) -> Result<(Stability, Vec<LoopCurves>), Halt> {
     let (bench, cases) = (Bench::new(scenario.clone())?, cases::all(scenario)?);
+    if !scenario.margins.loops.is_empty() {
+        let mut loops = bench.loops.iter().zip(bench.model(&cases[0], &[], &[])?.is_read);
+        loops.try_for_each(|(own, is_read)| if is_read { Ok(()) } else { Err(model::unread(&own.path)) })?;
+    }
     let (bench, outcomes, tuning) = match scenario.margins.tune {
         true => tuning::tune(&bench, &cases, crew).map(|(bench, outcomes, own)| (bench, outcomes, Some(own)))?,
         false => crew.each(&cases, |case| bench.outcome(case)).map(|outcomes| (bench, outcomes, None))?,
@@ -101,9 +107,9 @@ impl Bench {
         let (loops, payloads) = (scenario.loops(), &scenario.margins.payloads);
         if loops.is_empty() {
             let fault = Diagnostic::error(format!("`{}` has no loop to break", scenario.manifest.name));
-            return Err(
-                fault.remedy("give a joint's drive a `controller`, or a robot a `control`; see `robsim list servo`")
-            );
+            return Err(fault.remedy(
+                "give a joint's drive a `controller`, or a robot a law that gives efforts; see `robsim list servo`",
+            ));
         }
         let payloads: Vec<Option<f64>> =
             payloads.iter().copied().map(Some).chain(payloads.is_empty().then_some(None)).collect();
@@ -135,6 +141,11 @@ impl Bench {
         let system = self.lifted(case, &[])?;
         let responses = sweep(&system, self.loops.len());
         let margins = responses.iter().enumerate().map(|(own, response)| response.margins(&system, own)).collect();
-        Ok(Outcome { is_stable: system.is_stable(), least_stable: system.least_stable(), margins })
+        let reach = |(own, response): (usize, &Response)| match response.0.iter().any(|point| point.1.norm() > 1e-12) {
+            true => system.nyquist(own) / std::f64::consts::TAU,
+            false => 0.0,
+        };
+        let reaches = responses.iter().enumerate().map(reach).collect();
+        Ok(Outcome { is_stable: system.is_stable(), least_stable: system.least_stable(), margins, reaches })
     }
 }

@@ -48,6 +48,11 @@ fn places(scenario: &Scenario, patterns: &[String]) -> Result<Vec<(String, usize
     Ok(all)
 }
 
+pub(super) fn unread(path: &str) -> Diagnostic {
+    Diagnostic::error(format!("nothing reads `{path}`, so no input can enter there and no loop passes through it"))
+        .remedy("name a controller's output, a command, an outside force, or a sensor that a controller reads")
+}
+
 pub fn linear_model(scenario: &Scenario, request: &ModelRequest) -> Result<NamedSystem, Diagnostic> {
     if !(0.0..=scenario.duration.seconds()).contains(&request.time) {
         return Err(Diagnostic::error(format!(
@@ -69,13 +74,17 @@ pub fn linear_model(scenario: &Scenario, request: &ModelRequest) -> Result<Named
     }
     let cut = places(scenario, &[around, &request.cut].concat())?;
     let all = inputs.iter().chain(cut.iter().filter(|own| !inputs.contains(own)));
-    let taps = all.map(|own| Tap { place: own.1, is_cut: cut.contains(own) }).collect();
+    let taps = all.clone().map(|own| Tap { place: own.1, is_cut: cut.contains(own) }).collect();
     let reads = outputs
         .iter()
         .enumerate()
         .map(|(index, own)| if around.is_empty() { Read::Signal(own.1) } else { Read::Returned(index) });
     let (linearizer, start) = (Linearizer::new(scenario, None)?, scenario.at_rest(&[Time::from_seconds(request.time)]));
     let model = linearizer.at(&start[0], taps, reads.collect())?;
+    let named = [around, &request.inputs, &request.cut].concat();
+    if let Some((own, _)) = all.zip(&model.is_read).find(|(own, is_read)| !**is_read && named.contains(&own.0)) {
+        return Err(unread(&own.0));
+    }
     let (System { a, b, c, d }, sign) = (model.periodic.held(), if around.is_empty() { 1.0 } else { -1.0 });
     let (b, d) = (b.resize_horizontally(inputs.len(), 0.0), d.resize_horizontally(inputs.len(), 0.0));
     let (system, kept) = System { a, b, c: c * sign, d: d * sign }.pruned();

@@ -219,15 +219,28 @@ impl Bench {
         let (mut checks, mut failures) = (Vec::new(), Vec::new());
         for (own, found) in self.loops.iter().enumerate() {
             let is_named = !self.scenario.margins.loops.is_empty();
+            let idle =
+                outcomes.iter().position(|case| case.reaches[own] == 0.0).filter(|_| found.joint.is_some() || is_named);
+            let is_asked = MEASURES.iter().any(|measure| (measure.wanted)(&self.scenario.margins).is_some());
+            // A block of the user's own that is at a limit has no slope, and so would pass for stable.
+            let has_code = !self.scenario.foreign_blocks().is_empty();
+            failures.extend(idle.filter(|_| is_asked || is_named || has_code).map(|case| {
+                let hint =
+                    if has_code { "; if a block is at a limit there, start the robot at its set point" } else { "" };
+                format!("the loop of `{}` has no gain at all in {}{hint}", self.label(own), cases[case].name)
+            }));
             for (measure, case) in MEASURES.iter().zip(worst_cases(outcomes, own)) {
                 let applies = measure.key != "bandwidth" || found.joint.is_some() || is_named;
                 let Some(lower) = (measure.wanted)(&self.scenario.margins).filter(|_| applies) else { continue };
                 let (worst, is_stable) = ((measure.of)(&outcomes[case].margins[own]), outcomes[case].is_stable);
-                let passed = is_stable && worst.is_none_or(|own| own.abs() >= lower);
+                // No bandwidth is known beyond half the rate of sampling.
+                let worst = worst
+                    .or(Some(outcomes[case].reaches[own]).filter(|&own| measure.key == "bandwidth" && own < lower));
+                let passed = is_stable && idle.is_none() && worst.is_none_or(|own| own.abs() >= lower);
                 checks.push(Requirement { name: measure.key, signal: found.path.clone(), passed, lower, worst });
                 let [worst, lower] = [worst.unwrap_or(0.0).abs(), lower]
                     .map(|own| format!("{} {}", brief(own * measure.unit.1), measure.unit.0));
-                failures.extend((is_stable && !passed).then(|| {
+                failures.extend((is_stable && idle.is_none() && !passed).then(|| {
                     format!(
                         "the {} of `{}` is {worst} in {}, and {lower} is asked for",
                         measure.noun,
@@ -333,6 +346,11 @@ impl Stability {
 fn assumptions(bench: &Bench, left_out: &[&str], tuning: Option<&Tuning>) -> Vec<String> {
     let mut all =
         vec!["The motion is small, about rest in each pose. Each loop is broken with the others closed.".into()];
+    let asked = MEASURES.iter().filter_map(|Measure { noun, unit, wanted, .. }| {
+        Some(format!("a {noun} of {} {}", brief(wanted(&bench.scenario.margins)? * unit.1), unit.0))
+    });
+    let asked = asked.collect::<Vec<_>>().join(", ");
+    all.extend((!asked.is_empty() && tuning.is_none()).then(|| format!("Asked for: {asked}.")));
     if !left_out.is_empty() {
         all.push(format!("Left out, as not linear: {}. `robsim run` has these.", left_out.join(", ")));
     }

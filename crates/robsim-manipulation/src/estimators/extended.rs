@@ -201,6 +201,10 @@ impl<T: Real> Block<T> for ArmFilter<T> {
         Ports { inputs, outputs: outputs.flatten().collect(), ..Ports::default() }
     }
 
+    fn is_observer(&self) -> bool {
+        true
+    }
+
     fn schedule(&self) -> Schedule {
         Schedule::Periodic(self.step)
     }

@@ -151,6 +151,10 @@ impl<T: Real> Block<T> for JointFilter<T> {
         }
     }
 
+    fn is_observer(&self) -> bool {
+        true
+    }
+
     fn schedule(&self) -> Schedule {
         Schedule::Periodic(self.step)
     }

@@ -13,7 +13,7 @@ use robsim_physics::EffortLimits;
 use robsim_sim::{Block, LinearModel, Ports, Probing, Read, Schedule, StateName, Stop, Tap, Time};
 
 use crate::blocks::Assembly;
-use crate::control::OwnBlock;
+use crate::control::{EstimatorKind, OwnBlock};
 use crate::wiring::Input;
 use crate::{Scenario, Start, World};
 pub(crate) use filters::design_filters;
@@ -77,7 +77,7 @@ impl Linearizer {
     }
 
     /// `start` is one of [`Scenario::at_rest`], with any `q`.
-    pub fn at(&self, start: &Start, taps: Vec<Tap>, reads: Vec<Read>) -> Result<LinearModel, Diagnostic> {
+    pub fn at(&self, start: &Start, mut taps: Vec<Tap>, reads: Vec<Read>) -> Result<LinearModel, Diagnostic> {
         let (scenario, starts) = (&self.scenario, coordinate_starts(&self.scenario.world.links));
         let mut assembly = Assembly::new(scenario, EffortLimits::Apply, start);
         let written: Vec<_> = scenario.blocks.iter().flat_map(OwnBlock::outputs).collect();
@@ -87,6 +87,14 @@ impl Linearizer {
             commands.filter(|own| own.0.all().iter().all(|own| !written.contains(&own))).collect(),
         )));
         let axes = || scenario.wiring.axes.iter();
+        // A filter of the whole arm reads an output after its delay, so an input that it is not to know of enters there.
+        let is_filtered =
+            |link| scenario.world.estimator(link).is_some_and(|own| matches!(own.kind, EstimatorKind::Arm(_)));
+        let delays =
+            axes().filter(|axis| is_filtered(axis.link)).filter_map(|axis| axis.drive.output.zip(axis.drive.delayed));
+        for (output, delayed) in delays {
+            taps.iter_mut().filter(|tap| tap.place == output.start).for_each(|tap| tap.place = delayed.start);
+        }
         let efforts =
             axes().filter_map(|axis| if let Input::Effort(own) = axis.input { Some(own) } else { axis.drive.output });
         let pushes = written

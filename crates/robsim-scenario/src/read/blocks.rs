@@ -116,7 +116,12 @@ fn linear(field: &Field, wiring: &mut Wiring, step: Time) -> Option<OwnBlock> {
     let (n, period) =
         (b.len(), table.read("rate", |field| period(field, field.positive(Kind::Frequency)?, step)).unwrap_or(step));
     let (a, d) = (Matrix::from_row_slice(n, n, &a.concat()), Matrix::from_element(1, 1, d));
-    let system = System { a, b: Matrix::from_vec(n, 1, b), c: Matrix::from_vec(1, n, c), d }.sampled(period.seconds());
+    let system = System { a, b: Matrix::from_vec(n, 1, b), c: Matrix::from_vec(1, n, c), d };
+    // Under a held input, a lead would keep its whole kick for a sample, however fast its pole.
+    let system = system
+        .bilinear(period.seconds())
+        .filter(|_| system.d[0] != 0.0)
+        .unwrap_or_else(|| system.sampled(period.seconds()));
     let end = |field: &Field| if field.is("none") { Some(f64::NAN) } else { field.quantity(output.kind) };
     let [least, most] = table.read("limits", |field| field.array(end)).unwrap_or([f64::NAN; 2]);
     if least > most || !system.is_finite() {
@@ -162,11 +167,12 @@ pub(super) fn connect(top: &Table, scenario: Scenario) -> Option<Scenario> {
         outputs.chain(efforts).chain(bare_inputs(&scenario.wiring).filter(|own| read.contains(own))).collect();
     let scenario = Arc::new(field.take(design_filters(scenario))?);
     let start = scenario.beginning();
-    let scheduler = field.take(Simulation::assembled(
-        Assembly::new(&scenario, EffortLimits::Apply, &start),
-        &scenario,
-        &Arc::default(),
-    ))?;
+    let scheduler =
+        Simulation::assembled(Assembly::new(&scenario, EffortLimits::Apply, &start), &scenario, &Arc::default());
+    let scheduler = field.take(scheduler.map_err(|fault| match fault.cause.contains("/error`") {
+        true => fault.remedy("a joint's `error` is only reported: read its `command/position` and its `position`"),
+        false => fault,
+    }))?;
     let unfed = needed.into_iter().filter(|&own| scheduler.writer_of(own).is_none()).map(|own| {
         let fault = Diagnostic::error(format!("nothing feeds `{}`", scenario.signals().path_at(own.start)))
             .at(field.location());

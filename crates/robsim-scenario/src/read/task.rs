@@ -5,12 +5,15 @@ use std::path::Path;
 use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, Location};
 use robsim_formats::toml_file::{Field, Table};
+use robsim_manipulation::laws::EffortLaw;
 use robsim_manipulation::{Action, Jump, Plan, Planner, Segment};
+use robsim_model::Pid;
 use robsim_sim::Time;
 
 use super::robots::Crew;
 use super::steps::StepReader;
 use crate::World;
+use crate::control::{ArmLaw, LawKind};
 use crate::manifest::StepInfo;
 
 pub(super) struct Task {
@@ -79,7 +82,21 @@ impl Task {
             );
             Some(Diagnostic::warning(cause).at(location).remedy("give it an effort limit, or a smooth motion"))
         };
-        self.plan.segments.iter().zip(&self.subjects).filter_map(warning).collect()
+        let is_adrift = |&link: &usize| {
+            let is_weightless =
+                |law: &ArmLaw| matches!(&law.kind, LawKind::Effort(own) if matches!(**own, EffortLaw::Gravity));
+            world.effort_law(link).is_some_and(is_weightless)
+                && world.links[link].joint.drive.pid().is_some_and(|pid| *pid == Pid::default())
+        };
+        let adrift = self.plan.segments.iter().zip(&self.subjects).find_map(|(segment, location)| {
+            let link = segment.motion.as_ref()?.0.iter().copied().find(is_adrift)?;
+            let cause = format!(
+                "the law `gravity` only bears the weight, so {} will not follow this step",
+                world.describe_joint(link)
+            );
+            Some(Diagnostic::warning(cause).at(location).remedy("give its drive a `controller` too"))
+        });
+        self.plan.segments.iter().zip(&self.subjects).filter_map(warning).chain(adrift).collect()
     }
 
     /// A run that outlasts a task which ends in motion has one more jump.

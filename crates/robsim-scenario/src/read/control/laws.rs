@@ -51,6 +51,11 @@ pub(super) fn read(field: &Field, robot: usize, world: &mut World, context: &mut
             _ => LawKind::Effort(Arc::new(effort_law(name, &table, &believed, period.seconds())?)),
         })
     })?;
+    if matches!(&kind, LawKind::Motion(own) if own.bandwidth * period.seconds() > 1.0) {
+        let fault =
+            Diagnostic::error("at this `bandwidth` the law would make up more than the whole error in one sample");
+        return field.refuse(fault.remedy("keep it below a sixth of the `rate`"));
+    }
     for joint in believed.model.joints.iter().filter(|joint| joint.is_driven && !is_of_motion) {
         let own = &mut world.links[joint.link].joint;
         let controller = own.drive.controller.get_or_insert(Controller::new(Law::Pid(Pid::default())));
