@@ -10,6 +10,7 @@ from pathlib import Path
 import mujoco
 import pinocchio as pin
 import robsim
+from contact import contact_table
 from margins import margins_table
 from peers import BATCH, ROBOTS, contests, urdf_of
 from scaling import scaling_table
@@ -44,6 +45,7 @@ TABLES = {
     "machine": machine,
     "peers": peer_table,
     "scaling": scaling_table,
+    "contact": contact_table,
     "selection": selection_table,
     "margins": margins_table,
 }

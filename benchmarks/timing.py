@@ -7,11 +7,11 @@ ROUNDS = 100
 SECONDS_PER_TURN = 0.02
 
 
-def side_by_side(*rivals: Callable[[], object]) -> list[float]:
+def side_by_side(*rivals: Callable[[], object], rounds: int = ROUNDS) -> list[float]:
     """The time of one call of each, in its fastest turn: others on the machine can only add to it."""
     calls = [max(1, round(SECONDS_PER_TURN / _turn(rival, 2))) for rival in rivals]
-    rounds = [[_turn(rival, count) for rival, count in zip(rivals, calls, strict=True)] for _ in range(ROUNDS)]
-    return [min(times) for times in zip(*rounds, strict=True)]
+    turns = [[_turn(rival, count) for rival, count in zip(rivals, calls, strict=True)] for _ in range(rounds)]
+    return [min(times) for times in zip(*turns, strict=True)]
 
 
 def _turn(rival: Callable[[], object], calls: int) -> float:

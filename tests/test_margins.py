@@ -259,7 +259,8 @@ def test_the_report_has_the_four_plots(tmp_path):
 @pytest.mark.parametrize("kind", ["type = 'kalman', joint = 'shaft'", "type = 'extended'"])
 @pytest.mark.parametrize("timing", ["", ", delay = '2 ms'", ", rate = 250"])
 def test_an_estimator_is_not_told_of_the_break(scenario, kind, timing):
-    robot = f"sensors.e = {{ type = 'encoder', joint = 'shaft', noise = 1e-3 }}\nestimator = {{ {kind}, effort_noise = 0.5 }}"
+    robot = "sensors.e = { type = 'encoder', joint = 'shaft', noise = 1e-3 }\n"
+    robot += f"estimator = {{ {kind}, effort_noise = 0.5 }}"
     file = rig(scenario, f"controller = {{ kp = 2000, kd = 100{timing} }}", inertia=30, robot=robot)
     at_input = robsim.margins(file).summary["loops"][OUTPUT]
     at_sensor = robsim.margins(file, loops=["rig/sensors/e"]).summary["loops"]["rig/sensors/e"]

@@ -135,7 +135,7 @@ def test_dragging_on_a_plot_moves_the_slider_which_stays_in_sight(visit, pick_an
 def test_keys_step_and_play(visit, pick_and_place):
     page = visit(pick_and_place)
     page.get_by_role("slider").focus()
-    for key, time in [("ArrowRight", 0.005), ("Shift+ArrowRight", 1), ("End", 7.1), ("Shift+ArrowLeft", 6.3)]:
+    for key, time in [("Shift+ArrowRight", 1), ("ArrowRight", 1.005), ("End", 7.1), ("Shift+ArrowLeft", 6.3)]:
         page.keyboard.press(key)
         expect(page.locator(".time")).to_have_text(f"{time:.3f} s")
     page.keyboard.press("Space")

@@ -36,7 +36,7 @@ def keys_at(schema, node, path):
     """The keys that the schema offers at a path, in which * stands for a name or an item."""
     if "$ref" in node:
         return keys_at(schema, schema["definitions"][node["$ref"].split("/")[-1]], path)
-    if choices := node.get("anyOf") or node.get("allOf"):
+    if "properties" not in node and (choices := node.get("anyOf") or node.get("allOf")):
         return set().union(*(keys_at(schema, choice, path) for choice in choices))
     if not path:
         return set(node.get("properties", ()))
@@ -120,7 +120,7 @@ def test_the_schema_offers_exactly_the_keys_that_are_read(schema, tmp_path, path
 @pytest.mark.parametrize(
     ("path", "text", "tags"),
     [
-        ("task.*", "[[task]]\ndo", "move_joints move_tool joint_rates tool_rates follow grasp release wait"),
+        ("task.*", "[[task]]\ndo", "move_joints move_tool joint_rates tool_rates follow grasp release insert unscrew tighten wait"),
         ("robots.*.estimator", "[robots.arm.estimator]\ntype", "kalman extended"),
         (
             "robots.*.control",

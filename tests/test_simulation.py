@@ -193,3 +193,10 @@ def test_a_step_keeps_to_the_acceleration_limit_and_fails_if_it_does_not_arrive(
 def test_only_the_joint_that_steps_is_excused_for_saturating(scenario):
     task = 'joints.elbow.limits.effort = 5\n[[task]]\ndo = "move_joints"\nto.shoulder = 1\nprofile = "step"\ntime = 2'
     assert {breach["joint"] for breach in robsim.run(scenario(ARM + task)).summary["breaches"]} == {"elbow"}
+
+
+@pytest.mark.parametrize("name", ["pick-and-place", "peg-in-hole", "unknown-payload", "noisy-sensor", "free-flyer"])
+def test_many_steps_at_once_give_the_bits_of_a_run(name):
+    sim, run = robsim.Simulation.load(name), robsim.run(name, set={"recording.period": "0.5 s"})
+    sim.step(4000)
+    assert all(np.array_equal(sim[own], run[own][8]) for own in run.signals)

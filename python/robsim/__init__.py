@@ -2,9 +2,11 @@
 
 from robsim._native import (
     Block,
+    Contact,
     InputError,
     InputWarning,
     LinearModel,
+    RayHit,
     Robot,
     Run,
     Simulation,
@@ -21,9 +23,11 @@ from robsim._native import (
 
 __all__ = [
     "Block",
+    "Contact",
     "InputError",
     "InputWarning",
     "LinearModel",
+    "RayHit",
     "Robot",
     "Run",
     "Simulation",

@@ -70,22 +70,42 @@ pub fn jacobian<T: Real>(tree: &Tree<T>, ws: &Workspace<T>, link: usize, matrix:
         #[inline(always)]
         || {
             matrix.fill(T::zero());
-            let mut index = tree.links[link].body;
-            let origin = ws.x_world_body[index] * tree.links[link].x_body_link.position;
-            while index != 0 {
-                let (body, pose) = (&tree.bodies[index], &ws.x_world_body[index]);
-                for (offset, axis) in body.kind.axes().enumerate() {
-                    let direction = pose.rotation.column(axis % 3) * body.multiplier;
-                    let column = match axis < 3 {
-                        true => Twist { linear: direction, angular: Vec3::zero() },
-                        false => Twist { linear: direction.cross(origin - pose.position), angular: direction },
-                    };
+            let origin = ws.x_world_body[tree.links[link].body] * tree.links[link].x_body_link.position;
+            jacobian_columns(
+                (tree, ws),
+                link,
+                origin,
+                #[inline(always)]
+                |coordinate, column| {
                     for (row, entry) in column.to_array().into_iter().enumerate() {
-                        matrix[row * tree.nv() + body.v + offset] += entry;
+                        matrix[row * tree.nv() + coordinate] += entry;
                     }
-                }
-                index = body.parent;
-            }
+                },
+            );
         },
     );
+}
+
+/// Shows each entry of `v` that moves `link`, with the velocity at `origin` that a unit of it gives. A mimic joint's
+/// source comes twice. Follows [`update_poses`].
+#[inline(always)]
+pub fn jacobian_columns<T: Real>(
+    (tree, ws): (&Tree<T>, &Workspace<T>),
+    link: usize,
+    origin: Vec3<T>,
+    mut show: impl FnMut(usize, Twist<T>),
+) {
+    let mut index = tree.links[link].body;
+    while index != 0 {
+        let (body, pose) = (&tree.bodies[index], &ws.x_world_body[index]);
+        for (offset, axis) in body.kind.axes().enumerate() {
+            let direction = pose.rotation.column(axis % 3) * body.multiplier;
+            let column = match axis < 3 {
+                true => Twist { linear: direction, angular: Vec3::zero() },
+                false => Twist { linear: direction.cross(origin - pose.position), angular: direction },
+            };
+            show(body.v + offset, column);
+        }
+        index = body.parent;
+    }
 }

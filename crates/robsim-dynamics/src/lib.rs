@@ -29,8 +29,8 @@ pub use forward::{forward_dynamics, hybrid_dynamics, hybrid_dynamics_with, weigh
 pub use friction::{JointFriction, add_friction};
 pub use integrate::{Integrator, Stages, follow, step};
 pub use inverse::{Load, State, inverse_dynamics};
-pub use kinematics::{jacobian, link_pose, link_velocity, update_poses, update_velocities};
-pub use mass_matrix::{joint_inertias, mass_matrix};
+pub use kinematics::{jacobian, jacobian_columns, link_pose, link_velocity, update_poses, update_velocities};
+pub use mass_matrix::{joint_inertias, mass_entries, mass_matrix};
 pub use momentum::{Totals, totals};
 pub use reactions::{inertial_reading, link_motion, reactions};
 pub use spatial::{Twist, Wrench};

@@ -7,14 +7,23 @@ use crate::{Tree, Twist, Workspace};
 
 /// Writes the whole nv × nv matrix to `matrix`, row by row.
 pub fn mass_matrix<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], matrix: &mut [T]) {
+    mass_entries(tree, ws, q, (matrix, |row, column| row * tree.nv() + column));
+}
+
+/// Writes the entries that need not be zero to where `at` puts each row and column.
+pub fn mass_entries<T: Real>(
+    tree: &Tree<T>,
+    ws: &mut Workspace<T>,
+    q: &[T],
+    (matrix, at): (&mut [T], impl Fn(usize, usize) -> usize + Copy),
+) {
     T::accelerated(
         #[inline(always)]
         || {
-            let nv = tree.nv();
             place(tree, ws, q);
             matrix.fill(T::zero());
-            for coordinate in 0..nv {
-                matrix[coordinate * (nv + 1)] = tree.armature[coordinate];
+            for coordinate in 0..tree.nv() {
+                matrix[at(coordinate, coordinate)] = tree.armature[coordinate];
             }
             for (composite, body) in ws.composite.iter_mut().zip(&tree.bodies) {
                 *composite = body.inertia;
@@ -24,7 +33,7 @@ pub fn mass_matrix<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], matr
                 for (offset, axis) in body.kind.axes().enumerate() {
                     let mut unit = Twist::zero();
                     unit.add_along(axis, body.multiplier);
-                    add_row(tree, ws, (index, offset), composite.momentum(unit), matrix);
+                    add_row(tree, ws, (index, offset), composite.momentum(unit), (matrix, at));
                 }
                 ws.composite[body.parent] =
                     ws.composite[body.parent] + placed!(ws, index, body, |x| composite.carried_in(x));
@@ -81,19 +90,19 @@ fn add_row<T: Real>(
     ws: &Workspace<T>,
     moved: (usize, usize),
     mut wrench: crate::Wrench<T>,
-    matrix: &mut [T],
+    (matrix, at): (&mut [T], impl Fn(usize, usize) -> usize),
 ) {
-    let (nv, row) = (tree.nv(), tree.bodies[moved.0].v + moved.1);
+    let row = tree.bodies[moved.0].v + moved.1;
     let mut index = moved.0;
     while index != 0 {
         let body = &tree.bodies[index];
         for (offset, axis) in body.kind.axes().enumerate() {
             let (column, entry) = (body.v + offset, wrench.to_array()[axis] * body.multiplier);
             if (index, offset) <= moved {
-                matrix[row * nv + column] += entry;
+                matrix[at(row, column)] += entry;
             }
             if (index, offset) < moved {
-                matrix[column * nv + row] += entry;
+                matrix[at(column, row)] += entry;
             }
         }
         wrench = placed!(ws, index, body, |x| wrench.carried_in(x));

@@ -11,6 +11,7 @@ use crate::{State, Tree, Twist, Workspace, Wrench};
 
 /// What an inertial sensor at `point` of `link` reads, in the link's axes: acceleration less gravity, and angular
 /// velocity. Follows [`reactions`].
+#[inline(always)]
 pub fn inertial_reading<T: Real>(tree: &Tree<T>, ws: &Workspace<T>, link: usize, point: Vec3<T>) -> Twist<T> {
     let (x_body_link, Motion { omega, alpha, accel }) =
         (tree.links[link].x_body_link, ws.motions[tree.links[link].body]);
@@ -21,6 +22,7 @@ pub fn inertial_reading<T: Real>(tree: &Tree<T>, ws: &Workspace<T>, link: usize,
 
 /// The acceleration less gravity of the origin of `link`, and its angular acceleration and velocity, in its axes.
 /// Follows [`inverse_dynamics`](crate::inverse_dynamics).
+#[inline(always)]
 pub fn link_motion<T: Real>(tree: &Tree<T>, ws: &Workspace<T>, link: usize) -> [Vec3<T>; 3] {
     let (Twist { linear, angular }, own) = (inertial_reading(tree, ws, link, Vec3::zero()), &tree.links[link]);
     [linear, own.x_body_link.rotation.transpose_mul(ws.motions[own.body].alpha), angular]

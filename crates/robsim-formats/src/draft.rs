@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use robsim_base::display::names;
 use robsim_base::{Diagnostic, Faults, Location, Pose, limits, suggest};
-use robsim_model::{Flexible, Geometry, Joint, Link, MassProperties, Mimic, Robot};
+use robsim_model::{Closure, Flexible, Geometry, Joint, Link, MassProperties, Mimic, Robot};
 
 use crate::plausibility;
 
@@ -57,6 +57,11 @@ pub(crate) struct DraftJoint {
     pub mimic: Option<DraftMimic>,
 }
 
+pub(crate) struct DraftClosure {
+    pub closure: Closure,
+    pub links: [Named; 2],
+}
+
 pub(crate) struct Draft {
     pub name: Named,
     pub links: Vec<DraftLink>,
@@ -64,6 +69,7 @@ pub(crate) struct Draft {
     pub tool: Option<Named>,
     /// Pairs of links that may touch.
     pub exclusions: Vec<[Named; 2]>,
+    pub closures: Vec<DraftClosure>,
 }
 
 /// For each link of a draft, the joint that carries it and that joint's parent link.
@@ -77,6 +83,7 @@ impl Draft {
             joints: Vec::new(),
             tool: None,
             exclusions: Vec::new(),
+            closures: Vec::new(),
         }
     }
 
@@ -110,6 +117,7 @@ impl Draft {
             links: order.iter().zip(&joints).map(link).collect(),
             tool: None,
             exclusions: Vec::new(),
+            closures: Vec::new(),
         };
         resolve_mimics(&mut robot.links, &joints, faults);
         let coordinates = robot.links.iter().filter(|link| link.joint.is_coordinate()).count();
@@ -127,6 +135,11 @@ impl Draft {
             robot.tool = faults.take(robot.find_link(&tool.text).map_err(|fault| fault.at(&tool.location)));
         }
         exclude(&mut robot, &self.exclusions, faults);
+        for DraftClosure { closure, links } in &self.closures {
+            let find = |own: &Named| faults.take(robot.find_link(&own.text).map_err(|fault| fault.at(&own.location)));
+            let links = find(&links[0]).zip(find(&links[1]));
+            robot.closures.extend(links.map(|links| Closure { links: links.into(), ..closure.clone() }));
+        }
         plausibility::check(&robot, &order.iter().map(|&old| &self.links[old]).collect::<Vec<_>>(), faults);
         Some(robot)
     }

@@ -18,6 +18,8 @@ pub struct Arm {
 pub struct Pace {
     pub time: f64,
     pub profile: Profile,
+    /// How long the step goes on after the motion.
+    pub rest: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,13 +87,23 @@ pub enum Action {
     Wait {
         time: f64,
     },
-    /// Takes hold of an object, by its number, and then waits.
-    Grasp {
-        object: usize,
+    /// Switches a job of the arm's gripper on or off, and then waits. Jobs are numbered by whoever does them.
+    Switch {
+        job: usize,
+        is_on: bool,
         time: f64,
     },
-    Release {
-        object: usize,
+    /// Moves a gripper's joint. Its job is on from the end of a closing to the start of an opening.
+    MoveJaws {
+        job: usize,
+        closes: bool,
+        joint: usize,
+        position: f64,
+        time: f64,
+    },
+    /// Has a job on for a time.
+    Work {
+        job: usize,
         time: f64,
     },
 }

@@ -23,8 +23,8 @@ pub struct Segment {
     pub end: Time,
     /// The joints that move, and how. All others hold still.
     pub motion: Option<(Vec<usize>, Trajectory)>,
-    /// An object that changes hands at the start, and the number of the arm that then has it.
-    pub handover: Option<(usize, Option<usize>)>,
+    /// A job that is switched on or off at the start, and one at the end.
+    pub switches: [Option<(usize, bool)>; 2],
     /// Each joint whose command jumps at the start.
     pub jumps: Vec<(usize, Jump)>,
     /// As commanded.
@@ -73,9 +73,9 @@ impl<'a> Planner<'a> {
         Self { links, tree, starts, step, q, v, stated, plan, warnings: Vec::new() }
     }
 
-    /// Plans `action` for `arm`, number `arm_index`, and returns what the user should be warned of.
-    pub fn push(&mut self, (arm_index, arm): (usize, &Arm), action: &Action) -> Result<Vec<Diagnostic>, Diagnostic> {
-        let (mut handover, mut pause) = (None, 0.0);
+    /// Plans `action` for `arm`, and returns what the user should be warned of.
+    pub fn push(&mut self, arm: &Arm, action: &Action) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let (mut switches, mut pause) = ([None; 2], 0.0);
         let motion = match action {
             Action::MoveJoints { goal, values, pace } => {
                 let from: Vec<f64> = values.iter().map(|&(joint, _)| self.position(joint)).collect();
@@ -97,24 +97,30 @@ impl<'a> Planner<'a> {
                 Some((rates.iter().map(|&(joint, _)| joint).collect(), Trajectory::timed(path)))
             }
             Action::MoveTool { goal, axes, steer_orientation, pace } => {
+                pause = pace.rest;
                 Some(self.move_tool(arm, goal, *axes, *steer_orientation, *pace)?)
             }
             Action::ToolRates { rates, axes, steer_orientation, time } => {
                 Some(self.tool_rates(arm, rates, *axes, *steer_orientation, *time)?)
             }
             Action::Follow { samples, ends } => Some((samples.joints.clone(), self.follow(samples, *ends)?)),
-            Action::Wait { time } | Action::Grasp { time, .. } | Action::Release { time, .. } => {
-                pause = *time;
-                handover = match *action {
-                    Action::Grasp { object, .. } => Some((object, Some(arm_index))),
-                    Action::Release { object, .. } => Some((object, None)),
-                    _ => None,
+            &Action::MoveJaws { job, closes, joint, position, time } => {
+                switches[usize::from(closes)] = Some((job, closes));
+                let path = Path::line(&[self.position(joint)], &[position]);
+                Some((vec![joint], Trajectory { path, profile: Profile::Quintic, duration: time }))
+            }
+            &Action::Wait { time } | &Action::Switch { time, .. } | &Action::Work { time, .. } => {
+                pause = time;
+                switches = match *action {
+                    Action::Switch { job, is_on, .. } => [Some((job, is_on)), None],
+                    Action::Work { job, .. } => [Some((job, true)), Some((job, false))],
+                    _ => switches,
                 };
                 None
             }
         };
         motion.iter().for_each(|(_, trajectory)| self.warn_if_too_brief(trajectory));
-        self.append(motion, handover, pause);
+        self.append(motion, switches, pause);
         Ok(std::mem::take(&mut self.warnings))
     }
 
@@ -135,14 +141,9 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn append(
-        &mut self,
-        motion: Option<(Vec<usize>, Trajectory)>,
-        handover: Option<(usize, Option<usize>)>,
-        pause: f64,
-    ) {
+    fn append(&mut self, motion: Option<(Vec<usize>, Trajectory)>, switches: [Option<(usize, bool)>; 2], pause: f64) {
         let start = self.now();
-        let seconds = motion.as_ref().map_or(pause, |(_, trajectory)| trajectory.duration);
+        let seconds = pause + motion.as_ref().map_or(0.0, |(_, trajectory)| trajectory.duration);
         let length = Time::from_seconds(seconds).max(Time(u64::from(motion.is_some()))).rounded_up_to(self.step);
         let (mut first_v, mut last_v) = (vec![0.0; self.v.len()], vec![0.0; self.v.len()]);
         let mut jumps = Vec::new();
@@ -163,7 +164,7 @@ impl<'a> Planner<'a> {
             jumps.extend(self.rate_jumps(&first_v));
             self.v = last_v;
         }
-        self.plan.segments.push(Segment { start, end: start + length, motion, handover, jumps, end_q: self.q.clone() });
+        self.plan.segments.push(Segment { start, end: start + length, motion, switches, jumps, end_q: self.q.clone() });
     }
 
     /// The actuated joints whose rates would jump on the way to `next`.

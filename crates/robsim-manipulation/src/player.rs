@@ -34,17 +34,17 @@ pub struct TaskPlayer {
     plan: Arc<Plan>,
     /// By link.
     commands: Vec<Option<CommandSignals>>,
-    /// By object: 0, or the number of the arm that holds it, counted from 1.
-    holders: Vec<Signal>,
+    /// Each is 1 while its job is on.
+    jobs: Vec<Signal>,
     step: Time,
-    /// How many segments have begun, and how many have ended.
-    begun: usize,
+    /// How many starts and ends of segments have passed, and how many segments have had their last command.
+    passed: usize,
     ended: usize,
 }
 
 impl TaskPlayer {
-    pub fn new(plan: Arc<Plan>, commands: Vec<Option<CommandSignals>>, holders: Vec<Signal>, step: Time) -> Self {
-        Self { plan, commands, holders, step, begun: 0, ended: 0 }
+    pub fn new(plan: Arc<Plan>, commands: Vec<Option<CommandSignals>>, jobs: Vec<Signal>, step: Time) -> Self {
+        Self { plan, commands, jobs, step, passed: 0, ended: 0 }
     }
 
     /// Commands the joints of `segment` as it has them at `elapsed`, or with `stop` holds them there.
@@ -78,7 +78,7 @@ impl<T: Real> Block<T> for TaskPlayer {
         let segments = &self.plan.segments;
         let joints = segments.iter().filter_map(|segment| segment.motion.as_ref()).flat_map(|(joints, _)| joints);
         let commands = joints.filter_map(|&joint| self.commands[joint]).flat_map(|own| own.all());
-        let mut outputs: Vec<Signal> = commands.chain(self.holders.iter().copied()).collect();
+        let mut outputs: Vec<Signal> = commands.chain(self.jobs.iter().copied()).collect();
         outputs.sort_by_key(|signal| signal.start);
         outputs.dedup();
         Ports { outputs, ..Ports::default() }
@@ -90,11 +90,13 @@ impl<T: Real> Block<T> for TaskPlayer {
 
     fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
         let segments = &self.plan.segments;
-        while let Some(segment) = segments.get(self.begun).filter(|segment| segment.start <= now) {
-            if let Some((object, holder)) = segment.handover {
-                row[self.holders[object].start] = T::of(holder.map_or(0.0, |arm| arm as f64 + 1.0));
+        while let Some(segment) =
+            segments.get(self.passed / 2).filter(|own| [own.start, own.end][self.passed % 2] <= now)
+        {
+            if let Some((job, is_on)) = segment.switches[self.passed % 2] {
+                row[self.jobs[job].start] = T::of(is_on.into());
             }
-            self.begun += 1;
+            self.passed += 1;
         }
         // A task that ends in motion keeps its last instant, so that a run which ends with it shows no jolt.
         let lingers = self.plan.final_jump.is_some() && now == self.plan.end();

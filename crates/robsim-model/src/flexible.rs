@@ -7,7 +7,7 @@
 use robsim_base::{Mat3, Pose, Sym3, Vec3};
 
 use crate::drive::figures::figures;
-use crate::{Geometry, Internal, Joint, JointKind, Link, MassProperties, Robot, Shape};
+use crate::{Closure, Geometry, Internal, Joint, JointKind, Link, MassProperties, Robot, Shape};
 
 /// Of Gauss and Legendre on 0 to 1: each place, with its weight.
 const SPRINGS: [(f64, f64); 4] = [
@@ -78,7 +78,16 @@ impl Robot {
         }
         links.iter_mut().flat_map(|link| &mut link.joint.mimic).for_each(|mimic| mimic.source = places[mimic.source]);
         let exclusions = self.exclusions.iter().map(|pair| pair.map(|link| places[link])).collect();
-        (Robot { name: self.name.clone(), links, tool: self.tool.map(|tool| places[tool]), exclusions }, beams)
+        let piece = |link: usize, at: Option<Vec3>| {
+            let beam = beams.iter().find(|beam| beam.link == places[link]).zip(at);
+            beam.map_or(places[link], |(beam, at)| beam.piece_at(at))
+        };
+        let closures = self.closures.iter().map(|own| Closure {
+            links: [piece(own.links[0], Some(own.x_first_joint.position)), piece(own.links[1], own.second_point)],
+            ..own.clone()
+        });
+        let (closures, tool) = (closures.collect(), self.tool.map(|tool| places[tool]));
+        (Robot { name: self.name.clone(), links, tool, exclusions, closures }, beams)
     }
 }
 
@@ -185,7 +194,7 @@ fn sliced(geometry: &Geometry, x_link_beam: &Pose, length: f64) -> Vec<Geometry>
     let cuts: Vec<f64> = [-half].into_iter().chain(inner).chain([half]).collect();
     let slice = |pair: &[f64]| {
         let x_link_shape = geometry.x_link_shape * Pose::at(along * (0.5 * (pair[0] + pair[1])));
-        Some(Geometry { shape: resized(pair[1] - pair[0])?, x_link_shape, color: geometry.color })
+        Some(Geometry { shape: resized(pair[1] - pair[0])?, x_link_shape, ..*geometry })
     };
     cuts.windows(2).filter_map(slice).collect()
 }

@@ -104,6 +104,8 @@ pub struct Joint {
     pub drive: Drive,
     pub mimic: Option<Mimic>,
     pub internal: Option<Internal>,
+    /// Whether it closes a gripper, which presses with its effort limit.
+    pub grips: bool,
 }
 
 impl Joint {
@@ -119,6 +121,7 @@ impl Joint {
             drive: Drive::default(),
             mimic: None,
             internal: None,
+            grips: false,
         }
     }
 

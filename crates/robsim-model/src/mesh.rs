@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use robsim_base::{Sym3, Vec3};
+use robsim_base::{Sets, Sym3, Vec3};
 
 use crate::{Bounds, MassProperties};
 
@@ -23,10 +23,8 @@ impl Mesh {
     ///
     /// So a mesh with a gap is not closed, and neither is one with some triangles inside out.
     pub fn is_closed(&self) -> bool {
-        let welded = self.welded();
         let (mut rising, mut falling) = (Vec::new(), Vec::new());
-        for triangle in &self.triangles {
-            let [a, b, c] = triangle.map(|index| welded[index as usize]);
+        for [a, b, c] in self.welded_triangles() {
             for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
                 if from < to { rising.push((from, to)) } else { falling.push((to, from)) }
             }
@@ -36,32 +34,24 @@ impl Mesh {
         !rising.is_empty() && rising == falling
     }
 
-    /// For each vertex, the first that equals it.
-    fn welded(&self) -> Vec<u32> {
+    /// Each corner is the first vertex that equals it.
+    pub fn welded_triangles(&self) -> Vec<[u32; 3]> {
         let mut firsts = HashMap::new();
-        (0..).zip(&self.vertices).map(|(index, vertex)| *firsts.entry(vertex.key()).or_insert(index)).collect()
+        let first = |(index, vertex): (u32, &Vec3)| *firsts.entry(vertex.key()).or_insert(index);
+        let welded: Vec<u32> = (0..).zip(&self.vertices).map(first).collect();
+        self.triangles.iter().map(|own| own.map(|index| welded[index as usize])).collect()
     }
 
     /// Whether a separate body faces the other way from the rest, as a cavity does, but lies inside none of them.
     pub fn has_stray_cavity(&self) -> bool {
         /// Each cavity is tried against each body.
         const MOST_BODIES: usize = 5000;
-        let mut leaders = self.welded();
-        let leader = |leaders: &mut [u32], mut at: u32| {
-            while leaders[at as usize] != at {
-                leaders[at as usize] = leaders[leaders[at as usize] as usize];
-                at = leaders[at as usize];
-            }
-            at
-        };
-        for triangle in &self.triangles {
-            let [a, b, c] = triangle.map(|corner| leader(&mut leaders, corner));
-            (leaders[b as usize], leaders[c as usize]) = (a, a);
-        }
+        let (mut sets, triangles) = (Sets::new(self.vertices.len()), self.welded_triangles());
+        triangles.iter().for_each(|own| own[1..].iter().for_each(|&other| sets.join(own[0] as usize, other as usize)));
         let mut bodies = HashMap::new();
-        for triangle in &self.triangles {
-            let (first, corners) = (leader(&mut leaders, triangle[0]), triangle.map(|at| self.vertices[at as usize]));
-            let [a, b, c] = corners.map(|corner| corner - self.vertices[first as usize]);
+        for triangle in triangles {
+            let (first, corners) = (sets.leader(triangle[0] as usize), triangle.map(|at| self.vertices[at as usize]));
+            let [a, b, c] = corners.map(|corner| corner - self.vertices[first]);
             let (volume, bounds) =
                 bodies.entry(first).or_insert((0.0, Bounds { lower: corners[0], upper: corners[0] }));
             *volume += a.dot(b.cross(c));

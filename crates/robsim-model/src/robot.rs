@@ -2,7 +2,7 @@
 
 use robsim_base::{Diagnostic, Pose, position_of, suggest};
 
-use crate::{Flexible, Geometry, Joint, JointKind, MassProperties};
+use crate::{Closure, Flexible, Geometry, Joint, JointKind, MassProperties};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
@@ -45,6 +45,7 @@ pub struct Robot {
     pub tool: Option<usize>,
     /// Pairs of links, the earlier first, that are not to be checked against each other for collision.
     pub exclusions: Vec<[usize; 2]>,
+    pub closures: Vec<Closure>,
 }
 
 impl Robot {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use robsim_base::{Pose, Sym3, Vec3};
 
-use crate::{MassProperties, Mesh};
+use crate::{Hole, MassProperties, Material, Mesh};
 
 /// All but a mesh are centred on the origin of their frame. Round shapes lie along z.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +30,7 @@ pub enum Shape {
     Ellipsoid {
         radii: Vec3,
     },
+    Hole(Hole),
     /// Stretched along each axis by `scale`.
     Mesh {
         mesh: Arc<Mesh>,
@@ -45,6 +46,7 @@ impl Shape {
             Self::Capsule { radius, length } => PI * radius * radius * (length + 4.0 / 3.0 * radius),
             Self::Sphere { radius } => 4.0 / 3.0 * PI * radius.powi(3),
             Self::Ellipsoid { radii } => 4.0 / 3.0 * PI * radii.x * radii.y * radii.z,
+            Self::Hole(hole) => hole.unit_solid().mass,
             Self::Mesh { ref mesh, scale } => mesh.unit_solid(scale).mass,
         }
     }
@@ -64,6 +66,7 @@ impl Shape {
             }
             Self::Sphere { radius: r } => round(0.4 * r * r, 0.4 * r * r),
             Self::Ellipsoid { radii: Vec3 { x, y, z } } => Vec3::new(y * y + z * z, x * x + z * z, x * x + y * y) * 0.2,
+            Self::Hole(hole) => return hole.unit_solid().with_mass(mass),
             Self::Mesh { ref mesh, scale } => {
                 let unit = mesh.unit_solid(scale);
                 let density = if unit.mass > 0.0 { mass / unit.mass } else { 0.0 };
@@ -77,7 +80,7 @@ impl Shape {
     pub fn extent(&self, direction: Vec3) -> f64 {
         let Vec3 { x, y, z } = direction;
         match *self {
-            Self::Box { size } => 0.5 * size.dot(Vec3::new(x.abs(), y.abs(), z.abs())),
+            Self::Box { size } | Self::Hole(Hole { size, .. }) => 0.5 * size.dot(Vec3::new(x.abs(), y.abs(), z.abs())),
             Self::Cylinder { radius, length } => radius * x.hypot(y) + 0.5 * length * z.abs(),
             Self::Capsule { radius, length } => radius + 0.5 * length * z.abs(),
             Self::Sphere { radius } => radius,
@@ -96,6 +99,13 @@ pub struct Geometry {
     pub x_link_shape: Pose,
     /// Red, green, blue and opacity, from 0 to 1.
     pub color: Option<[f64; 4]>,
+    pub material: Material,
+}
+
+impl Geometry {
+    pub fn new(shape: Shape, x_link_shape: Pose, color: Option<[f64; 4]>) -> Self {
+        Self { shape, x_link_shape, color, material: Material::default() }
+    }
 }
 
 /// A box along the axes.

@@ -86,6 +86,15 @@ impl<T: Real> Course<T> {
         self.ahead[0].mul_add(T::of(for_position), self.ahead[1].mul_add(T::of(for_velocity), self.start))
     }
 
+    /// Of velocity, once `elapsed` of `h` has.
+    #[inline(always)]
+    pub fn gain(&self, elapsed: f64, h: f64) -> T {
+        let x = elapsed / h;
+        self.start * T::of(elapsed)
+            + self.ahead[0] * T::of(12.0 * x * x * (1.0 - x) / h)
+            + self.ahead[1] * T::of((4.0 * x - 3.0) * x * x)
+    }
+
     /// Position and velocity after `h`, from `q` and `v`.
     #[inline(always)]
     pub fn end(&self, (q, v): (T, T), h: f64) -> (T, T) {

@@ -4,6 +4,7 @@
 
 mod arrays;
 mod block;
+mod contact;
 mod errors;
 mod linear;
 mod robot;
@@ -20,6 +21,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::block::Block;
+    #[pymodule_export]
+    use crate::contact::{Contact, RayHit};
     #[pymodule_export]
     use crate::errors::{InputError, InputWarning, SimulationError};
     #[pymodule_export]

@@ -8,7 +8,8 @@ use robsim::LoadOptions;
 
 use crate::arrays::{numbers, shaped};
 use crate::block::{Block, Catcher};
-use crate::errors::{self, raise};
+use crate::contact::{Contact, RayHit};
+use crate::errors::{self, InputError, raise};
 use crate::scenario::{Blocks, Overrides, load};
 
 /// A scenario under a program's control. `sim[path]` reads a signal, and writes one that nothing else drives.
@@ -64,6 +65,27 @@ impl Simulation {
     #[getter]
     fn signals(&self) -> Vec<&str> {
         self.0.paths()
+    }
+
+    /// The points that bear a load now.
+    fn contacts(&self) -> PyResult<Vec<Contact>> {
+        Ok(self.0.contacts().map_err(raise)?.into_iter().map(Contact).collect())
+    }
+
+    /// Between the shapes of two objects, robots or `ROBOT/LINK`s, or the `floor`. It is negative where they overlap.
+    fn distance(&self, first: &str, second: &str) -> PyResult<f64> {
+        self.0.distance(first, second).map_err(raise)
+    }
+
+    /// What a ray first meets, if anything.
+    fn ray(&self, origin: &Bound<PyAny>, direction: &Bound<PyAny>) -> PyResult<Option<RayHit>> {
+        let three = |name, value| -> PyResult<[f64; 3]> {
+            numbers(name, value)?
+                .as_slice()?
+                .try_into()
+                .map_err(|_| InputError::new_err(format!("`{name}` takes 3 numbers")))
+        };
+        Ok(self.0.ray(three("origin", origin)?, three("direction", direction)?).map_err(raise)?.map(RayHit))
     }
 
     fn snapshot(&self) -> PyResult<Snapshot> {

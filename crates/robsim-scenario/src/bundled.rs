@@ -12,7 +12,7 @@ macro_rules! bundle {
 
 pub const ROBOTS: &[Bundled] = bundle!("puma560", "arm6", "rotor", "satellite");
 pub const SCENARIOS: &[Bundled] =
-    bundle!("pick-and-place", "size-drives", "free-flyer", "servo", "noisy-sensor", "unknown-payload");
+    bundle!("pick-and-place", "peg-in-hole", "size-drives", "free-flyer", "servo", "noisy-sensor", "unknown-payload");
 
 impl Bundled {
     pub fn title(&self) -> &'static str {

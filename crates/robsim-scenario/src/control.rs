@@ -75,6 +75,11 @@ impl ArmLaw {
         self.model.joints.iter().any(|joint| joint.link == link && joint.is_driven)
     }
 
+    /// Whether sizing has it too: without it, the tool would be driven into what it touches.
+    pub fn gives_way_to_force(&self) -> bool {
+        self.sensor.is_some() && matches!(self.kind, LawKind::Motion(_))
+    }
+
     /// Whether it lets the joints be pushed from their commands.
     pub fn yields(&self) -> bool {
         match &self.kind {

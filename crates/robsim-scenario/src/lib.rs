@@ -5,6 +5,7 @@
 
 mod blocks;
 pub mod bundled;
+mod contact;
 mod control;
 mod files;
 mod linear;
@@ -37,7 +38,7 @@ pub use robsim_formats::catalogue::{self, Catalogue};
 pub use robsim_formats::toml_file::quoted;
 pub use robsim_formats::{table, write};
 pub use robsim_physics::EffortLimits;
-pub use simulation::Simulation;
+pub use simulation::{RayHit, Simulation, Touch};
 pub use start::Start;
 pub use tape::Tape;
 pub use terms::{FitTerms, MarginTerms};
@@ -62,6 +63,8 @@ pub struct Scenario {
     pub margins: MarginTerms,
     pub fit: FitTerms,
     blocks: Arc<Vec<control::OwnBlock>>,
+    /// Of each: the robot, the times, and the travel in the tool's frame.
+    insertions: Vec<(usize, [Time; 2], robsim_base::Vec3)>,
     integrator: Integrator,
     plan: Arc<Plan>,
     wiring: Arc<wiring::Wiring>,

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use robsim_base::display::seconds;
-use robsim_base::{Diagnostic, units};
+use robsim_base::{Diagnostic, Pose, Vec3, units};
+use robsim_collision::Ruler;
+use robsim_manipulation::laws::DepthCheck;
 use robsim_manipulation::{CommandSignals, TaskPlayer};
 use robsim_model::coordinate_starts;
 use robsim_physics::EffortLimits;
 use robsim_sim::{Foreign, ForeignBlock, Scheduler, Signal, Stop, Time};
 
 use crate::Scenario;
-use crate::blocks::Assembly;
+use crate::blocks::{Assembly, PlantBlock};
 use crate::control::OwnBlock;
 use crate::read::resolve_foreign;
 use crate::tape::{Tape, TapePlayer};
@@ -22,6 +24,24 @@ pub struct Simulation {
     stop: Option<Stop>,
     /// The name of a block whose state is its own secret.
     hidden: Option<String>,
+}
+
+/// A point of contact, in the world. The normal goes from the first body to the second, on which the force acts.
+#[derive(Clone, Debug)]
+pub struct Touch {
+    pub bodies: [String; 2],
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub force: Vec3,
+    pub depth: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct RayHit {
+    pub body: String,
+    pub distance: f64,
+    pub point: Vec3,
+    pub normal: Vec3,
 }
 
 fn hidden_state(name: &str, what: &str) -> Diagnostic {
@@ -78,8 +98,14 @@ impl Simulation {
         let played = tape.motions.iter().filter_map(|(link, _)| commands[*link].take()).collect();
         let is_taped = |own: &CommandSignals| tape.inputs.iter().any(|input| own.all().contains(&input.0));
         commands.iter_mut().for_each(|own| *own = own.filter(|own| !is_taped(own)));
-        let holders = scenario.wiring.objects.iter().map(|&(_, holder)| holder).collect();
-        assembly.blocks.push(Box::new(TaskPlayer::new(scenario.plan.clone(), commands, holders, scenario.step)));
+        let (jobs, step) = (scenario.wiring.contact.jobs.clone(), scenario.step);
+        assembly.blocks.push(Box::new(TaskPlayer::new(scenario.plan.clone(), commands, jobs, step)));
+        for &(robot, during, travel) in &scenario.insertions {
+            let (tool, robot) =
+                (scenario.wiring.frames[2 * robot + 1].1, scenario.world.robots[robot].arm.name.clone());
+            let (pose, start) = ([tool.position, tool.quaternion], [Vec3::zero(); 2]);
+            assembly.blocks.push(Box::new(DepthCheck { robot, during, travel, pose, step, start }));
+        }
         if !tape.motions.is_empty() || !tape.inputs.is_empty() {
             assembly.blocks.push(Box::new(TapePlayer { tape: tape.clone(), commands: played, step: scenario.step }));
         }
@@ -126,6 +152,12 @@ impl Simulation {
         self.attempt(Scheduler::tick)
     }
 
+    /// What only a reader of the row needs is worked out in the last alone.
+    pub fn ticks(&mut self, count: u64) -> Result<(), Stop> {
+        (1..count).try_for_each(|_| self.attempt(Scheduler::tick_unseen))?;
+        if count > 0 { self.tick() } else { self.status() }
+    }
+
     /// Sets a signal that nothing else drives.
     pub fn write(&mut self, path: &str, values: &[f64]) -> Result<(), Diagnostic> {
         let signal = self.scenario.signals().find(path)?.signal();
@@ -141,6 +173,45 @@ impl Simulation {
         values.iter().try_for_each(|&value| units::sound(value).map(drop))?;
         _ = self.attempt(|scheduler| scheduler.write(signal, values));
         Ok(())
+    }
+
+    fn body_poses(&self) -> Vec<Pose> {
+        self.scheduler.block::<PlantBlock<f64>>().map(PlantBlock::body_poses).unwrap_or_default()
+    }
+
+    /// The points that bear a load in the coming step.
+    pub fn contacts(&self) -> Vec<Touch> {
+        let all = self.scheduler.block::<PlantBlock<f64>>().map(PlantBlock::contacts).unwrap_or_default().into_iter();
+        let named = |robsim_physics::Contact { bodies, point, normal, force, depth }| Touch {
+            bodies: bodies.map(|own| self.scenario.world.body_name(own)),
+            point,
+            normal,
+            force,
+            depth,
+        };
+        all.map(named).collect()
+    }
+
+    /// Each name is an object's, a robot's, `ROBOT/LINK` or `floor`.
+    pub fn distance(&self, names: [&str; 2]) -> Result<f64, Diagnostic> {
+        let (world, poses) = (&self.scenario.world, self.body_poses());
+        Ok(world.distance(
+            &[world.find_solids(names[0])?, world.find_solids(names[1])?],
+            |body| poses[body],
+            &mut Ruler::default(),
+        ))
+    }
+
+    pub fn ray(&self, origin: Vec3, direction: Vec3) -> Result<Option<RayHit>, Diagnostic> {
+        origin.to_array().into_iter().chain(direction.to_array()).try_for_each(|own| units::sound(own).map(drop))?;
+        let direction = direction.normalized().ok_or_else(|| Diagnostic::error("the ray has no direction"))?;
+        let (world, poses) = (&self.scenario.world, self.body_poses());
+        Ok(world.ray(origin, direction, |body| poses[body]).map(|(body, hit)| RayHit {
+            body: world.body_name(body),
+            distance: hit.distance,
+            point: direction.mul_add(hit.distance, origin),
+            normal: hit.normal,
+        }))
     }
 
     /// A run that has stopped stays stopped.

@@ -153,7 +153,7 @@ shapes = [{{ cylinder = {{ radius = {}, length = {} }}, position = [0, 0, {}], c
 fn task(goals: &[String], time: f64) -> String {
     format!(
         "
-# Other steps are move_tool, joint_rates, tool_rates, follow, grasp and release.
+# Other steps are move_tool, joint_rates, tool_rates, follow, grasp, release and insert.
 [[task]]
 do = \"move_joints\"
 to = {{ {} }}

@@ -1,11 +1,9 @@
 //! Where a simulation starts: at the beginning of its task or, for a linear model, at rest in any pose.
 
-use robsim_dynamics::{Drives, Tree, Twist, Workspace, link_pose, update_poses};
-use robsim_manipulation::Plan;
 use robsim_model::{Internal, coordinate_starts};
 use robsim_sim::Time;
 
-use crate::blocks::holding::{Place, hand_over};
+use crate::contact::holds::{Place, first_places, places_by_step};
 use crate::{Scenario, World};
 
 #[derive(Clone, Debug)]
@@ -19,28 +17,9 @@ pub struct Start {
     pub(crate) is_trimmed: bool,
 }
 
-/// Where the objects are before the task, and then through each of its steps.
-pub(crate) fn places_by_step(world: &World, plan: &Plan) -> Vec<Vec<Place>> {
-    let mut all =
-        vec![world.objects.iter().map(|object| Place { holder: None, pose: object.start }).collect::<Vec<_>>()];
-    for segment in &plan.segments {
-        let mut places = all[all.len() - 1].clone();
-        if let Some((object, holder)) = segment.handover {
-            let tree = Tree::new(&world.links, world.gravity, Drives::Ignored);
-            let mut ws = Workspace::new(&tree);
-            update_poses(&tree, &mut ws, &segment.end_q);
-            let tool = |robot: usize| (link_pose(&tree, &ws, world.robots[robot].arm.tool), Twist::zero());
-            places[object] =
-                hand_over(world, &world.objects[object], places[object], holder, tool).unwrap_or(places[object]);
-        }
-        all.push(places);
-    }
-    all
-}
-
 impl Scenario {
     pub(crate) fn beginning(&self) -> Start {
-        let places = self.world.objects.iter().map(|object| Place { holder: None, pose: object.start }).collect();
+        let places = first_places(&self.world);
         Start {
             q: self.plan.start_q.clone(),
             v: self.plan.start_v.clone(),

@@ -7,9 +7,8 @@ use robsim_model::{Internal, coordinate_starts};
 use robsim_physics::Structure;
 
 use crate::World;
-use crate::blocks::holding::{Place, links_with_objects};
+use crate::contact::holds::{Place, links_with_objects, places_by_step};
 use crate::manifest::{PoseInfo, StepInfo, ToolGive};
-use crate::start::places_by_step;
 
 /// Turns each beam's damping ratio into dampers that give it to the beam's first mode in the pose `q`.
 pub(crate) fn damp_beams(world: &mut World, q: &[f64]) {
@@ -63,7 +62,7 @@ pub(crate) fn poses(world: &World, plan: &Plan, steps: &[StepInfo]) -> Vec<PoseI
     };
     let (mut all, mut last) = (vec![describe(None, &plan.start_q, &places[0])], &plan.start_q);
     for (index, (segment, step)) in plan.segments.iter().zip(steps).enumerate() {
-        if (segment.handover.is_some() || segment.end_q != *last)
+        if (segment.switches != [None; 2] || segment.end_q != *last)
             && index.is_multiple_of(steps.len().div_ceil(MOST_POSES))
         {
             all.push(describe(Some(step), &segment.end_q, &places[index + 1]));

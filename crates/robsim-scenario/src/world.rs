@@ -1,11 +1,12 @@
 //! Everything physical in a scenario.
 
 use robsim_base::{Pose, Vec3};
-use robsim_dynamics::{Load, Wrench};
+use robsim_dynamics::{Load, Twist, Wrench};
 use robsim_manipulation::{Arm, HoldLaw};
 use robsim_model::{Beam, Geometry, JointKind, Link, MassProperties, Side};
 use robsim_sim::{Flaws, Shape, Time, Window};
 
+use crate::contact::{Gripper, Spanner, Touching};
 use crate::control::{ArmLaw, Estimator};
 use crate::manifest::{ThrusterInfo, WheelInfo};
 
@@ -15,7 +16,10 @@ pub struct World {
     pub links: Vec<Link>,
     pub robots: Vec<Member>,
     pub(crate) objects: Vec<Object>,
+    pub(crate) touching: Touching,
     pub forces: Vec<Force>,
+    /// Those on objects, which their loads have in the place of links.
+    pub(crate) pushes: Vec<Force>,
     pub gravity: Vec3,
     /// The temperature around the motors.
     pub ambient: f64,
@@ -79,15 +83,20 @@ pub struct Member {
     pub tool_name: String,
     pub beams: Vec<Beam>,
     pub(crate) vehicle: Vehicle,
+    pub(crate) gripper: Gripper,
+    pub(crate) wrench: Option<Spanner>,
+    pub(crate) touches_itself: bool,
 }
 
-/// A rigid body that stays where it is put, unless a tool holds it.
+/// A rigid body.
 #[derive(Clone, Debug)]
 pub(crate) struct Object {
     pub name: String,
-    pub geometry: Geometry,
+    pub visuals: Vec<Geometry>,
+    pub collisions: Vec<Geometry>,
     pub mass: MassProperties,
     pub start: Pose,
+    pub velocity: Twist,
     pub is_fixed: bool,
 }
 

@@ -21,6 +21,8 @@ pub struct Ports {
     pub outputs: Vec<Signal>,
     /// Written by [`Block::publish`], from the block's state alone. A loop through these is no algebraic loop.
     pub state_outputs: Vec<Signal>,
+    /// Those of its `outputs` that it can do without working out.
+    pub reports: Vec<Signal>,
 }
 
 /// A state is named by the place in the row of a signal near it, by a word, and by a number among those of that word.
@@ -67,6 +69,16 @@ pub trait Block<T = f64>: Send + Sync {
     fn publish(&mut self, _row: &mut [T]) {}
 
     fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop>;
+
+    /// [`Block::update`], in a tick in which nobody will look at its [`Ports::reports`].
+    fn update_unseen(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
+        self.update(now, row)
+    }
+
+    /// For a block that can be asked more than its signals say.
+    fn as_any(&self) -> Option<&dyn std::any::Any> {
+        None
+    }
 
     /// A copy with the same state, for a snapshot.
     fn duplicate(&self) -> Box<dyn Block<T>>;

@@ -57,7 +57,7 @@ impl<T: Real> Block<T> for LinearBlock<T> {
     fn ports(&self) -> Ports {
         let [outputs, state_outputs] =
             [self.is_direct(), !self.is_direct()].map(|has| has.then_some(self.output).into_iter().collect());
-        Ports { inputs: self.law.inputs.iter().map(|own| own.0).collect(), outputs, state_outputs }
+        Ports { inputs: self.law.inputs.iter().map(|own| own.0).collect(), outputs, state_outputs, ..Ports::default() }
     }
 
     fn schedule(&self) -> Schedule {

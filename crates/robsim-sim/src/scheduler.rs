@@ -1,6 +1,6 @@
 //! Runs blocks tick by tick, in the order of their wiring.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use robsim_base::Diagnostic;
 
@@ -11,6 +11,8 @@ pub(crate) struct Entry<T> {
     schedule: Schedule,
     /// `None` once it will not run again.
     due: Option<Time>,
+    /// Whether any block reads its reports.
+    is_read: bool,
 }
 
 impl<T> Entry<T> {
@@ -21,7 +23,7 @@ impl<T> Entry<T> {
             Schedule::Periodic(period) => from.rounded_up_to(period),
             Schedule::At(time) => time,
         };
-        Self { block, schedule, due: Some(due) }
+        Self { block, schedule, due: Some(due), is_read: true }
     }
 }
 
@@ -38,6 +40,8 @@ pub struct Scheduler<T = f64> {
     pub(crate) row: Vec<T>,
     pub(crate) step: Time,
     now: Time,
+    /// Whether the row may be looked at after this tick.
+    is_seen: bool,
 }
 
 impl<T: Copy> Scheduler<T> {
@@ -49,7 +53,7 @@ impl<T: Copy> Scheduler<T> {
         step: Time,
     ) -> Result<Self, Diagnostic> {
         let entries = ordered(table, blocks.into_iter().map(|block| Entry::new(block, Time::ZERO)).collect())?;
-        Ok(Self { entries, row, step, now: Time::ZERO })
+        Ok(Self { entries, row, step, now: Time::ZERO, is_seen: true })
     }
 
     /// A block that runs from the next tick on. If it is refused, nothing has changed.
@@ -77,6 +81,14 @@ impl<T: Copy> Scheduler<T> {
         self.evaluate(|_, _, _| {})
     }
 
+    /// A tick after which the row is not looked at before the next.
+    pub fn tick_unseen(&mut self) -> Result<(), Stop> {
+        self.is_seen = false;
+        let result = self.tick();
+        self.is_seen = true;
+        result
+    }
+
     /// `observed` is the row as observers are to have it.
     pub(crate) fn advance(&mut self, observed: Option<&[T]>) -> Result<(), Stop> {
         self.now = self.now + self.step;
@@ -102,7 +114,10 @@ impl<T: Copy> Scheduler<T> {
                 Schedule::Periodic(period) => Some((now + Time(1)).rounded_up_to(period)),
                 Schedule::At(_) => None,
             };
-            entry.block.update(now, &mut self.row)?;
+            match self.is_seen || entry.is_read {
+                true => entry.block.update(now, &mut self.row)?,
+                false => entry.block.update_unseen(now, &mut self.row)?,
+            }
             after(index, true, &mut self.row);
         }
         Ok(())
@@ -115,6 +130,11 @@ impl<T: Copy> Scheduler<T> {
             let is_direct = ports.outputs.iter().any(meets);
             (is_direct || ports.state_outputs.iter().any(meets)).then_some((index, is_direct))
         })
+    }
+
+    /// The first block of this type.
+    pub fn block<B: 'static>(&self) -> Option<&B> {
+        self.entries.iter().find_map(|entry| entry.block.as_any()?.downcast_ref())
     }
 
     /// The block that writes `signal`, if any does.
@@ -130,7 +150,12 @@ impl<T: Copy> Scheduler<T> {
     }
 }
 
-fn ordered<T>(table: &SignalTable, entries: Vec<Entry<T>>) -> Result<Vec<Entry<T>>, Diagnostic> {
+fn ordered<T>(table: &SignalTable, mut entries: Vec<Entry<T>>) -> Result<Vec<Entry<T>>, Diagnostic> {
+    let read: HashSet<usize> =
+        entries.iter().flat_map(|own| own.block.ports().inputs).flat_map(|own| own.range()).collect();
+    for entry in &mut entries {
+        entry.is_read = entry.block.ports().reports.iter().flat_map(|own| own.range()).any(|own| read.contains(&own));
+    }
     let order = order(table, &entries.iter().map(|entry| &*entry.block).collect::<Vec<_>>())?;
     let mut entries: Vec<_> = entries.into_iter().map(Some).collect();
     Ok(order.into_iter().filter_map(|index| entries[index].take()).collect())

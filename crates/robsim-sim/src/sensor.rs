@@ -109,7 +109,7 @@ impl<T: Real> Block<T> for Sensor<T> {
     fn ports(&self) -> Ports {
         let [outputs, state_outputs] =
             [!self.is_early, self.is_early].map(|has| has.then_some(self.output).into_iter().collect());
-        Ports { inputs: vec![self.input], outputs, state_outputs }
+        Ports { inputs: vec![self.input], outputs, state_outputs, ..Ports::default() }
     }
 
     fn schedule(&self) -> Schedule {

@@ -20,6 +20,7 @@
 
 mod block;
 mod catalogue;
+mod contact;
 mod convert;
 mod describe;
 mod error;
@@ -37,6 +38,7 @@ mod summary;
 
 pub use block::Block;
 pub use catalogue::Catalogue;
+pub use contact::{Contact, RayHit};
 pub use convert::RobotFormat;
 pub use error::{Error, ErrorKind, Message, Result};
 pub use linear::{LinearModel, LinearOptions};

@@ -3,7 +3,7 @@
 use robsim_scenario::EffortLimits;
 
 use crate::error::bad;
-use crate::{Block, Error, Result, Scenario, signals};
+use crate::{Block, Contact, Error, RayHit, Result, Scenario, signals};
 
 /// A clone goes on exactly as the original would, unless a block keeps its own state.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ impl Simulation {
 
     /// Takes `steps` steps. Past the end of the task the joints hold still. After an error it stays stopped.
     pub fn step(&mut self, steps: u64) -> Result<()> {
-        (0..steps).try_for_each(|_| self.0.tick()).map_err(Error::stopped)
+        self.0.ticks(steps).map_err(Error::stopped)
     }
 
     /// It runs from the next step on. Its outputs are among the signals that there are.
@@ -49,6 +49,24 @@ impl Simulation {
     pub fn get(&self, path: &str) -> Result<Vec<f64>> {
         self.0.status().map_err(Error::stopped)?;
         signals::read(self.0.scenario().signals(), path, self.0.row())
+    }
+
+    /// The points that bear a load now.
+    pub fn contacts(&self) -> Result<Vec<Contact>> {
+        self.0.status().map_err(Error::stopped)?;
+        Ok(self.0.contacts().into_iter().map(Contact).collect())
+    }
+
+    /// Between the shapes of two objects, robots or `ROBOT/LINK`s, or the `floor`. It is negative where they overlap.
+    pub fn distance(&self, first: &str, second: &str) -> Result<f64> {
+        self.0.status().map_err(Error::stopped)?;
+        self.0.distance([first, second]).map_err(bad)
+    }
+
+    /// A ray that starts inside a shape hits it at once.
+    pub fn ray(&self, origin: [f64; 3], direction: [f64; 3]) -> Result<Option<RayHit>> {
+        self.0.status().map_err(Error::stopped)?;
+        Ok(self.0.ray(origin.into(), direction.into()).map_err(bad)?.map(RayHit))
     }
 
     /// Sets a signal that nothing else drives: a command of a joint that the task leaves alone, or an outside force

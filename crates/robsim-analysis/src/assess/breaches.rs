@@ -3,7 +3,7 @@
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
 use robsim_scenario::Manifest;
-use robsim_scenario::manifest::{JointInfo, RobotInfo};
+use robsim_scenario::manifest::{JointInfo, RobotInfo, Role};
 use robsim_sim::{Channel, SignalTable};
 
 use super::rounding;
@@ -11,6 +11,9 @@ use crate::summary::{Analysis, Breach, Limit};
 
 /// Of each limit of each joint. A joint that chatters would else fill the memory.
 const LISTED: usize = 1000;
+
+/// How near to its stop a joint is on it.
+const AT_STOP: f64 = 1e-7;
 
 pub(super) struct Breaches<'a> {
     manifest: &'a Manifest,
@@ -27,6 +30,9 @@ struct Watch<'a> {
     allowed: [f64; 2],
     /// In a run an actuator cannot pass its limit: the breach is to be held at it.
     saturates: bool,
+    /// Nor can a servo pass its stop. That it starts there is no breach, so this watch begins once it has left.
+    stops: bool,
+    is_armed: bool,
     open: Option<Breach>,
     closed: Vec<Breach>,
     count: usize,
@@ -35,8 +41,10 @@ struct Watch<'a> {
 impl<'a> Breaches<'a> {
     pub fn new(manifest: &'a Manifest, signals: &SignalTable, analysis: Analysis) -> Result<Self, Diagnostic> {
         let mut watches = Vec::new();
-        for (robot, joint) in
-            manifest.robots.iter().flat_map(|robot| robot.joints.iter().map(move |joint| (robot, joint)))
+        for (robot, joint) in manifest
+            .robots
+            .iter()
+            .flat_map(|robot| robot.joints.iter().filter(|joint| !joint.grips).map(move |joint| (robot, joint)))
         {
             let either_way = |size: Option<f64>| size.map(|size| [-size, size]);
             for (limit, signal, bounds) in [
@@ -47,8 +55,15 @@ impl<'a> Breaches<'a> {
             ] {
                 let Some(bounds @ [lower, upper]) = bounds else { continue };
                 let saturates = limit == Limit::Effort && analysis == Analysis::Run && !joint.is_servo();
-                let outwards = if saturates { -1.0 } else { 1.0 };
-                let allowed = [lower - outwards * rounding(lower), upper + outwards * rounding(upper)];
+                let stops =
+                    limit == Limit::Position && analysis == Analysis::Run && (joint.is_servo() || joint.has_fault);
+                let room = |bound: f64| match (saturates, stops) {
+                    (true, _) => -rounding(bound),
+                    (_, true) => -AT_STOP,
+                    _ if limit == Limit::Position && joint.role == Role::Passive => 100.0 * AT_STOP,
+                    _ => rounding(bound),
+                };
+                let allowed = [lower - room(lower), upper + room(upper)];
                 let channel = signals.channel(&robot.signal(joint, signal))?;
                 watches.push(Watch {
                     robot,
@@ -58,6 +73,8 @@ impl<'a> Breaches<'a> {
                     bounds,
                     allowed,
                     saturates,
+                    stops,
+                    is_armed: !stops,
                     open: None,
                     closed: Vec::new(),
                     count: 0,
@@ -74,6 +91,8 @@ impl<'a> Breaches<'a> {
                 .iter()
                 .position(|&is| is)
                 .map(|end| watch.bounds[end]);
+            watch.is_armed |= watch.bounds.iter().all(|bound| (value - bound).abs() > 1e4 * AT_STOP);
+            let passed = passed.filter(|_| watch.is_armed);
             // An actuator that goes from full drive to full braking is still held back.
             let has_ended = |open: &Breach| if watch.saturates { passed.is_none() } else { Some(open.bound) != passed };
             if watch.open.as_ref().is_some_and(has_ended) {
@@ -148,6 +167,7 @@ impl Watch<'_> {
                 "{who} is held back by its effort limit of {} from {first}{often}; `robsim size` gives what it needs",
                 kind.show(worst.bound.abs())
             ),
+            false if self.stops => format!("{who} meets its stop at {} from {first}{often}", kind.show(worst.bound)),
             false => format!(
                 "{who} exceeds its {} limit of {} from {first}{often}, and reaches {} at {}",
                 self.limit.name(),

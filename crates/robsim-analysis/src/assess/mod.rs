@@ -4,6 +4,7 @@ mod arrivals;
 mod audit;
 mod breaches;
 mod checks;
+mod contact;
 mod drives;
 mod loads;
 mod robot;
@@ -19,6 +20,7 @@ use arrivals::Arrival;
 use audit::Auditor;
 use breaches::Breaches;
 use checks::Checker;
+use contact::ContactWatch;
 pub(crate) use drives::DemandSignals;
 pub(crate) use loads::bearing_loads;
 use robot::RobotWatch;
@@ -28,6 +30,7 @@ pub struct Assessor<'a> {
     analysis: Analysis,
     robots: Vec<RobotWatch<'a>>,
     auditor: Option<Auditor>,
+    contact: ContactWatch<'a>,
     /// The sizes of each outside force and torque, with their peaks.
     forces: Vec<[(Channel, f64); 2]>,
     breaches: Breaches<'a>,
@@ -50,6 +53,7 @@ impl<'a> Assessor<'a> {
             analysis,
             robots,
             auditor: Auditor::new(signals),
+            contact: ContactWatch::new(&manifest.contact, signals)?,
             forces,
             breaches: Breaches::new(manifest, signals, analysis)?,
             arrivals: Arrival::all(manifest, signals, analysis)?,
@@ -63,6 +67,7 @@ impl<'a> Assessor<'a> {
         self.robots.iter_mut().for_each(|robot| robot.observe(time, elapsed, row));
         self.auditor.iter_mut().for_each(|auditor| auditor.observe(row));
         self.forces.iter_mut().flatten().for_each(|(channel, peak)| *peak = peak.max(channel.value(row)));
+        self.contact.observe(time, row);
         self.breaches.observe(time, row);
         self.arrivals.iter_mut().for_each(|arrival| arrival.observe(time, row));
         self.checks.iter_mut().for_each(|check| check.observe(time, row));
@@ -93,6 +98,7 @@ impl<'a> Assessor<'a> {
                 format!("the flexible links or gears buckle under their load in the pose at {}", seconds(pose.time))
             }))
             .collect();
+        let contact = self.contact.finish(&mut failures);
         let robots = self.robots.into_iter().map(|robot| robot.finish(&mut failures)).collect();
         let mut assumptions = match self.analysis {
             Analysis::Run => manifest.faults.clone(),
@@ -114,6 +120,7 @@ impl<'a> Assessor<'a> {
             breaches,
             robots,
             forces: manifest.forces.iter().cloned().zip(forces).collect(),
+            contact,
             steps: manifest.steps.clone(),
             poses: manifest.poses.clone(),
             designs: manifest.designs.clone(),

@@ -100,7 +100,7 @@ impl Identification {
     pub(super) fn new(bench: &Bench, fit: &Fit, [before, after]: [&[Comparison]; 2]) -> Self {
         let (manifest, values) =
             (&bench.scenario.manifest, fit.estimates.iter().map(|own| own.value).collect::<Vec<_>>());
-        let stem = format!("robots.{}.", manifest.robots[0].name);
+        let stem = manifest.robots.first().map(|own| format!("robots.{}.", own.name)).unwrap_or_default();
         let found = bench.parameters.iter().zip(&fit.estimates).map(|(own, estimate)| {
             let found = Found {
                 label: own

@@ -1,5 +1,6 @@
 //! `summary.json`. `docs/results.md` describes it for users. All numbers are SI, and peaks are sizes without sign.
 
+mod contact;
 mod drives;
 
 use indexmap::IndexMap;
@@ -7,6 +8,7 @@ use robsim_base::units::Kind;
 use robsim_scenario::manifest::{Design, Mounting, PoseInfo, ReactionAxes, RobotInfo, Role, StepInfo, Travel};
 use serde::{Deserialize, Serialize};
 
+pub use contact::{BodySummary, BoltSummary, ClosureSummary, ContactSummary, PairSummary};
 pub use drives::{Criterion, DriveSummary, Energy, Envelope, Finding, Selection, Shares, Verdict};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,6 +27,8 @@ pub struct Summary {
     pub breaches: Vec<Breach>,
     pub robots: IndexMap<String, RobotSummary>,
     pub forces: IndexMap<String, ForceSummary>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contact: Option<ContactSummary>,
     pub steps: Vec<StepInfo>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub poses: Vec<PoseInfo>,
@@ -360,6 +364,7 @@ impl Summary {
             }
             (Analysis::WorstCase, true) => "every joint has the effort for every motion within the limits",
             (Analysis::WorstCase, false) => "no effort limit is stated, so none was checked",
+            _ if self.robots.is_empty() => "the run is complete",
             (_, true) => "no joint exceeds a limit",
             (_, false) if self.drive_checks(Finding::Passed) > 0 => "no stated limit is exceeded",
             (_, false) => "no stated limit is exceeded, though no joint has an effort limit",

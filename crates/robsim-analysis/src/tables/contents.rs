@@ -3,7 +3,7 @@
 use robsim_base::units::Kind;
 use robsim_scenario::manifest::{Mounting, ReactionAxes, Role};
 
-use super::{Cell, Table, drives, vehicle};
+use super::{Cell, Table, contact, drives, vehicle};
 use crate::summary::{Analysis, JointSummary, RobotSummary, Summary, WorstCase};
 
 /// In the order of reading: what was judged, then what it takes.
@@ -20,6 +20,7 @@ pub(super) fn tables(summary: &Summary) -> Vec<Table> {
         tables.extend([base_motion(name, robot), worst_poses(name, robot), deflections(name, robot)]);
         tables.extend(robot.base.attitude.iter().flat_map(|attitude| vehicle::tables(name, attitude)));
     }
+    tables.extend(summary.contact.iter().flat_map(contact::tables));
     tables.extend([modes(summary), forces(summary)]);
     tables.extend(summary.audit.as_ref().map(vehicle::audit));
     tables.retain(|table| !table.rows.is_empty());

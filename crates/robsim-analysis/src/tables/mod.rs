@@ -1,5 +1,6 @@
 //! Findings as tables for people. The terminal and the report show the same ones.
 
+mod contact;
 mod contents;
 mod digest;
 mod drives;

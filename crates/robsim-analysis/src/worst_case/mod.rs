@@ -26,6 +26,11 @@ pub fn worst_case(
     progress: &(dyn Fn(f64) -> bool + Sync),
 ) -> Result<Option<Summary>, Diagnostic> {
     let (world, manifest) = (&scenario.world, &scenario.manifest);
+    if let Some(name) = world.closed_chain() {
+        let fault =
+            Diagnostic::error(format!("the worst case of a closed chain, such as `{name}` makes, cannot be found"));
+        return Err(fault.remedy("give it a task to be sized for"));
+    }
     let starts = coordinate_starts(&world.links);
     let links = (0..world.links.len()).filter(|&link| world.links[link].joint.is_listed());
     let joints: Vec<(usize, &JointInfo)> = links.zip(manifest.robots.iter().flat_map(|robot| &robot.joints)).collect();
@@ -93,6 +98,7 @@ pub fn worst_case(
         breaches: Vec::new(),
         robots,
         forces: IndexMap::new(),
+        contact: None,
         steps: Vec::new(),
         poses: manifest.poses.clone(),
         designs: Vec::new(),

@@ -45,12 +45,10 @@ impl<T: Real> Pose<T> {
 
 impl<T: Real> Pose<T> {
     /// Its value on one lane.
+    #[inline(always)]
     pub fn lane(&self, lane: usize) -> Pose {
         let Mat3 { x, y, z } = self.rotation;
-        Pose {
-            rotation: Mat3::from_columns(x.lane(lane), y.lane(lane), z.lane(lane)),
-            position: self.position.lane(lane),
-        }
+        Pose { rotation: Mat3::from_rows(x.lane(lane), y.lane(lane), z.lane(lane)), position: self.position.lane(lane) }
     }
 }
 

@@ -101,8 +101,9 @@ impl<T: Real> Vec3<T> {
 
 impl<T: Real> Vec3<T> {
     /// Its value on one lane.
+    #[inline(always)]
     pub fn lane(self, lane: usize) -> Vec3 {
-        self.to_array().map(|own| own.lane(lane)).into()
+        Vec3::new(self.x.lane(lane), self.y.lane(lane), self.z.lane(lane))
     }
 }
 

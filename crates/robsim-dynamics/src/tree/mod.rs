@@ -126,6 +126,11 @@ impl<T: Real> Tree<T> {
         self.armature.len()
     }
 
+    #[inline(always)]
+    pub fn gravity(&self) -> Vec3<T> {
+        self.gravity
+    }
+
     pub fn link_count(&self) -> usize {
         self.links.len()
     }

@@ -1,9 +1,12 @@
 //! `<equality>` and `<contact>`.
 
+use robsim_base::Pose;
+use robsim_model::{Closure, ClosureKind};
+
 use super::Model;
 use super::actuator::Joints;
 use super::defaults::{MAIN, Styled};
-use crate::draft::{Draft, DraftMimic};
+use crate::draft::{Draft, DraftClosure, DraftMimic};
 
 pub(super) fn apply(model: &Model, draft: &mut Draft) {
     let joints = Joints::new(draft);
@@ -12,8 +15,13 @@ pub(super) fn apply(model: &Model, draft: &mut Draft) {
         if equality.flag("active") == Some(false) {
             continue;
         }
-        if element.tag() != "joint" || couple(&equality, &joints, draft).is_none() {
-            model.unused.add("equality constraints that do not make one joint a linear function of another", element);
+        let is_used = match element.tag() {
+            "joint" => couple(&equality, &joints, draft),
+            "connect" | "weld" => close(&equality, draft),
+            _ => None,
+        };
+        if is_used.is_none() {
+            model.unused.add("equality constraints on sites, tendons, stated poses or curves", element);
         }
     }
     for element in model.outline.entries("contact") {
@@ -23,6 +31,22 @@ pub(super) fn apply(model: &Model, draft: &mut Draft) {
             draft.exclusions.push([first, second]);
         }
     }
+}
+
+/// Joins two bodies as they stand at the start.
+fn close(equality: &Styled, draft: &mut Draft) -> Option<()> {
+    let (element, number) = (equality.element(), draft.closures.len() + 1);
+    let links =
+        [element.attribute("body1")?, element.attribute("body2").unwrap_or_else(|| draft.links[0].name.clone())];
+    let (kind, anchor) = match element.tag() {
+        "connect" => (ClosureKind::Ball, equality.leading("anchor", [0.0; 3])),
+        _ if equality.leading("relpose", [0.0; 7])[3..] == [0.0; 4] => (ClosureKind::Fixed, [0.0; 3]),
+        _ => return None,
+    };
+    let name = element.attribute("name").map_or(format!("closure{number}"), |own| own.text);
+    let closure = Closure { name, kind, links: [0; 2], x_first_joint: Pose::at(anchor.into()), second_point: None };
+    draft.closures.push(DraftClosure { closure, links });
+    Some(())
 }
 
 /// Makes `joint1` mimic `joint2`, if it can.

@@ -1,7 +1,7 @@
 //! `<geom>`: a shape, and the mass that it gives its body.
 
 use robsim_base::{Diagnostic, Pose, Vec3};
-use robsim_model::{Geometry, MassProperties, Shape};
+use robsim_model::{Geometry, MassProperties, Material, Shape};
 
 use super::assets::{Assets, MeshAsset};
 use super::defaults::Styled;
@@ -9,8 +9,7 @@ use super::{Model, mass, orientation};
 use crate::draft::DraftLink;
 
 const KINDS: [&str; 9] = ["sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "plane", "hfield", "sdf"];
-const CONTACT_SETTINGS: [&str; 8] =
-    ["friction", "condim", "solref", "solimp", "margin", "gap", "adhesion", "surfacevel"];
+const CONTACT_SETTINGS: [&str; 7] = ["condim", "solref", "solimp", "margin", "gap", "adhesion", "surfacevel"];
 /// MuJoCo leaves a geom with no more mass than this out of its body.
 const NEGLIGIBLE_MASS: f64 = 1e-14;
 
@@ -42,7 +41,7 @@ pub(super) fn read(
         }
     };
     let x_link_shape = x_link_frame * x_frame_shape;
-    add(geom, Geometry { shape: shape.clone(), x_link_shape, color: color(geom, assets) }, group, link, model);
+    add(geom, Geometry::new(shape.clone(), x_link_shape, color(geom, assets)), group, link, model);
     let unit = match (kind, mesh_mass) {
         ("mesh", None) => Err("the convex hull of a mesh, which is not supported"),
         ("mesh", Some(unit)) if unit.mass > 0.0 => Ok(unit),
@@ -125,7 +124,8 @@ fn color(geom: &Styled, assets: &Assets) -> Option<[f64; 4]> {
 fn add(geom: &Styled, geometry: Geometry, group: f64, link: &mut DraftLink, model: &Model) {
     let masks = ["contype", "conaffinity"].map(|name| geom.number(name).unwrap_or(1.0));
     if masks != [0.0; 2] {
-        link.collisions.push(geometry.clone());
+        let friction = geom.text("friction").map(|_| geom.leading("friction", [1.0, 0.0, 0.0])[0].max(0.0));
+        link.collisions.push(Geometry { material: Material { friction, ..Material::default() }, ..geometry.clone() });
         if masks != [1.0; 2] || CONTACT_SETTINGS.iter().any(|name| geom.text(name).is_some()) {
             model.unused.add("contact settings", geom.element());
         }

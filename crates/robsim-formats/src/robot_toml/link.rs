@@ -4,7 +4,7 @@ use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Sym3, Vec3};
 use robsim_model::{Flexible, Geometry, Joint, JointKind, MassProperties};
 
-use super::{figures, parts};
+use super::{contact, figures, parts};
 use crate::MeshCache;
 use crate::toml_file::{Field, Table};
 
@@ -31,6 +31,11 @@ pub fn apply(table: &Table, Body { mass, visuals, collisions }: Body, meshes: &m
         let Some(read) = read else { return };
         (*visuals, *collisions, parts_mass) = read;
     }
+    // A shape's own figures win over its link's, and a scenario's over those of the robot's file.
+    let (stated, has_shapes) = (contact::material(table), table.get("shapes").is_some());
+    for Geometry { material, .. } in collisions.iter_mut() {
+        *material = if has_shapes { material.or(stated) } else { stated.or(*material) };
+    }
     let solid = if collisions.is_empty() { &*visuals } else { &*collisions };
     if fills && (amount == Some("density") || !solid.is_empty()) {
         *mass = parts::filled(table, solid).unwrap_or_default();
@@ -51,8 +56,12 @@ fn shapes(
     meshes: &mut MeshCache,
     are_needed: bool,
 ) -> (Vec<Geometry>, Vec<Geometry>, Option<MassProperties>) {
-    let keys =
-        [&parts::SHAPE_KEYS[..], &["position", "rpy", "quaternion", "color", "only", "mass", "density"]].concat();
+    let keys = [
+        &parts::SHAPE_KEYS[..],
+        &contact::MATERIAL_KEYS,
+        &["position", "rpy", "quaternion", "color", "only", "mass", "density"],
+    ]
+    .concat();
     let (mut visuals, mut collisions, mut mass) = (Vec::new(), Vec::new(), None::<MassProperties>);
     for table in items.iter().filter_map(|item| item.table(&keys)) {
         let (x_link_shape, color) = (parts::pose(&table), table.read("color", parts::color));
@@ -60,7 +69,7 @@ fn shapes(
         let (is_drawn, collides) = uses.unwrap_or((true, true));
         let has_mass = table.at_most_one(&["mass", "density"]).is_some();
         let Some(shape) = parts::shape(&table, meshes, has_mass || (are_needed && collides)) else { continue };
-        let geometry = Geometry { shape, x_link_shape, color };
+        let geometry = Geometry { shape, x_link_shape, color, material: contact::material(&table) };
         mass = parts::filled(&table, std::slice::from_ref(&geometry))
             .map(|own| mass.unwrap_or_default().joined(&own))
             .or(mass);

@@ -1,5 +1,6 @@
 //! Our own robot file. `docs/robots.md` describes it. Scenarios share its parts.
 
+pub mod contact;
 pub mod drive;
 pub mod figures;
 pub mod link;
@@ -13,7 +14,7 @@ use robsim_base::{Diagnostic, Faults, Location, Mat3, Pose, Vec3};
 use robsim_model::{Joint, JointKind, Limits, MassProperties};
 
 use crate::catalogue::Catalogue;
-use crate::draft::{Draft, DraftJoint, DraftLink, DraftMimic, Named};
+use crate::draft::{Draft, DraftClosure, DraftJoint, DraftLink, DraftMimic, Named};
 use crate::toml_file::{Field, Node, Table};
 use crate::{Lookup, MeshCache};
 
@@ -38,6 +39,7 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
             "base",
             "joints",
             "exclusions",
+            "closures",
             "catalogues",
             "sizing",
             "task",
@@ -49,6 +51,11 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
         let mut draft = Draft::new(top.read("name", Field::text).unwrap_or("robot"), file.location());
         draft.tool = top.read("tool", named);
         draft.exclusions = top.items("exclusions").iter().filter_map(pair).collect();
+        for (field, _) in top.read("closures", Field::entries).unwrap_or_default() {
+            let closure =
+                |(closure, [a, b]): (_, [Field; 2])| Some(DraftClosure { closure, links: [named(&a)?, named(&b)?] });
+            draft.closures.extend(contact::closure(&field).and_then(closure));
+        }
         let (mut meshes, mut on_parents) = (MeshCache::new(lookup, faults), HashMap::<String, MassProperties>::new());
         let catalogue = Catalogue::load(&catalogue_files(&top, &lookup.folder, &lookup.settings.catalogues), faults);
         draft.links.push(read_link(top.get("base"), "base".into(), file, &mut meshes).0);
@@ -130,7 +137,9 @@ fn read_link(field: Option<Field>, default_name: String, owner: Field, meshes: &
     } else {
         &["position", "rpy", "quaternion"]
     };
-    let Some(table) = field.and_then(|field| field.table(&[&["name"], &link::KEYS[..], placing].concat())) else {
+    let Some(table) =
+        field.and_then(|field| field.table(&[&["name"], &link::KEYS[..], &contact::MATERIAL_KEYS, placing].concat()))
+    else {
         return (own, Pose::identity());
     };
     own.name = table.read("name", named).unwrap_or(own.name);
@@ -162,11 +171,7 @@ fn joint(table: &Table, name: String, convention: Option<Convention>, catalogue:
     if let Some((before, after)) = table.read("dh", |field| denavit_hartenberg(field, convention)) {
         (joint.x_parent_joint, joint.x_joint_link) = (before, after);
     }
-    if let Some(field) = table.get("axis") {
-        let direction =
-            |axis: Vec3| axis.normalized().or_else(|| field.refuse(Diagnostic::error("`axis` has no direction")));
-        joint.axis = field.vector(Kind::Number).and_then(direction).unwrap_or(joint.axis);
-    }
+    joint.axis = table.read("axis", contact::direction).unwrap_or(joint.axis);
     for field in
         ["axis", "limits", "start", "mimic"].iter().filter_map(|key| table.get(key)).filter(|_| !kind.has_one_axis())
     {

@@ -4,11 +4,12 @@ use robsim_base::units::{Kind, looks_like_degrees};
 use robsim_base::{Diagnostic, Mat3, Pose, Quat, Sym3, Vec3};
 use robsim_model::{Geometry, MassProperties, Shape};
 
+use super::contact;
 use crate::MeshCache;
 use crate::draft::Named;
 use crate::toml_file::{Field, Table};
 
-pub const SHAPE_KEYS: [&str; 6] = ["box", "cylinder", "capsule", "sphere", "ellipsoid", "mesh"];
+pub const SHAPE_KEYS: [&str; 8] = ["box", "cylinder", "capsule", "sphere", "ellipsoid", "mesh", "hole", "terrain"];
 
 /// From the keys `position`, and `rpy` or `quaternion`.
 pub fn pose(table: &Table) -> Pose {
@@ -68,6 +69,8 @@ pub fn shape(table: &Table, meshes: &mut MeshCache, is_needed: bool) -> Option<S
         "box" => return lengths().map(|size| Shape::Box { size }),
         "ellipsoid" => return lengths().map(|radii| Shape::Ellipsoid { radii }),
         "mesh" => return mesh(&field, meshes, is_needed),
+        "hole" => return contact::hole(&field),
+        "terrain" => return contact::terrain(&field, meshes),
         _ => {}
     }
     let sizes = field.table(if key == "sphere" { &["radius"] } else { &["radius", "length"] })?;

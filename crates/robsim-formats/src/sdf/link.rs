@@ -80,7 +80,7 @@ impl Reader<'_, '_> {
                 return None;
             }
         };
-        Some(Geometry { shape, x_link_shape: frames.local_pose(holder, x_model_link), color: color(holder) })
+        Some(Geometry::new(shape, frames.local_pose(holder, x_model_link), color(holder)))
     }
 }
 

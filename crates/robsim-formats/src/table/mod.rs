@@ -146,3 +146,20 @@ fn unit_in_prose(source: &Source, end: usize) -> Option<(String, usize)> {
 fn is_time(name: &str) -> bool {
     ["time", "t", "timestamp"].iter().any(|known| known.eq_ignore_ascii_case(name))
 }
+
+/// Rows of numbers with no header. Any lines of words above them are passed over.
+pub(crate) fn grid(source: &Source) -> Result<Vec<Vec<f64>>, Diagnostic> {
+    let last = source.text().lines().rfind(|line| line.contains(|own: char| own.is_ascii_digit())).unwrap_or_default();
+    let delimiter = [b';', b'\t', b',', b'|'].into_iter().find(|own| last.as_bytes().contains(own)).unwrap_or(b' ');
+    let filled = cells::rows(source, delimiter, |_| false).map(|(line, mut cells)| {
+        cells.retain(|cell| delimiter != b' ' || !cell.is_empty());
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        (line, cells)
+    });
+    let rows =
+        filled.filter(|own| !own.1.is_empty()).skip_while(|own| own.1.iter().all(|cell| cells::number(cell).is_err()));
+    let numbers = |(line, cells): (usize, Vec<String>)| {
+        cells.iter().map(|cell| cells::number(cell).map_err(|fault| fault.at(&source.locate_line(line)))).collect()
+    };
+    rows.map(numbers).collect()
+}

@@ -5,6 +5,7 @@ use robsim_base::{Diagnostic, nearest, suggest};
 
 use super::Field;
 
+#[derive(Clone)]
 pub struct Table<'a> {
     whole: Field<'a>,
     given: Vec<(&'static str, Field<'a>)>,

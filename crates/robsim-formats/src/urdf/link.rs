@@ -103,6 +103,6 @@ impl<'a> Shapes<'a> {
                 return None;
             }
         };
-        Some(Geometry { shape, x_link_shape: holder.origin(), color })
+        Some(Geometry::new(shape, holder.origin(), color))
     }
 }

@@ -14,13 +14,22 @@ pub(super) struct MeshFiles {
     own_folder: String,
     addresses: HashMap<*const Mesh, String>,
     sphere: Option<Arc<Mesh>>,
+    /// Kept, so that no other mesh gets their addresses.
+    others: Vec<Arc<Mesh>>,
     pub made: Vec<(PathBuf, String)>,
 }
 
 impl MeshFiles {
     pub fn new(place: &Path) -> Self {
         let own_folder = format!("{}_meshes", place.file_stem().unwrap_or_default().to_string_lossy());
-        Self { place: place.to_owned(), own_folder, addresses: HashMap::new(), sphere: None, made: Vec::new() }
+        Self {
+            place: place.to_owned(),
+            own_folder,
+            addresses: HashMap::new(),
+            sphere: None,
+            others: Vec::new(),
+            made: Vec::new(),
+        }
     }
 
     /// The mesh's own file if it has one that `is_readable` by its ending, and else a new OBJ file.
@@ -38,6 +47,12 @@ impl MeshFiles {
             address
         };
         self.addresses.entry(Arc::as_ptr(mesh)).or_insert_with(make).clone()
+    }
+
+    pub fn made(&mut self, mesh: Mesh) -> String {
+        let mesh = Arc::new(mesh);
+        self.others.push(mesh.clone());
+        self.address(&mesh, |_| false)
     }
 
     /// A ball of radius 1, which a scale makes any ellipsoid.

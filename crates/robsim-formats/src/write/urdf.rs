@@ -139,6 +139,7 @@ impl Writer<'_> {
                 format!("<cylinder radius=\"{}\" length=\"{}\"/>", number(*radius), number(*length))
             }
             Shape::Ellipsoid { radii } => mesh(self.meshes.unit_sphere(), radii),
+            Shape::Hole(hole) => mesh(self.meshes.made(hole.mesh()), &Vec3::from([1.0; 3])),
             Shape::Mesh { mesh: own, scale } => {
                 mesh(self.meshes.address(own, |ending| ["stl", "obj", "dae", "glb", "gltf"].contains(&ending)), scale)
             }
@@ -150,7 +151,7 @@ impl Writer<'_> {
                         &Geometry {
                             shape,
                             x_link_shape: geometry.x_link_shape * Pose::at(Vec3::unit(2) * height),
-                            color: geometry.color,
+                            ..*geometry
                         },
                     );
                 }
@@ -218,6 +219,14 @@ fn warn_of_losses(robot: &Robot, faults: &Faults) {
     }
     if robot.links.iter().any(|link| link.flexible.is_some()) {
         faults.push(Diagnostic::warning("URDF has no flexible links, so they are written as rigid").remedy(remedy));
+    }
+    if !robot.closures.is_empty() {
+        faults.push(Diagnostic::warning("URDF has no closed chains, so they are written as open").remedy(remedy));
+    }
+    if robot.links.iter().flat_map(|link| &link.collisions).any(|own| own.material != Default::default()) {
+        faults.push(
+            Diagnostic::warning("URDF has no friction or stiffness of contact, so they are left out").remedy(remedy),
+        );
     }
     if !robot.exclusions.is_empty() {
         faults.push(Diagnostic::warning("URDF has no collision exclusions, so they are left out").remedy(remedy));

@@ -9,6 +9,7 @@ use robsim_base::{Mat3, Pose, Quat, Real};
 use robsim_sim::{Block, Ports, Schedule, Signal, StateName, Stop, Time, Visit};
 
 use super::ArmModel;
+use super::insertion::{Insertion, Nudge};
 use super::tool_space::{Six, ToolSpace, gap, halves, turned};
 use crate::CommandSignals;
 
@@ -19,6 +20,8 @@ pub struct MotionLaw {
     pub steers_orientation: bool,
     pub null_space: NullSpace,
     pub admittance: Option<Admittance>,
+    /// In order.
+    pub insertions: Vec<Insertion>,
 }
 
 /// What the joints do with the freedom that the tool leaves them. With no goal, they keep to the task's own.
@@ -54,6 +57,7 @@ pub struct Follower<T = f64> {
     offsets: [Vec<T>; 4],
     /// How far the tool has given way, and how fast.
     give: [Six<T>; 2],
+    nudge: Nudge<T>,
     spare: [Vec<T>; 2],
 }
 
@@ -76,6 +80,7 @@ impl<T: Real> Follower<T> {
             space,
             offsets: from_fn(|_| zeros()),
             give,
+            nudge: Nudge::new(),
             spare: from_fn(|_| zeros()),
         }
     }
@@ -121,17 +126,19 @@ impl<T: Real> Follower<T> {
         q.iter_mut().zip(&self.offsets[0]).for_each(|(own, &offset)| *own += offset);
         let axes =
             if self.law.admittance.is_some_and(|own| own.in_tool_axes) { planned.rotation } else { Mat3::identity() };
-        let [shift, turn] = halves(turned(&axes, self.give[0]));
+        let given = turned(&axes, self.give[0]);
+        // At time zero the sensor has yet to be read.
+        if let Some([reading, found]) = self.force.filter(|_| now > Time::ZERO) {
+            let force = self.space.outside_force(&self.spare[0], &row[reading.range()]);
+            found.write(row, &force);
+            self.nudge.follow(&self.law.insertions, (now, self.period.seconds()), (&planned, planned_twist), force);
+            self.law.admittance.into_iter().for_each(|own| self.yield_to(turned(&axes.transpose(), force), own));
+        }
+        let [shift, turn] = halves(from_fn(|axis| given[axis] + self.nudge.offset[axis]));
         let goal = Pose {
             position: planned.position + shift,
             rotation: Quat::from_rotation_vector(turn).to_matrix() * planned.rotation,
         };
-        // At time zero the sensor has yet to be read.
-        if let Some((admittance, [reading, found])) = self.law.admittance.zip(self.force).filter(|_| now > Time::ZERO) {
-            let force = self.space.outside_force(&self.spare[0], &row[reading.range()]);
-            found.write(row, &force);
-            self.yield_to(turned(&axes.transpose(), force), admittance);
-        }
         let [q, v] = &mut self.spare;
         v.iter_mut().zip(&self.offsets[3]).for_each(|(own, &offset)| *own += offset);
         let (pose, twist) = self.space.motion(q, v);
@@ -139,8 +146,10 @@ impl<T: Real> Follower<T> {
         let (error, given) = (gap(&pose, &goal), turned(&axes, self.give[1]));
         let [_, speeds, accelerations, aimed] = &mut self.offsets;
         accelerations.copy_from_slice(aimed);
-        let more =
-            from_fn(|axis| planned_twist[axis] + given[axis] + T::of(self.law.bandwidth) * error[axis] - twist[axis]);
+        let more = from_fn(|axis| {
+            planned_twist[axis] + given[axis] + self.nudge.rate[axis] + T::of(self.law.bandwidth) * error[axis]
+                - twist[axis]
+        });
         self.space.resolve(more, accelerations);
         accelerations
             .iter_mut()

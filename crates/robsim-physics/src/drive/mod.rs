@@ -97,6 +97,13 @@ pub struct DriveState<T = f64> {
     pub heat: T,
 }
 
+impl<T: Real> DriveState<T> {
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.stage.copy_from_slice(&other.stage);
+        *self = Self { stage: std::mem::take(&mut self.stage), ..*other };
+    }
+}
+
 impl DriveState {
     pub(crate) fn on_lanes<T: Real>(&self) -> DriveState<T> {
         let [amplifier, current, slope, energy, heat] =

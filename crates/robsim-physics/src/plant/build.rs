@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use robsim_base::{Real, Vec3};
 use robsim_dynamics::{Drives, Integrator, Tree, weightless_coordinate};
-use robsim_model::{Drive, Internal, Link, Motor, coordinate_starts};
+use robsim_model::{Drive, Internal, Limits, Link, Motor, coordinate_starts};
 
-use super::{Axis, Mover, Plant};
+use super::{Axis, Mechanisms, Mover, Plant};
 use crate::drive::{Chain, Origin};
 use crate::modes::Structure;
 use crate::stiffness::mobilities;
@@ -41,8 +41,11 @@ impl Plant {
     /// `has_chain` picks the joints whose drives are read, beside those that have a controller.
     pub fn with_chains(links: &[Link], settings: Settings, has_chain: impl Fn(usize) -> bool) -> Self {
         let (Settings { gravity, ambient, integrator, step, limits }, starts) = (settings, coordinate_starts(links));
-        let limit = |limit: Option<f64>| limit.filter(|_| limits == EffortLimits::Apply).unwrap_or(f64::INFINITY);
         let axis = |(link, Link { joint, .. }): (usize, &Link)| {
+            // A gripper is meant to stall.
+            let applies = limits == EffortLimits::Apply || joint.grips;
+            let limit = |limit: Option<f64>| limit.filter(|_| applies).unwrap_or(f64::INFINITY);
+            let [lower, upper] = Limits::ends(joint.limits.position);
             let mover = match (joint.internal, joint.drive.actuated) {
                 (Some(Internal::Spring { stiffness, damping }), _) => Mover::Spring { stiffness, damping },
                 (_, false) => Mover::Nothing,
@@ -59,6 +62,7 @@ impl Plant {
                 mover,
                 effort_limit,
                 rate_limits,
+                stops: [lower.unwrap_or(f64::NEG_INFINITY), upper.unwrap_or(f64::INFINITY)],
                 locks: joint.drive.gear.efficiencies()[1] == 0.0 && !matches!(mover, Mover::Servo),
                 brake: brake * joint.drive.ratio().abs(),
             }
@@ -73,8 +77,25 @@ impl Plant {
         let damping = |coordinate| tree.friction(coordinate).viscous.into_iter().fold(0.0, f64::max);
         let rates = mobilities(&tree, |coordinate| damping(coordinate) > 0.0).into_iter().enumerate();
         let damping_rates = rates.map(|(coordinate, mobility)| mobility * damping(coordinate)).collect();
-        let mut plant =
-            Self { tree, axes, chains: Vec::new(), others, damping_rates, integrator, step, implicit_parts: None };
+        let is_nonlinear = |Drive { gear, amplifier, .. }: &Drive| {
+            gear.efficiencies() != [1.0; 2]
+                || gear.stiffness.or(amplifier.voltage_limit).or(amplifier.current_limit).is_some()
+        };
+        let has_nonlinear_drives =
+            axes.iter().any(|own| matches!(own.mover, Mover::Servo) && is_nonlinear(&links[own.link].joint.drive));
+        let (chains, mechanisms) = (Vec::new(), Mechanisms::new(links));
+        let mut plant = Self {
+            tree,
+            axes,
+            chains,
+            others,
+            damping_rates,
+            mechanisms,
+            has_nonlinear_drives,
+            integrator,
+            step,
+            implicit_parts: None,
+        };
         plant.implicit_parts =
             plant.fastest_rate(links).map(|rate| (rate * step).ceil().clamp(1.0, MOST_PARTS) as usize);
         let h = step / plant.implicit_parts.unwrap_or(1) as f64;
@@ -153,7 +174,7 @@ fn tree(links: &[Link], axes: &[Axis], gravity: Vec3) -> Tree {
 impl<T: Real> Plant<T> {
     /// The same plant on every lane.
     pub fn of(plant: &Plant) -> Self {
-        let axis = |&Axis { link, q, v, mover, effort_limit, rate_limits, brake, locks }: &Axis| {
+        let axis = |&Axis { link, q, v, mover, effort_limit, rate_limits, brake, locks, stops }: &Axis| {
             let mover = match mover {
                 Mover::Ideal => Mover::Ideal,
                 Mover::Nothing => Mover::Nothing,
@@ -171,6 +192,7 @@ impl<T: Real> Plant<T> {
                 rate_limits: rate_limits.map(T::of),
                 brake: T::of(brake),
                 locks,
+                stops,
             }
         };
         Self {
@@ -179,6 +201,8 @@ impl<T: Real> Plant<T> {
             chains: plant.chains.iter().map(Chain::of).collect(),
             others: plant.others.clone(),
             damping_rates: plant.damping_rates.iter().map(|&rate| T::of(rate)).collect(),
+            mechanisms: plant.mechanisms.clone(),
+            has_nonlinear_drives: plant.has_nonlinear_drives,
             integrator: plant.integrator,
             step: plant.step,
             implicit_parts: plant.implicit_parts,

@@ -11,6 +11,12 @@ use crate::efforts::{Demand, settle};
 impl<T: Real> Plant<T> {
     /// Finds the accelerations and efforts that the inputs give now.
     pub fn respond(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>) {
+        self.demand(state, ws);
+        self.settle_demands(state, ws);
+        self.find_efforts(state, ws);
+    }
+
+    pub(super) fn demand(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>) {
         T::accelerated(
             #[inline(always)]
             || {
@@ -26,20 +32,35 @@ impl<T: Real> Plant<T> {
                     }
                 }
                 self.demands_of_others(&state.v, self.step, ws);
+            },
+        );
+    }
+
+    pub(super) fn settle_demands(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>) {
+        T::accelerated(
+            #[inline(always)]
+            || {
+                let now = State { q: &state.q, v: &state.v, loads: &state.loads };
                 if self.implicit_parts.is_some() {
                     self.respond_with_servos(state, ws);
                 } else {
                     let outcome = (self.tree.armature(), &mut ws.tau[..], &mut ws.acceleration[..]);
                     settle(&self.tree, &mut ws.kernels, now, (&mut ws.demands, &mut ws.prescribed), outcome);
                 }
-                self.find_efforts(state, ws);
             },
+        );
+    }
+
+    pub(super) fn find_efforts(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>) {
+        T::accelerated(
+            #[inline(always)]
+            || self.read_actuators(state, ws),
         );
     }
 
     /// `ws.efforts` comes with each ideal actuator's friction.
     #[inline(always)]
-    fn find_efforts(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>) {
+    fn read_actuators(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>) {
         for (index, (axis, command)) in self.axes.iter().zip(&state.commands).enumerate() {
             ws.efforts[index] = match axis.mover {
                 Mover::Ideal => {

@@ -16,7 +16,7 @@ use crate::efforts::{Demand, settle};
 #[derive(Clone, Copy)]
 pub(super) struct Trial<T: Real> {
     pub guess: Guess<T>,
-    feed: Feed<T>,
+    pub feed: Feed<T>,
     offer: Offer<T>,
 }
 
@@ -110,7 +110,7 @@ impl<T: Real> Plant<T> {
     }
 
     #[inline(always)]
-    fn gather_demands(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>, span: Span) {
+    pub(super) fn gather_demands(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>, span: Span) {
         let (h, half, all) = (T::of(span.length), T::of(0.5 * span.length), T::everywhere(true));
         for coordinate in 0..self.tree.nv() {
             let viscous = self.tree.friction(coordinate).viscous;
@@ -150,7 +150,7 @@ impl<T: Real> Plant<T> {
     }
 
     #[inline(always)]
-    fn update_guesses(&self, ws: &mut PlantWorkspace<T>) {
+    pub(super) fn update_guesses(&self, ws: &mut PlantWorkspace<T>) {
         for (index, chain) in self.chains.iter().enumerate().filter(|(_, chain)| chain.is_simulated) {
             let (coordinate, offer) = (self.axes[chain.axis].v, ws.trials[index].offer);
             let (Demand { least, most, .. }, link) = (ws.demands[coordinate], ws.a[coordinate]);
@@ -165,13 +165,13 @@ impl<T: Real> Plant<T> {
 
     /// What reaches the links and the tree's own rotors.
     #[inline(always)]
-    fn net_effort(&self, coordinate: usize, ws: &PlantWorkspace<T>) -> T {
+    pub(super) fn net_effort(&self, coordinate: usize, ws: &PlantWorkspace<T>) -> T {
         ws.tau[coordinate] - (ws.armature[coordinate] - self.tree.armature()[coordinate]) * ws.a[coordinate]
     }
 
     /// Moves the state on by the part of a step that has been solved.
     #[inline(always)]
-    fn commit(&self, state: &mut PlantState<T>, ws: &mut PlantWorkspace<T>, h: f64) {
+    pub(super) fn commit(&self, state: &mut PlantState<T>, ws: &mut PlantWorkspace<T>, h: f64) {
         let (length, half) = (T::of(h), T::of(0.5 * h));
         for coordinate in 0..self.tree.nv() {
             ws.trial_v[coordinate] = state.v[coordinate] + half * ws.a[coordinate];
@@ -183,12 +183,12 @@ impl<T: Real> Plant<T> {
             let work =
                 chain.commit((drive, input, trial.feed), state.v[axis.v], (trial.guess, trial.offer.is_stuck), h);
             let kept = chain.mechanical_energy(drive, q + travel) - before;
-            state.dissipated += work - kept - self.net_effort(axis.v, ws) * travel;
+            state.dissipated[axis.v] += work - kept - self.net_effort(axis.v, ws) * travel;
         }
         for (axis, command) in self.axes.iter().zip(&state.commands) {
             let end = state.v[axis.v] + length * ws.a[axis.v];
             if let Mover::Spring { damping, .. } = axis.mover {
-                state.dissipated += damping * end * ws.trial_v[axis.v] * length;
+                state.dissipated[axis.v] += damping * end * ws.trial_v[axis.v] * length;
             }
             let is_driven = T::everywhere(matches!(axis.mover, Mover::Ideal)) & command.is_sound();
             state.v[axis.v] = T::select(ws.prescribed[axis.v] & !is_driven, T::zero(), end);

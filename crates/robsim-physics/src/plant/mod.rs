@@ -1,6 +1,7 @@
 //! Links, drives and friction, stepped together.
 
 mod build;
+mod constrained;
 mod demands;
 mod explicit;
 mod implicit;
@@ -14,6 +15,8 @@ use crate::actuator::{Command, Course};
 use crate::drive::{Chain, DriveState, Reading};
 use crate::efforts::Demand;
 pub use build::{EffortLimits, Settings};
+pub use constrained::Coupling;
+use constrained::Mechanisms;
 use implicit::Trial;
 pub use states::Variable;
 
@@ -48,6 +51,8 @@ pub struct Axis<T = f64> {
     brake: T,
     /// Whether its gear holds it while no motor turns that, unless a simulated chain sees to it.
     locks: bool,
+    /// The ends of its range, which only [`Plant::respond_in`] heeds.
+    stops: [f64; 2],
 }
 
 /// Fixed once built, and shared between threads.
@@ -59,6 +64,9 @@ pub struct Plant<T = f64> {
     /// The entries of `v` that belong to ball and free joints.
     others: Vec<usize>,
     damping_rates: Vec<T>,
+    mechanisms: Mechanisms,
+    /// Whether what a servo gives depends on the motion by more than an added inertia.
+    has_nonlinear_drives: bool,
     integrator: Integrator,
     step: f64,
     /// Into how many parts the implicit method divides a step. It is used if there are servos or springs.
@@ -75,8 +83,8 @@ pub struct PlantState<T = f64> {
     pub loads: Vec<Load<T>>,
     /// One for each of [`Plant::chains`].
     pub drives: Vec<DriveState<T>>,
-    /// What friction and damping have taken in servos and springs, less what noise has put in.
-    pub dissipated: T,
+    /// For each entry of `v`: what friction and damping have taken in a servo or a spring, less what noise has put in.
+    pub dissipated: Vec<T>,
     pub flyers: FreeFlyers<T>,
 }
 
@@ -148,7 +156,7 @@ impl<T: Real> Plant<T> {
         let drive = |chain: &Chain<T>| chain.state(q[self.axes[chain.axis].q], v[self.axes[chain.axis].v]);
         let (commands, drives) =
             (self.axes.iter().map(|axis| Command::hold(q[axis.q])).collect(), self.chains.iter().map(drive).collect());
-        PlantState { q, v, commands, loads, drives, dissipated: T::zero(), flyers }
+        PlantState { dissipated: vec![T::zero(); v.len()], q, v, commands, loads, drives, flyers }
     }
 
     /// The state of another plant with the same joints, carried over to this one.
@@ -179,6 +187,15 @@ impl<T: Real> Plant<T> {
             Some(parts) => self.advance_implicitly(state, ws, parts),
             None => self.advance_explicitly(state, ws),
         }
+        self.follow_up(state, ws);
+        if self.integrator == Integrator::Rk4 {
+            let (motion, pushes) = ((&mut state.q[..], &mut state.v[..]), (&state.loads[..], &ws.tau[..]));
+            state.flyers.restore(&self.tree, &mut ws.kernels, self.step, motion, pushes);
+        }
+    }
+
+    /// Moves on what only follows the motion.
+    fn follow_up(&self, state: &mut PlantState<T>, ws: &PlantWorkspace<T>) {
         T::accelerated(
             #[inline(always)]
             || {
@@ -187,10 +204,6 @@ impl<T: Real> Plant<T> {
                 }
                 for (index, chain) in self.chains.iter().enumerate().filter(|(_, chain)| !chain.is_simulated) {
                     chain.follow(&mut state.drives[index], &ws.readings[index], self.step);
-                }
-                if self.integrator == Integrator::Rk4 {
-                    let (motion, pushes) = ((&mut state.q[..], &mut state.v[..]), (&state.loads[..], &ws.tau[..]));
-                    state.flyers.restore(&self.tree, &mut ws.kernels, self.step, motion, pushes);
                 }
             },
         );

@@ -3,7 +3,6 @@
 mod arms;
 mod attitude;
 mod force;
-pub(crate) mod holding;
 mod joints;
 mod plant;
 
@@ -15,18 +14,19 @@ use robsim_model::coordinate_starts;
 use robsim_physics::EffortLimits;
 use robsim_sim::{Block, ForeignBlock, LinearBlock, Scheduler, Sensor, Signal, Time};
 
-use crate::control::OwnBlock;
+use crate::control::{ArmLaw, OwnBlock};
 use crate::wiring::AxisSignals;
 use crate::world::Measures;
 use crate::{Scenario, Start};
 pub(crate) use arms::sensed;
 use force::TimedForce;
 pub(crate) use joints::feedback;
-use plant::PlantBlock;
+pub(crate) use plant::PlantBlock;
 
 /// A simulation while it is put together. Signals that no block writes get their values in `row`.
 ///
-/// Sizing asks what the task takes of a sound robot, so it has no controllers, laws, noise or faults of joints.
+/// Sizing asks what the task takes of a sound robot, so it has no controllers, noise or faults of joints, and no
+/// laws but those that give way to force.
 pub(crate) struct Assembly<'a, T> {
     scenario: &'a Arc<Scenario>,
     limits: EffortLimits,
@@ -49,9 +49,17 @@ impl<'a, T: Real> Assembly<'a, T> {
     pub fn task_signals(&self) -> Vec<Option<CommandSignals>> {
         let mut all = vec![None; self.scenario.world.links.len()];
         for axis in &self.scenario.wiring.axes {
-            all[axis.link] = axis.control.task.filter(|_| self.is_controlled()).or(axis.command());
+            all[axis.link] = axis
+                .control
+                .task
+                .filter(|_| self.scenario.world.motion_law(axis.link).is_some_and(|law| self.runs(law)))
+                .or(axis.command());
         }
         all
+    }
+
+    fn runs(&self, law: &ArmLaw) -> bool {
+        self.is_controlled() || law.gives_way_to_force()
     }
 
     fn is_controlled(&self) -> bool {
@@ -75,16 +83,13 @@ impl<'a, T: Real> Assembly<'a, T> {
         let (scenario, plant) = (self.scenario, PlantBlock::new(self.scenario, self.limits, self.start));
         let (world, wiring) = (&scenario.world, &scenario.wiring);
         self.holding = plant.1;
-        for (force, &signals) in world.forces.iter().zip(&wiring.forces) {
+        for (force, &signals) in world.forces.iter().chain(&world.pushes).zip(&wiring.forces) {
             // With no block to drive it, a steady force is an input that a program can write.
             if self.start.is_trimmed || (force.window.from, force.window.until) == (Time::ZERO, None) {
                 TimedForce::write(signals, force.wrench_at(self.start.time), &mut self.row);
             } else {
                 self.add(TimedForce { force: force.clone(), signals });
             }
-        }
-        for (place, (_, holder)) in self.start.places.iter().zip(&wiring.objects) {
-            self.row[holder.start] = T::of(place.holder.map_or(0.0, |robot| robot as f64 + 1.0));
         }
         for (own, &signals) in world.sensors.iter().zip(&wiring.sensors) {
             let sensor = match self.start.is_trimmed {
@@ -99,8 +104,10 @@ impl<'a, T: Real> Assembly<'a, T> {
         }
         wiring.axes.iter().for_each(|axis| self.add_joint(axis));
         scenario.vehicles().for_each(|(robot, signals)| self.add_vehicle(robot, signals));
+        for (law, &finding) in world.laws.iter().zip(&wiring.findings) {
+            _ = self.runs(law).then(|| self.add_law(law, finding));
+        }
         if self.is_controlled() {
-            world.laws.iter().zip(&wiring.findings).for_each(|(law, &finding)| _ = self.add_law(law, finding));
             world.estimators.iter().for_each(|estimator| _ = self.add_estimator(estimator));
             scenario.blocks.iter().for_each(|block| self.add_own(block));
         }

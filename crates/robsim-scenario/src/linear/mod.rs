@@ -63,6 +63,11 @@ impl Linearizer {
     /// With a `payload`, each arm that has a controller carries that in place of its own. Its laws are not told.
     pub fn new(scenario: &Scenario, payload: Option<f64>) -> Result<Self, Diagnostic> {
         scenario.refuse_hidden_states("linearised")?;
+        if let Some(name) = scenario.world.closed_chain() {
+            return Err(Diagnostic::error(format!(
+                "no linear model can be found of a closed chain, such as `{name}` makes"
+            )));
+        }
         let mut world = World::clone(&scenario.world);
         let left_out = smooth::smooth(&mut world);
         for (robot, mass) in scenario.world.robots.iter().filter_map(|robot| Some((robot, payload?))) {

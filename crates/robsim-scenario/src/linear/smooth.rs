@@ -1,8 +1,11 @@
 //! Takes from a world what has no derivative at rest.
 
+use std::sync::Arc;
+
 use robsim_model::{Friction, Law, Limits, PerDirection};
 
 use crate::World;
+use crate::control::LawKind;
 
 /// It gives the names of what there was to take.
 pub(super) fn smooth(world: &mut World) -> Vec<&'static str> {
@@ -39,6 +42,12 @@ pub(super) fn smooth(world: &mut World) -> Vec<&'static str> {
         note("the sensors' resolution", flaws.resolution.iter().any(|&own| own > 0.0));
         note("noise", flaws.noise.iter().any(|&own| own > 0.0));
         note("faults", !flaws.faults.is_empty());
+    }
+    note("contact", world.touching.floor.is_some() || !world.objects.is_empty());
+    for law in &mut world.laws {
+        if let LawKind::Motion(own) = &mut law.kind {
+            note("insertions", !std::mem::take(&mut Arc::make_mut(own).insertions).is_empty());
+        }
     }
     note("faults", !std::mem::take(&mut world.faults).is_empty());
     for vehicle in world.robots.iter().map(|robot| &robot.vehicle).filter(|own| own.hold.is_some()) {

@@ -1,5 +1,6 @@
 //! What a run's signals mean. A recording carries this, so that it can be judged and shown with no other file.
 
+mod contact;
 mod designs;
 mod scene;
 mod sizing;
@@ -10,6 +11,7 @@ use robsim_base::units::Kind;
 use robsim_model::{Drive, JointKind, Link, Units};
 use serde::{Deserialize, Serialize};
 
+pub use contact::ContactInfo;
 pub use designs::Design;
 pub(crate) use designs::designs;
 pub(crate) use scene::scene;
@@ -44,6 +46,7 @@ pub struct Manifest {
     pub is_cycle: bool,
     pub reaction_axes: ReactionAxes,
     pub robots: Vec<RobotInfo>,
+    pub contact: ContactInfo,
     /// The names of the outside forces.
     pub forces: Vec<String>,
     pub steps: Vec<StepInfo>,
@@ -147,7 +150,9 @@ pub struct JointInfo {
     pub has_fault: bool,
     /// How near it must come to a command that rests, if it need not be on it all the time.
     pub tolerance: Option<f64>,
-    /// Of its whole arm.
+    /// Whether it closes a gripper, and so is meant to stall.
+    pub grips: bool,
+    /// Of its whole arm, and one that sizing leaves out.
     pub is_under_law: bool,
 }
 
@@ -240,11 +245,17 @@ impl JointInfo {
             effort_limit: limits.effort.filter(|_| role == Role::Actuated),
             drive: (world.has_motor_side(link) || has_bearing).then(|| joint.drive.clone()),
             has_fault,
+            grips: joint.grips,
             tolerance: match joint.drive.controller {
+                _ if joint.grips => None,
                 Some(own) => own.tolerance.or((joint.drive.has_loop() && !yields).then_some(usual)),
                 None => (has_fault && role == Role::Actuated).then_some(usual),
             },
-            is_under_law: world.motion_law(link).or(world.effort_law(link)).is_some(),
+            is_under_law: world
+                .motion_law(link)
+                .filter(|law| !law.gives_way_to_force())
+                .or(world.effort_law(link))
+                .is_some(),
         }
     }
 }

@@ -5,6 +5,7 @@ use robsim_model::{Geometry, Internal, JointKind, Link, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::surface::{Surface, Surfaces};
+use crate::contact::NamedBolt;
 use crate::{Member, World};
 
 /// A position and a quaternion.
@@ -68,12 +69,12 @@ pub enum Solid {
     },
 }
 
-/// One node for each link, in its joint's frame, and then one for each object.
+/// One node for each link, in its joint's frame, then one for each object, and two for each bolt.
 pub(crate) fn scene(world: &World) -> Vec<Node> {
     let shown =
         world.links.iter().flat_map(|link| if link.visuals.is_empty() { &link.collisions } else { &link.visuals });
     let (mut nodes, mut surfaces) =
-        (Vec::new(), Surfaces::new(shown.chain(world.objects.iter().map(|object| &object.geometry))));
+        (Vec::new(), Surfaces::new(shown.chain(world.objects.iter().flat_map(|object| &object.visuals))));
     for robot in &world.robots {
         let sketches = sketch(world, robot);
         let is_bare = |link: &Link| {
@@ -110,8 +111,38 @@ pub(crate) fn scene(world: &World) -> Vec<Node> {
         parent: None,
         pose: placed(&if object.is_fixed { object.start } else { Pose::identity() }),
         motion: (!object.is_fixed).then(|| free(&object.name, true)),
-        shapes: vec![drawn(&object.geometry, &Pose::identity(), &mut surfaces)],
+        shapes: object.visuals.iter().map(|own| drawn(own, &Pose::identity(), &mut surfaces)).collect(),
     }));
+    for NamedBolt { name, bolt, holds } in &world.touching.bolts {
+        let (body, pose) = holds.map_or((bolt.body, bolt.x_body_head), |(object, pose)| (object + 1, pose));
+        let link = world.link_of_body(body);
+        let pose = link.map_or(pose, |link| world.links[link].joint.x_joint_link * pose);
+        let (parent, axis) = (link.or(world.object_of_body(body).map(|own| world.links.len() + own)), [0.0, 0.0, 1.0]);
+        let slide = Some(Motion::Slide { axis, distance: format!("{name}/travel") });
+        nodes.push(Node { name: name.clone(), parent, pose: placed(&pose), motion: slide, shapes: Vec::new() });
+        // Three bars make a hexagon.
+        let bar = |turns: f64| {
+            let size = Vec3::new(1.6, 1.6 / 3f64.sqrt(), 0.65) * bolt.diameter;
+            let at = Pose {
+                rotation: Mat3::about_z(turns * std::f64::consts::FRAC_PI_3),
+                position: Vec3::unit(2) * (0.5 * size.z),
+            };
+            Drawn {
+                solid: Solid::Box { size: size.to_array() },
+                pose: placed(&at),
+                color: Some([0.72, 0.62, 0.3, 1.0]),
+            }
+        };
+        let (motion, shapes) =
+            (Some(Motion::Turn { axis, angle: format!("{name}/angle") }), [0.0, 1.0, 2.0].map(bar).into());
+        nodes.push(Node {
+            name: name.clone(),
+            parent: Some(nodes.len() - 1),
+            pose: placed(&Pose::identity()),
+            motion,
+            shapes,
+        });
+    }
     nodes
 }
 
@@ -143,11 +174,7 @@ fn sketch(world: &World, robot: &Member) -> Vec<Vec<Geometry>> {
     let radius = (0.06 * links.iter().skip(1).map(span).fold(0.0, f64::max)).max(0.002);
     let rod = |from: Vec3, to: Vec3| {
         let (rotation, length) = (Mat3::with_z_along((to - from).normalized()?), (to - from).norm());
-        Some(Geometry {
-            shape: Shape::Capsule { radius, length },
-            x_link_shape: Pose { rotation, position: (from + to) * 0.5 },
-            color: None,
-        })
+        Some(Geometry::new(Shape::Capsule { radius, length }, Pose { rotation, position: (from + to) * 0.5 }, None))
     };
     let mut shapes = vec![Vec::new(); links.len()];
     for (index, link) in links.iter().enumerate().skip(1).filter(|(_, link)| link.joint.internal.is_none()) {
@@ -155,7 +182,7 @@ fn sketch(world: &World, robot: &Member) -> Vec<Vec<Geometry>> {
         if link.joint.kind != JointKind::Fixed {
             let x_link_shape = x_link_joint * Pose::turned(Mat3::with_z_along(link.joint.axis));
             let shape = Shape::Cylinder { radius: 1.5 * radius, length: 3.0 * radius };
-            shapes[index].push(Geometry { shape, x_link_shape, color: Some([0.29, 0.33, 0.37, 1.0]) });
+            shapes[index].push(Geometry::new(shape, x_link_shape, Some([0.29, 0.33, 0.37, 1.0])));
         }
         shapes[index].extend(rod(x_link_joint.position, Vec3::zero()));
         if let Some(parent) = link.parent {
@@ -172,6 +199,10 @@ fn drawn(geometry: &Geometry, x_node_link: &Pose, surfaces: &mut Surfaces) -> Dr
         Shape::Capsule { radius, length } => Solid::Capsule { radius, length },
         Shape::Sphere { radius } => Solid::Sphere { radius },
         Shape::Ellipsoid { radii } => Solid::Ellipsoid { radii: radii.to_array() },
+        Shape::Hole(hole) => {
+            let (id, surface) = surfaces.add_own(hole.mesh());
+            Solid::Mesh { id, scale: [1.0; 3], surface }
+        }
         Shape::Mesh { ref mesh, scale } => {
             let (id, surface) = surfaces.add(mesh);
             Solid::Mesh { id, scale: scale.to_array(), surface }

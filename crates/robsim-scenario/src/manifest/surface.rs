@@ -25,6 +25,8 @@ pub(super) struct Surfaces {
     ids: HashMap<*const Mesh, usize>,
     /// Of each mesh's triangles, the part that there is room for.
     share: f64,
+    /// Kept, so that no other mesh gets their addresses.
+    made: Vec<Arc<Mesh>>,
 }
 
 impl Surfaces {
@@ -36,7 +38,13 @@ impl Surfaces {
             Shape::Mesh { mesh, .. } if seen.insert(Arc::as_ptr(mesh)) => mesh.triangles.len(),
             _ => 0,
         };
-        Self { ids: HashMap::new(), share: TRIANGLES / shown.map(count).sum::<usize>().max(1) as f64 }
+        Self { ids: HashMap::new(), made: Vec::new(), share: TRIANGLES / shown.map(count).sum::<usize>().max(1) as f64 }
+    }
+
+    pub fn add_own(&mut self, mesh: Mesh) -> (usize, Option<Surface>) {
+        let mesh = Arc::new(mesh);
+        self.made.push(mesh.clone());
+        self.add(&mesh)
     }
 
     /// The mesh's number, and its surface if it is new.

@@ -2,8 +2,10 @@
 
 mod blocks;
 mod checks;
+mod contact;
 mod control;
 mod faults;
+mod handling;
 mod model;
 mod robots;
 mod sensors;
@@ -28,7 +30,7 @@ use robsim_formats::{Lookup, MeshCache};
 use robsim_model::Robot;
 use robsim_sim::{Foreign, Time, Window};
 
-use crate::manifest::{Manifest, ReactionAxes, RobotInfo};
+use crate::manifest::{ContactInfo, Manifest, ReactionAxes, RobotInfo};
 use crate::wiring::Wiring;
 use crate::{Catalogue, RobotSettings, Scenario, World, files, structure};
 pub(crate) use blocks::resolve_foreign;
@@ -61,7 +63,7 @@ impl Adjustments {
     }
 }
 
-const KEYS: [&str; 20] = [
+const KEYS: [&str; 24] = [
     "format",
     "title",
     "duration",
@@ -73,6 +75,10 @@ const KEYS: [&str; 20] = [
     "world",
     "robots",
     "objects",
+    "exclusions",
+    "closures",
+    "bolts",
+    "pairs",
     "forces",
     "task",
     "checks",
@@ -126,7 +132,10 @@ fn document(
         refuse_parts();
         return None;
     }
-    if own.as_ref().is_some_and(|own| own.has("robots") || !(own.has("joints") || own.has("base"))) {
+    if own
+        .as_ref()
+        .is_some_and(|own| own.has("robots") || own.has("objects") || !(own.has("joints") || own.has("base")))
+    {
         return Some((own?, None));
     }
     let robot = files::read_robot(source, folder, settings, faults)?;
@@ -153,7 +162,7 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
     let stated_duration = top.read("duration", time).map(|duration| duration.rounded_up_to(step));
 
     let mut names = Names::default();
-    let (gravity, ambient) = surroundings::conditions(top);
+    let (gravity, ambient, touching) = surroundings::conditions(top);
     let catalogue = Catalogue::load(&origin.files.lookup.catalogues, faults);
     let lookup = Lookup::new(folder, &origin.adjustments.files.lookup);
     let mut meshes = MeshCache::new(&lookup, faults);
@@ -164,14 +173,16 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         meshes.finish();
         return None;
     };
-    let forces = surroundings::forces(top, &crew, &mut names);
+    let [forces, pushes] = surroundings::forces(top, (&crew, &objects), &mut names);
     let (sizing, to_select) = sizing::read(top, &crew);
     let (links, robots, sensors) = (crew.links.clone(), crew.members.clone(), crew.sensors.clone());
     let mut world = World {
         links,
         robots,
         objects,
+        touching,
         forces,
+        pushes,
         gravity,
         ambient,
         sensors,
@@ -181,11 +192,17 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         estimators: Vec::new(),
     };
     structure::damp_beams(&mut world, &crew.q);
-    let task = task::read(top, &world, &crew, folder, step);
+    contact::read(top, &mut world, &crew, &mut names);
+    let mut task = task::read(top, &mut world, &crew, folder, step);
+    if let Some(task) = task.as_mut().filter(|_| !faults.has_errors()) {
+        let is_run = stated_duration.unwrap_or(task.plan.end()) > Time::ZERO;
+        contact::settle_start(top, &mut world, (&crew, &mut task.plan), (step, is_run));
+    }
     let start = task.as_ref().map_or(&crew.q, |task| &task.plan.start_q);
     control::read(
         top,
         &mut world,
+        task.as_ref().map_or(&[], |task| &task.insertions),
         control::Context {
             crew: &crew,
             start,
@@ -233,7 +250,8 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         is_cycle: task.plan.is_cycle(),
         reaction_axes,
         robots: world.robots.iter().map(|robot| RobotInfo::new(&world, robot)).collect(),
-        forces: world.forces.iter().map(|force| force.name.clone()).collect(),
+        contact: ContactInfo::new(&world, &wiring),
+        forces: world.forces.iter().chain(&world.pushes).map(|force| force.name.clone()).collect(),
         steps: task.steps,
         checks,
         scene: Vec::new(),
@@ -248,6 +266,7 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         duration,
         recording_period,
         jumps: task.jumps,
+        insertions: task.insertions.into_iter().map(|own| (own.robot, own.during, own.travel)).collect(),
         unfed: Vec::new(),
         catalogue: Arc::new(catalogue),
         margins,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use robsim_base::{Diagnostic, Location, limits};
 use robsim_formats::MeshCache;
-use robsim_formats::robot_toml::{self, link, parts};
+use robsim_formats::robot_toml::{self, contact, link, parts};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_model::{Link, Robot};
 
@@ -40,7 +40,10 @@ pub(super) fn change(
 ) {
     for (field, location) in table.read("links", Field::entries).unwrap_or_default() {
         let index = field.faults().take(robot.find_link(field.key()).map_err(|fault| fault.at(location)));
-        let (Some(index), Some(own)) = (index, field.table(&link::KEYS)) else { continue };
+        let (Some(index), Some(own)) = (index, field.table(&[&link::KEYS[..], &contact::MATERIAL_KEYS].concat()))
+        else {
+            continue;
+        };
         let Link { name, mass, visuals, collisions, flexible, .. } = &mut robot.links[index];
         own.read("flexible", |field| link::flexible(field, flexible));
         link::apply(&own, link::Body { mass, visuals, collisions }, meshes);

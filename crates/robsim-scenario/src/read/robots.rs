@@ -13,8 +13,10 @@ use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts, li
 use robsim_physics::{EffortLimits, Plant, Settings};
 use robsim_sim::Time;
 
+use super::contact::gripper;
 use super::model::{self, per_joint};
 use super::{Adjustments, Names, sensors, vehicle};
+use crate::contact::Gripper;
 use crate::world::Sensor;
 use crate::{Catalogue, Member, RobotSettings, World};
 
@@ -50,9 +52,10 @@ struct Entry<'a> {
     model: String,
     payload: MassProperties,
     base: Option<Table<'a>>,
+    gripper: Gripper,
 }
 
-pub(super) const KEYS: [&str; 18] = [
+pub(super) const KEYS: [&str; 21] = [
     "model",
     "args",
     "packages",
@@ -71,6 +74,9 @@ pub(super) const KEYS: [&str; 18] = [
     "wheels",
     "thrusters",
     "attitude_hold",
+    "gripper",
+    "wrench",
+    "self_collision",
 ];
 
 pub(super) fn read(
@@ -81,9 +87,9 @@ pub(super) fn read(
     step: Time,
 ) -> Option<Crew> {
     let fields = names.claim_all(top, "robots");
-    if fields.is_empty() {
-        let fault =
-            Diagnostic::error("this scenario has no robot").remedy("add one: [robots.arm] with model = \"puma560\"");
+    if fields.is_empty() && top.get("objects").is_none() {
+        let fault = Diagnostic::error("this scenario has no robot and no object")
+            .remedy("add one: [robots.arm] with model = \"puma560\"");
         return top.whole().refuse(fault);
     }
     let is_typo = |(field, location): &&(Field, &Location)| {
@@ -143,9 +149,11 @@ fn entry<'a>(
     robot.name = field.key().to_owned();
     robot.links[0].joint.kind = if is_free == Some(true) { JointKind::Free } else { JointKind::Fixed };
     robot.tool = table.read("tool", |field| field.take(robot.find_link(field.text()?))).or(robot.tool);
+    // The scenario's changes reach the fingers that are added here, too.
+    let gripper = gripper::read(&table, &mut robot);
     model::change(&table, &mut robot, (meshes, catalogue), table.get("control").is_some());
     model::check_beams(&table, &robot)?;
-    Some(Entry { table, robot, model, payload, base })
+    Some(Entry { table, robot, model, payload, base, gripper })
 }
 
 pub(super) fn payload(field: &Field) -> Option<MassProperties> {
@@ -231,8 +239,19 @@ impl Crew {
         Some(self.members[member].piece_at(whole, point))
     }
 
-    fn enlist(&mut self, Entry { table, robot, model, payload, base }: Entry, all_names: &[String], step: Time) {
+    fn enlist(
+        &mut self,
+        Entry { table, robot, model, payload, base, gripper }: Entry,
+        all_names: &[String],
+        step: Time,
+    ) {
         let ((pieces, mut beams), first) = (robot.in_pieces(), self.links.len());
+        let gripper = match gripper {
+            Gripper::Jaws { link, ends } => {
+                Gripper::Jaws { link: first + pieces.find_joint(&robot.links[link].joint.name).unwrap_or(link), ends }
+            }
+            latch => latch,
+        };
         self.rigid.push((robot, payload));
         let mut robot = pieces;
         for beam in &mut beams {
@@ -248,6 +267,9 @@ impl Crew {
             tool_name: robot.links[tool].name.clone(),
             beams,
             vehicle,
+            gripper,
+            wrench: table.read("wrench", gripper::wrench),
+            touches_itself: table.read("self_collision", Field::flag).unwrap_or(true),
         };
         let is_free = robot.links[0].joint.kind == JointKind::Free;
         let x_parent_base = base.as_ref().map_or(Pose::identity(), parts::pose);

@@ -11,13 +11,15 @@ use robsim_manipulation::{Action, Axes, Goal, Pace, Samples, ToolGoal};
 use robsim_model::Link;
 use robsim_motion::{Ends, Profile, RateProfile};
 
+use super::handling::Insert;
 use super::model::per_joint;
 use super::robots::{Crew, warn_beyond_limits, warn_of_guessed_tool};
 use super::time;
+use crate::contact::Job;
 use crate::{World, files};
 
 /// Each verb, with the keys that it takes beside `do` and `name`.
-const VERBS: [(&str, &[&str]); 8] = [
+const VERBS: [(&str, &[&str]); 11] = [
     ("move_joints", &["robot", "to", "by", "time", "profile", "ramp"]),
     ("move_tool", &["robot", "to", "by", "axes", "orientation", "time", "profile", "ramp"]),
     ("joint_rates", &["robot", "rates", "time"]),
@@ -25,6 +27,9 @@ const VERBS: [(&str, &[&str]); 8] = [
     ("follow", &["robot", "file", "ends"]),
     ("grasp", &["robot", "object", "time"]),
     ("release", &["robot", "object", "time"]),
+    ("insert", &["robot", "depth", "direction", "time", "force", "center", "viscosity", "sensor"]),
+    ("unscrew", &["robot", "bolt", "time"]),
+    ("tighten", &["robot", "bolt", "torque", "time"]),
     ("wait", &["time"]),
 ];
 
@@ -35,14 +40,16 @@ pub(super) struct Step<'a> {
     pub action: Action,
     /// The value that a fault in planning is shown at.
     pub subject: Field<'a>,
+    pub insert: Option<Insert<'a>>,
 }
 
 pub(super) struct StepReader<'a> {
     pub world: &'a World,
     pub crew: &'a Crew,
     pub folder: &'a Path,
-    /// The robot that has each object, after the steps so far.
-    pub holders: Vec<Option<usize>>,
+    pub jobs: Vec<Job>,
+    /// Each robot and body that it has, after the steps so far.
+    pub gripping: Vec<(usize, usize)>,
 }
 
 impl StepReader<'_> {
@@ -50,18 +57,24 @@ impl StepReader<'_> {
         let (verb, keys) = field.tagged("do", &VERBS)?;
         let table = field.table(&[&["do", "name"], keys].concat())?;
         let robot = if verb == "wait" { None } else { Some(self.robot(&table)?) };
-        if let ("move_tool" | "tool_rates" | "grasp", Some(robot)) = (verb, robot) {
+        if let ("move_tool" | "tool_rates" | "grasp" | "insert", Some(robot)) = (verb, robot) {
             warn_of_guessed_tool(&self.crew.models[robot], field.faults());
         }
+        let mut insert = None;
         let (action, about) = match (verb, robot) {
             ("move_joints", Some(robot)) => (self.move_joints(&table, robot)?, None),
             ("move_tool", _) => (move_tool(&table)?, None),
             ("joint_rates", Some(robot)) => (self.joint_rates(&table, robot)?, None),
             ("tool_rates", _) => (tool_rates(&table)?, None),
-            ("follow", Some(robot)) => (self.follow(&table, robot)?, table.read("file", Field::text)),
-            (_, Some(robot)) => {
-                self.handle(&table, robot, verb == "grasp").map(|(action, object)| (action, Some(object)))?
+            ("follow", Some(robot)) => (self.follow(&table, robot)?, table.read("file", Field::text).map(Into::into)),
+            ("insert", Some(robot)) => {
+                let (action, own) = self.insert(&table, robot)?;
+                (action, insert.insert(own).body.map(|body| self.world.body_name(body)))
             }
+            ("unscrew" | "tighten", Some(robot)) => {
+                self.turn(&table, robot, verb == "tighten").map(|own| (own.0, Some(own.1)))?
+            }
+            (_, Some(robot)) => self.handle(&table, robot, verb == "grasp").map(|own| (own.0, Some(own.1)))?,
             (_, None) => (Action::Wait { time: time(&table.require("time", "\"1 s\"")?)?.seconds() }, None),
         };
         let phrase =
@@ -69,7 +82,7 @@ impl StepReader<'_> {
         let name = table.read("name", Field::text).unwrap_or(phrase.trim_end()).to_owned();
         let subject = ["profile", "to", "by", "rates", "file"].iter().filter_map(|key| table.get(key));
         let subject = subject.into_iter().find(|field| field.key() != "profile" || field.is("step")).unwrap_or(*field);
-        Some(Step { name, verb, robot, action, subject })
+        Some(Step { name, verb, robot, action, subject, insert })
     }
 
     fn robot(&self, table: &Table) -> Option<usize> {
@@ -82,6 +95,7 @@ impl StepReader<'_> {
         let mut jointed =
             (0..self.world.robots.len()).filter(|&robot| self.world.joints(&self.world.robots[robot]).next().is_some());
         match (jointed.next(), jointed.next()) {
+            _ if self.world.robots.is_empty() => table.whole().refuse(Diagnostic::error("this step needs a robot")),
             (only, None) => Some(only.unwrap_or(0)),
             _ => table.whole().refuse(
                 Diagnostic::error("several robots have joints, so this step must name one")
@@ -202,41 +216,6 @@ impl StepReader<'_> {
         }
         Some(Action::Follow { samples, ends: ends.unwrap_or(Ends::AtRest) })
     }
-
-    /// A grasp or a release, and the object's name.
-    fn handle(&mut self, table: &Table, robot: usize, grasps: bool) -> Option<(Action, &str)> {
-        let (objects, arm) = (&self.world.objects, &self.world.robots[robot].arm.name);
-        let time = table.read("time", time).unwrap_or_default().seconds();
-        let held: Vec<usize> = (0..objects.len()).filter(|&object| self.holders[object] == Some(robot)).collect();
-        let object = match (table.get("object"), grasps, &held[..]) {
-            (None, false, []) => {
-                return table.whole().refuse(Diagnostic::error(format!("`{arm}` holds nothing to release")));
-            }
-            (None, false, [only]) => *only,
-            _ => {
-                let field = table.require("object", "\"part\"")?;
-                let (name, all) = (field.text()?, || objects.iter().map(|object| object.name.as_str()));
-                let object = field.take(match position_of(name, all()) {
-                    None => Err(Diagnostic::error(format!("there is no object `{name}`")).remedy(suggest(name, all()))),
-                    Some(object) if objects[object].is_fixed => Err(Diagnostic::error(format!("`{name}` is fixed"))),
-                    Some(object) => Ok(object),
-                })?;
-                match (grasps, self.holders[object]) {
-                    (true, Some(_)) => field
-                        .refuse(Diagnostic::error(format!("`{name}` is held already")).remedy("release it first"))?,
-                    (false, holder) if holder != Some(robot) => {
-                        field.refuse(Diagnostic::error(format!("`{arm}` does not hold `{name}`")))?
-                    }
-                    _ => object,
-                }
-            }
-        };
-        self.holders[object] = grasps.then_some(robot);
-        Some((
-            if grasps { Action::Grasp { object, time } } else { Action::Release { object, time } },
-            &objects[object].name,
-        ))
-    }
 }
 
 fn goal<'a>(table: &Table<'a>) -> Option<(Goal, Field<'a>)> {
@@ -244,7 +223,7 @@ fn goal<'a>(table: &Table<'a>) -> Option<(Goal, Field<'a>)> {
 }
 
 /// How long a motion takes.
-fn length(table: &Table) -> Option<f64> {
+pub(super) fn length(table: &Table) -> Option<f64> {
     let field = table.require("time", "\"2 s\"")?;
     match time(&field)?.seconds() {
         0.0 => field.refuse(Diagnostic::error("a motion's `time` must be above zero")),
@@ -270,7 +249,7 @@ fn pace(table: &Table, may_step: bool) -> Option<Pace> {
         }
         (profile, None) => profile,
     };
-    Some(Pace { time, profile })
+    Some(Pace { time, profile, rest: 0.0 })
 }
 
 fn axes(table: &Table) -> Axes {

@@ -4,50 +4,56 @@ use std::path::Path;
 
 use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, Location};
-use robsim_formats::toml_file::{Field, Table};
+use robsim_formats::toml_file::Table;
 use robsim_manipulation::laws::EffortLaw;
-use robsim_manipulation::{Action, Jump, Plan, Planner, Segment};
-use robsim_model::Pid;
+use robsim_manipulation::{Action, Arm, Goal, Jump, Plan, Planner, Segment};
+use robsim_model::{Bounds, Pid, Shape};
 use robsim_sim::Time;
 
+use super::handling::Insert;
 use super::robots::Crew;
-use super::steps::StepReader;
+use super::steps::{Step, StepReader};
 use crate::World;
+use crate::contact::holds::places_by_step;
 use crate::control::{ArmLaw, LawKind};
 use crate::manifest::StepInfo;
 
-pub(super) struct Task {
+pub(super) struct Task<'a> {
     pub plan: Plan,
     pub steps: Vec<StepInfo>,
     /// Why the task cannot be sized, if it cannot.
     pub jumps: Vec<Diagnostic>,
+    pub insertions: Vec<Insert<'a>>,
     last_step: Option<Location>,
     /// Of what each step says.
     subjects: Vec<Location>,
 }
 
-pub(super) fn read(top: &Table, world: &World, crew: &Crew, folder: &Path, step: Time) -> Option<Task> {
+pub(super) fn read<'a>(top: &Table<'a>, world: &mut World, crew: &Crew, folder: &Path, step: Time) -> Option<Task<'a>> {
     let fields = top.items("task");
-    let mut reader = StepReader { world, crew, folder, holders: vec![None; world.objects.len()] };
+    let mut reader = StepReader { world, crew, folder, jobs: Vec::new(), gripping: Vec::new() };
+    let nobody = Arm { name: String::new(), links: 0..0, tool: 0 };
     let mut planner = Some(Planner::new(&world.links, (crew.q.clone(), crew.v.clone()), &crew.stated, step));
     let mut steps = Vec::new();
     for field in &fields {
         // After a fault nobody knows where the arm is, so later steps are still read but no longer planned.
         let step = field.faults().unless_any(|| reader.read(field));
         let planned = step.zip(planner.as_mut()).and_then(|(step, planner)| {
-            let arm = step.robot.unwrap_or(0);
-            let warnings = step.subject.take(planner.push((arm, &world.robots[arm].arm), &step.action))?;
+            let arm = step.robot.map_or(&nobody, |robot| &world.robots[robot].arm);
+            let warnings = step.subject.take(planner.push(arm, &step.action))?;
             warnings.into_iter().for_each(|warning| step.subject.note(warning));
             Some(step)
         });
         planner = planner.filter(|_| planned.is_some());
         steps.extend(planned);
     }
-    let plan = planner?.finish();
-    warn_of_idle_objects(top, world, steps.iter().map(|step| &step.action));
+    let (plan, jobs) = (planner.map(Planner::finish), reader.jobs);
+    world.touching.jobs = jobs;
+    let plan = plan?;
     let mut task = Task {
         steps: Vec::new(),
         jumps: Vec::new(),
+        insertions: insertions(world, &steps, &plan),
         last_step: fields.last().map(|field| field.location().clone()),
         subjects: steps.iter().map(|step| step.subject.location().clone()).collect(),
         plan,
@@ -68,7 +74,7 @@ pub(super) fn read(top: &Table, world: &World, crew: &Crew, folder: &Path, step:
     Some(task)
 }
 
-impl Task {
+impl Task<'_> {
     /// Of each step in which the command of an ideal joint with no limit jumps.
     pub fn warnings(&self, world: &World) -> Vec<Diagnostic> {
         let warning = |(segment, location): (&Segment, &Location)| {
@@ -125,21 +131,24 @@ fn refusal(world: &World, (joint, jump): (usize, Jump), time: Time) -> Diagnosti
     }
 }
 
-fn warn_of_idle_objects<'a>(top: &Table, world: &World, actions: impl Iterator<Item = &'a Action>) {
-    let grasped: Vec<&str> = actions
-        .filter_map(|action| {
-            if let Action::Grasp { object, .. } = action { Some(world.objects[*object].name.as_str()) } else { None }
-        })
-        .collect();
-    for (field, location) in
-        top.get("objects").filter(Field::is_table).and_then(|field| field.entries()).unwrap_or_default()
-    {
-        if !grasped.contains(&field.key())
-            && world.objects.iter().any(|object| object.name == field.key() && !object.is_fixed)
-        {
-            let cause =
-                format!("no step grasps `{}`, so it stays where it is: objects neither fall nor collide", field.key());
-            field.faults().push(Diagnostic::warning(cause).at(location).remedy("for scenery, add: fixed = true"));
-        }
-    }
+fn insertions<'a>(world: &World, steps: &[Step<'a>], plan: &Plan) -> Vec<Insert<'a>> {
+    let places = if steps.iter().any(|own| own.insert.is_some()) { places_by_step(world, plan) } else { Vec::new() };
+    let complete = |(index, own): (usize, &Insert<'a>)| {
+        let is_to_place = |step: &Step| match step.action {
+            Action::MoveTool { goal, .. } => goal.goal == Goal::To,
+            Action::MoveJoints { goal, .. } => goal == Goal::To,
+            _ => false,
+        };
+        let span = |index: usize| [plan.segments[index].start, plan.segments[index].end];
+        let fading =
+            (index..steps.len()).find(|&later| steps[later].robot == Some(own.robot) && is_to_place(&steps[later]));
+        let along = own.travel.normalized().unwrap_or_default();
+        let tip = own.body.and_then(|body| world.object_of_body(body)).and_then(|object| {
+            let (pose, bounds) = (places[index][object].pose, Bounds::around(&world.objects[object].collisions)?);
+            let half = Shape::Box { size: bounds.upper - bounds.lower }.extent(pose.rotation.transpose_mul(along));
+            Some(along.mul_add(half, pose * ((bounds.lower + bounds.upper) * 0.5)))
+        });
+        Insert { during: span(index), fading: fading.map(span), tip: tip.unwrap_or_default(), ..own.clone() }
+    };
+    steps.iter().enumerate().filter_map(|(index, step)| Some(complete((index, step.insert.as_ref()?)))).collect()
 }

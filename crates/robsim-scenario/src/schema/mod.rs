@@ -1,5 +1,6 @@
 //! The JSON Schema of scenario, robot and catalogue files, for editors. `tests/test_schema.py` holds it to the readers.
 
+mod contact;
 mod control;
 mod drive;
 mod equipment;
@@ -53,7 +54,7 @@ fn color() -> Key {
     ("color", json!({"type": "string", "pattern": "^#([0-9a-fA-F]{2}){3,4}$"}), "\"#rrggbb\", or \"#rrggbbaa\".")
 }
 
-fn shape() -> [Key; 6] {
+fn shape() -> impl Iterator<Item = Key> {
     let (radius, length) =
         (("radius", quantity(), "A length."), ("length", quantity(), "Of the straight part, along z."));
     let round = table(&["radius", "length"], [radius.clone(), length]);
@@ -70,6 +71,8 @@ fn shape() -> [Key; 6] {
         ("ellipsoid", several(3), "Its three half-axes."),
         ("mesh", either(typed("string"), table(&["file"], file)), "A mesh or CAD file."),
     ]
+    .into_iter()
+    .chain(contact::shapes())
 }
 
 fn shapes() -> Value {
@@ -79,7 +82,7 @@ fn shapes() -> Value {
         ("mass", quantity(), "This shape's own, added to the link's."),
         density(),
     ];
-    list(table(&[], shape().into_iter().chain(pose()).chain(own)))
+    list(table(&[], shape().chain(pose()).chain(own).chain(contact::material())))
 }
 
 fn link() -> impl Iterator<Item = Key> {
@@ -91,7 +94,10 @@ fn link() -> impl Iterator<Item = Key> {
     ];
     let flexible = or_none(table(&[], beam.into_iter().chain(figures::<Flexible>())));
     let shapes = ("shapes", defined("shapes"), "What is drawn, and what collides.");
-    mass().into_iter().chain([density(), check, shapes, ("flexible", flexible, "Makes it bend and twist.")])
+    mass()
+        .into_iter()
+        .chain([density(), check, shapes, ("flexible", flexible, "Makes it bend and twist.")])
+        .chain(contact::material())
 }
 
 fn limits() -> Key {
@@ -154,17 +160,24 @@ fn robot() -> Value {
         ("tool", typed("string"), "The link that does the work."),
         ("base", table(&[], link().chain([name])), "The root link."),
         ("joints", list(table(&[], joint.into_iter().chain(pose()))), "Each with the link that it carries."),
-        (
-            "exclusions",
-            list(json!({"type": "array", "items": typed("string"), "minItems": 2, "maxItems": 2})),
-            "Pairs of links that may touch.",
-        ),
     ];
-    table(&["format"], common().into_iter().chain(own))
+    table(&["format"], common().into_iter().chain(own).chain(contact::joinings()))
 }
 
 fn step() -> Value {
-    let verbs = ["move_joints", "move_tool", "joint_rates", "tool_rates", "follow", "grasp", "release", "wait"];
+    let verbs = [
+        "move_joints",
+        "move_tool",
+        "joint_rates",
+        "tool_rates",
+        "follow",
+        "grasp",
+        "release",
+        "insert",
+        "unscrew",
+        "tighten",
+        "wait",
+    ];
     let goal = || either(table(&[], pose()), named(quantity()));
     let keys = [
         ("do", choice(&verbs), "What the step does."),
@@ -186,7 +199,7 @@ fn step() -> Value {
         ("ends", choice(&["at_rest", "moving"]), "How the file's motion starts and ends."),
         ("object", typed("string"), "What is grasped or released."),
     ];
-    table(&["do"], keys)
+    table(&["do"], keys.into_iter().chain(contact::of_a_step()))
 }
 
 /// What is laid over a robot file.
@@ -220,19 +233,29 @@ fn member() -> Value {
         ("start", named(quantity()), "Joints' positions at time zero."),
         ("start_velocity", named(quantity()), "Joints' velocities at time zero."),
     ];
-    table(&["model"], keys.into_iter().chain(changes()).chain(equipment::of_a_robot()).chain(control::of_a_robot()))
+    table(
+        &["model"],
+        keys.into_iter()
+            .chain(changes())
+            .chain(equipment::of_a_robot())
+            .chain(control::of_a_robot())
+            .chain(contact::of_a_robot()),
+    )
 }
 
 fn scenario() -> Value {
     let times = || [("from", quantity(), "When it starts."), ("until", quantity(), "When it ends.")];
     let object = [
         ("shape", table(&[], shape()), "One shape."),
+        ("shapes", defined("shapes"), "Several, in place of one."),
+        ("velocity", several(3), "At the start, in world axes."),
+        ("angular_velocity", several(3), "At the start, in world axes."),
         density(),
         color(),
         ("fixed", typed("boolean"), "True for scenery."),
     ];
     let force = [
-        ("on", typed("string"), "\"ROBOT/LINK\", or a robot's name for its tool."),
+        ("on", typed("string"), "\"ROBOT/LINK\", an object, or a robot's name for its tool."),
         ("force", several(3), "What acts on the link."),
         ("torque", several(3), "What acts on the link."),
         ("point", several(3), "Where the force acts, in the link's frame."),
@@ -261,14 +284,16 @@ fn scenario() -> Value {
                 [
                     ("gravity", gravity, "A place, a size along -z, or a vector."),
                     ("temperature", quantity(), "Around the motors. The default is 25 °C."),
-                ],
+                ]
+                .into_iter()
+                .chain(contact::of_a_world()),
             ),
             "What is around the robots.",
         ),
         ("robots", named(member()), "Each by its name."),
         (
             "objects",
-            named(table(&["shape"], object.into_iter().chain(mass()).chain(pose()))),
+            named(table(&[], object.into_iter().chain(mass()).chain(pose()).chain(contact::material()))),
             "Loads and scenery, each by its name.",
         ),
         ("forces", named(table(&["on"], force.into_iter().chain(times()))), "Outside forces, each by its name."),
@@ -279,5 +304,8 @@ fn scenario() -> Value {
             "What goes wrong, and when.",
         ),
     ];
-    table(&["format", "robots"], common().into_iter().chain(own).chain(control::of_a_scenario()))
+    let more = control::of_a_scenario().into_iter().chain(contact::joinings()).chain(contact::of_a_scenario());
+    let mut whole = table(&["format"], common().into_iter().chain(own).chain(more));
+    whole["anyOf"] = json!([{"required": ["robots"]}, {"required": ["objects"]}]);
+    whole
 }

@@ -1,5 +1,6 @@
 //! The signals of a world, and where each lies in the row. `docs/results.md` lists them for users.
 
+mod contact;
 mod control;
 mod drives;
 mod vehicle;
@@ -14,6 +15,7 @@ use robsim_sim::{Shape, Signal, SignalTable};
 use crate::control::LawKind;
 use crate::world::Measures;
 use crate::{Member, World};
+pub(crate) use contact::ContactSignals;
 pub(crate) use control::ControlSignals;
 pub(crate) use drives::{DriveSignals, MotorSignals};
 pub(crate) use vehicle::{AuditSignals, VehicleSignals};
@@ -75,9 +77,10 @@ pub(crate) struct Wiring {
     pub reactions: Vec<ReactionSignals>,
     /// Bases and tools, by link.
     pub frames: Vec<(usize, BodySignals)>,
-    /// With the signal that says who holds it. A fixed object has only the latter, and nobody sees it.
-    pub objects: Vec<(Option<BodySignals>, Signal)>,
-    /// Force and torque.
+    /// A fixed object has none.
+    pub objects: Vec<Option<BodySignals>>,
+    pub contact: ContactSignals,
+    /// Force and torque, of those on links and then of those on objects.
     pub forces: Vec<[Signal; 2]>,
     /// Momentum, kinetic energy and potential energy.
     pub totals: Vec<Signal>,
@@ -119,9 +122,10 @@ impl Wiring {
         }
         let readings: Vec<Signal> =
             world.sensors.iter().map(|own| wiring.table.add(own.path.clone(), own.shape)).collect();
-        let bodies: Vec<_> =
+        wiring.objects =
             world.objects.iter().map(|object| (!object.is_fixed).then(|| wiring.add_body(&object.name))).collect();
-        for force in &world.forces {
+        wiring.contact = ContactSignals::new(&mut wiring.table, world);
+        for force in world.forces.iter().chain(&world.pushes) {
             let parts = [("force", Kind::Force), ("torque", Kind::Torque)];
             let signals =
                 parts.map(|(part, kind)| wiring.table.add(format!("{}/{part}", force.name), Shape::Vector(kind)));
@@ -150,7 +154,7 @@ impl Wiring {
             width += own;
             Signal { start: width - own, width: own }
         };
-        wiring.objects = bodies.into_iter().map(|body| (body, private(1))).collect();
+        wiring.contact.jobs = world.touching.jobs.iter().map(|_| private(1)).collect();
         for axis in &mut wiring.axes {
             if let Input::Motion(command) = &mut axis.input {
                 command.ahead = private(2);

@@ -64,7 +64,8 @@ impl AuditSignals {
     pub fn new(table: &mut SignalTable, world: &World) -> Option<Self> {
         let roots = || world.robots.iter().filter(|robot| world.links[robot.arm.links.start].parent.is_none());
         let mut add = |name: &str, shape| table.add(format!("world/{name}"), shape);
-        (world.is_compliant() || roots().any(|robot| world.is_free(robot))).then(|| Self {
+        let is_loose = world.objects.iter().any(|own| !own.is_fixed) || !world.touching.closures.is_empty();
+        (world.is_compliant() || is_loose || roots().any(|robot| world.is_free(robot))).then(|| Self {
             energies: ["stored_energy", "supplied_energy", "lost_energy", "outside_work"]
                 .map(|name| add(name, Shape::Scalar(Kind::Energy))),
             momenta: roots()

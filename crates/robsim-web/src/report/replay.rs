@@ -49,6 +49,8 @@ struct ClientData<'a> {
     has_gravity: bool,
     /// The signals whose paths through space are drawn.
     tools: Vec<String>,
+    /// Of each body that touches: the signals of its wrench and of its point.
+    contacts: Vec<[String; 2]>,
     steps: &'a [Step],
     times: Vec<f64>,
     columns: Vec<Vec<f32>>,
@@ -68,7 +70,13 @@ impl Replay {
         let mut traces = vec![Trace::new(RESOLUTION); probes.count()];
         let jointed = manifest.robots.iter().filter(|robot| !robot.joints.is_empty());
         let tools: Vec<String> = jointed.map(|robot| format!("{}/tool/position", robot.name)).collect();
-        let signals = add_scene_signals(&mut probes, recording.signals(), &manifest.scene, &tools);
+        let contacts = contact_signals(summary, manifest);
+        let signals = add_scene_signals(
+            &mut probes,
+            recording.signals(),
+            &manifest.scene,
+            &[&tools, contacts.as_flattened()].concat(),
+        );
 
         let most_frames = (REPLAY_NUMBERS / probes.count().max(1)).clamp(FRAMES[0], FRAMES[1]);
         let mut frames = Frames::new(most_frames, notable_times(summary).take(most_frames / 4).collect());
@@ -109,6 +117,7 @@ impl Replay {
                 scene: &manifest.scene,
                 has_gravity,
                 tools,
+                contacts,
                 steps: &steps,
                 times,
                 columns,
@@ -119,18 +128,30 @@ impl Replay {
     }
 }
 
+fn contact_signals(summary: &Summary, manifest: &Manifest) -> Vec<[String; 2]> {
+    const MOST: usize = 40;
+    let peak = |body: usize| Some(summary.contact.as_ref()?.bodies.get(manifest.contact.names.get(body)?)?.force.peak);
+    let mut all: Vec<_> =
+        manifest.contact.bodies.iter().filter_map(|(body, stem)| Some((peak(*body)?, stem))).collect();
+    all.sort_by(|a, b| b.0.total_cmp(&a.0));
+    all.into_iter()
+        .take(MOST)
+        .map(|(_, stem)| ["contact", "contact_point"].map(|part| format!("{stem}/{part}")))
+        .collect()
+}
+
 fn add_scene_signals<'a>(
     probes: &mut Probes,
     table: &'a SignalTable,
     scene: &[Node],
-    tools: &[String],
+    others: &[String],
 ) -> BTreeMap<&'a str, Vec<usize>> {
     let followed = scene.iter().flat_map(|node| match &node.motion {
         Some(Motion::Turn { angle: path, .. } | Motion::Slide { distance: path, .. }) => [Some(path), None],
         Some(Motion::Free { position, quaternion }) => [position.as_ref(), Some(quaternion)],
         None => [None, None],
     });
-    let paths: HashSet<&String> = followed.flatten().chain(tools).collect();
+    let paths: HashSet<&String> = followed.flatten().chain(others).collect();
     let signals = table.iter().filter(|info| paths.contains(&info.path));
     signals
         .map(|info| (info.path.as_str(), info.channels().map(|channel| probes.add(Probe::Value(channel))).collect()))
@@ -141,7 +162,9 @@ fn add_scene_signals<'a>(
 fn notable_times(summary: &Summary) -> impl Iterator<Item = f64> {
     let checks = summary.checks.iter().filter_map(|check| check.worst_time);
     let joints = summary.robots.values().flat_map(|robot| robot.joints.values());
+    let blows = summary.contact.iter().flat_map(|own| own.bodies.values().map(|own| own.force.time));
     checks
+        .chain(blows.take(MOST_STEPS))
         .chain(joints.filter_map(|joint| joint.peak_effort_time))
         .chain(summary.steps.iter().take(MOST_STEPS).map(|step| step.start))
         .chain(summary.breaches.iter().map(|breach| breach.worst_time))

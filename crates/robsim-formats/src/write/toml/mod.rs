@@ -4,7 +4,10 @@ mod drive;
 
 use robsim_base::units::Kind;
 use robsim_base::{Pose, Sym3, Vec3};
-use robsim_model::{Controller, Figures, Flexible, Geometry, Joint, JointKind, Limits, Link, Robot, Shape};
+use robsim_model::{
+    ClosureKind, Controller, Figures, Flexible, Geometry, Joint, JointKind, Limits, Link, Material, MeshUse, Robot,
+    Shape,
+};
 
 use super::{MeshFiles, cleaned, number, rpy};
 use crate::toml_file::quoted;
@@ -25,6 +28,16 @@ pub(super) fn write(robot: &Robot, meshes: &mut MeshFiles) -> String {
         keys.extend(own.parent.filter(|&parent| parent + 1 != index).map(|parent| ("parent", name(parent))));
         keys.extend(joint(robot, &own.joint));
         text += &format!("\n[[joints]]\n{}{}", lines("", &keys), lines("link.", &link(own, meshes)));
+    }
+    for own in &robot.closures {
+        let mut keys = vec![
+            ("type", quoted(ClosureKind::NAMES[own.kind as usize].0)),
+            ("between", format!("[{}]", own.links.map(name).join(", "))),
+            ("position", list(own.x_first_joint.position.to_array())),
+            ("axis", list(own.x_first_joint.rotation.column(2).to_array())),
+        ];
+        keys.extend(own.second_point.map(|point| ("other_position", list(point.to_array()))));
+        text += &format!("\n[closures.{}]\n{}", key(&own.name), lines("", &keys));
     }
     text
 }
@@ -127,7 +140,9 @@ fn link(link: &Link, meshes: &mut MeshFiles) -> Keys {
     }
     keys.extend(link.flexible.as_ref().and_then(|own| table("flexible", flexible(own))));
     let is_in = |others: &[Geometry], own: &Geometry| {
-        others.iter().any(|other| other.x_link_shape == own.x_link_shape && other.shape == own.shape)
+        others.iter().any(|other| {
+            other.x_link_shape == own.x_link_shape && other.shape == own.shape && other.material == own.material
+        })
     };
     let drawn = link.visuals.iter().map(|own| (own, (!is_in(&link.collisions, own)).then_some("visual")));
     let hidden = link.collisions.iter().filter(|own| !is_in(&link.visuals, own)).map(|own| (own, Some("collision")));
@@ -146,6 +161,11 @@ fn shape(geometry: &Geometry, only: Option<&str>, meshes: &mut MeshFiles) -> Str
         Shape::Capsule { radius, length } => ("capsule", round(*radius, *length)),
         Shape::Sphere { radius } => ("sphere", inline(&vec![("radius", number(*radius))])),
         Shape::Ellipsoid { radii } => ("ellipsoid", list(radii.to_array())),
+        Shape::Hole(hole) => {
+            let sizes = [("diameter", 2.0 * hole.radius), ("depth", hole.depth), ("chamfer", hole.chamfer)];
+            let block = [("block", list(hole.size.to_array()))].into_iter();
+            ("hole", inline(&block.chain(sizes.map(|(key, size)| (key, number(size)))).collect()))
+        }
         Shape::Mesh { mesh, scale } => {
             match (quoted(&meshes.address(mesh, |_| true)), *scale == Vec3::new(1.0, 1.0, 1.0)) {
                 (file, true) => ("mesh", file),
@@ -162,6 +182,10 @@ fn shape(geometry: &Geometry, only: Option<&str>, meshes: &mut MeshFiles) -> Str
             .collect::<String>()
     };
     keys.extend(geometry.color.map(|color| ("color", format!("\"#{}\"", hex(color)))));
+    let Material { friction, stiffness, damping, mesh_use } = geometry.material;
+    let figures = [("friction", friction), ("stiffness", stiffness), ("damping", damping)];
+    keys.extend(figures.into_iter().filter_map(|(key, own)| Some((key, number(own?)))));
+    keys.extend(mesh_use.map(|own| ("collides_as", quoted(MeshUse::NAMES[own as usize].0))));
     keys.extend(only.map(|only| ("only", quoted(only))));
     inline(&keys)
 }

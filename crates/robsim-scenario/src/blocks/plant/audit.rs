@@ -14,6 +14,8 @@ struct Series<T> {
     start: T,
     /// Over the step before.
     change: T,
+    /// Whether `start` is the step's mean already.
+    is_mean: bool,
 }
 
 impl<T: Real> Series<T> {
@@ -21,7 +23,7 @@ impl<T: Real> Series<T> {
     fn close(&mut self, next: T) -> T {
         let (last, change) = (self.change, next - self.start);
         self.change = change;
-        self.start + T::of(0.5) * steady_slope(last, change)
+        if self.is_mean { self.start } else { self.start + T::of(0.5) * steady_slope(last, change) }
     }
 }
 
@@ -37,6 +39,8 @@ pub(super) struct Audit<T> {
     supplied: T,
     lost: T,
     outside: T,
+    /// In the springs of contacts and ties.
+    stored: T,
     impulse: Wrench<T>,
     /// The momentum and energy that objects have brought in changing hands. They show from the next step.
     brought: (Wrench<T>, T),
@@ -45,19 +49,23 @@ pub(super) struct Audit<T> {
 impl<T: Real> Audit<T> {
     pub fn new(state: &PlantState<T>) -> Self {
         Self {
-            efforts: vec![([Series { start: T::zero(), change: T::zero() }; 2], T::zero()); state.v.len()],
+            efforts: vec![
+                ([Series { start: T::zero(), change: T::zero(), is_mean: false }; 2], T::zero());
+                state.v.len()
+            ],
             loaded: vec![(Pose::identity(), Twist::zero()); state.loads.len()],
             weight: (T::zero(), Vec3::zero()),
             is_open: [false; 2],
             supplied: T::zero(),
             lost: T::zero(),
             outside: T::zero(),
+            stored: T::zero(),
             impulse: Wrench::zero(),
             brought: (Wrench::zero(), T::zero()),
         }
     }
 
-    /// An object that is let go stands still, so what it had of motion leaves the books.
+    /// A latch that takes an object in with a blow turns a little of its motion into heat.
     pub fn hand_over(&mut self, before: &Totals<T>, after: &Totals<T>) {
         self.brought.0 += after.momentum;
         self.brought.0 += -before.momentum;
@@ -84,10 +92,21 @@ impl<T: Real> PlantBlock<T> {
     pub(super) fn begin_audit(&mut self) {
         let (momentum, energy) = std::mem::replace(&mut self.audit.brought, (Wrench::zero(), T::zero()));
         self.audit.impulse += momentum;
-        self.audit.outside += energy;
+        self.audit.lost -= energy;
+        if let Some(outcome) = self.around.as_ref().map(|own| &own.coupling.scene.outcome) {
+            self.audit.supplied += T::of(outcome.wrench_work);
+            let before = std::mem::replace(&mut self.audit.stored, T::of(outcome.stored));
+            self.audit.lost += T::of(outcome.wrench_work - outcome.work - outcome.stored) + before;
+            self.audit.outside += T::of(outcome.outside_work);
+            self.audit.impulse +=
+                Wrench { force: Vec3::of(outcome.impulse.force), torque: Vec3::of(outcome.impulse.torque) };
+        }
         self.audit.count_loads(&self.state.loads, self.scenario.world.gravity, 0.5 * self.scenario.step.seconds());
         for (coordinate, ([effort, friction], from)) in self.audit.efforts.iter_mut().enumerate() {
             (effort.start, friction.start, *from) = (T::zero(), -self.ws.tau[coordinate], self.state.v[coordinate]);
+            effort.is_mean =
+                self.around.as_ref().is_some_and(|own| self.plant.is_constrained(&own.coupling, coordinate));
+            friction.is_mean = effort.is_mean;
         }
         for (axis, &own) in self.plant.axes.iter().zip(&self.ws.efforts) {
             let ([effort, friction], from) = &mut self.audit.efforts[axis.v];
@@ -98,6 +117,7 @@ impl<T: Real> PlantBlock<T> {
 
     /// Follows the kinematics after a step, while the loads are still that step's.
     pub(super) fn audit_motion(&mut self, totals: &Totals<T>) {
+        self.audit.loaded.resize(self.state.loads.len(), (Pose::identity(), Twist::zero()));
         for index in 0..self.state.loads.len() {
             self.audit.loaded[index] = self.motion_of(self.state.loads[index].link);
         }
@@ -133,8 +153,12 @@ impl<T: Real> PlantBlock<T> {
         let (energy, heat) =
             servos.fold((T::zero(), T::zero()), |(energy, heat), (_, own)| (energy + own.energy, heat + own.heat));
         let Audit { supplied, lost, outside, impulse, .. } = self.audit;
-        let energies =
-            [self.plant.energies(&self.state)[1], supplied + energy, lost + heat + self.state.dissipated, outside];
+        let energies = [
+            self.plant.energies(&self.state)[1] + self.audit.stored,
+            supplied + energy,
+            self.state.dissipated.iter().fold(lost + heat, |sum, &own| sum + own),
+            outside,
+        ];
         signals.energies.iter().zip(energies).for_each(|(signal, value)| row[signal.start] = value);
         for (signal, momentum) in signals.momenta.iter().flatten().zip([impulse, self.state.flyers.restored]) {
             signal.write(row, &momentum.to_array());

@@ -2,25 +2,27 @@
 
 mod audit;
 mod drives;
+mod jobs;
 mod structure;
+mod surroundings;
 mod vehicle;
 
 use std::sync::Arc;
 
 use robsim_base::{Mask, Mat3, Pose, Quat, Real, Vec3};
 use robsim_dynamics::{
-    Load, State, Twist, Wrench, inertial_reading, link_pose, link_velocity, reactions, totals, update_poses,
-    update_velocities,
+    Load, State, Twist, Wrench, inertial_reading, link_pose, link_velocity, reactions, update_poses, update_velocities,
 };
 use robsim_model::{JointKind, link_of_coordinate};
 use robsim_physics::{Command, EffortLimits, Plant, PlantState, PlantWorkspace, Variable};
 use robsim_sim::{Block, Ports, Schedule, StateName, Stop, Time, Visit};
 
-use super::holding::{Place, hand_over, links_with_objects};
+use crate::contact::holds::{Place, links_with_objects};
 use crate::wiring::{BodySignals, Copied, Input};
 use crate::world::Measures;
 use crate::{Force, Scenario, Start};
 use audit::Audit;
+use surroundings::Surroundings;
 
 /// No mechanism gets near this, in any SI unit of motion.
 const RUNAWAY: f64 = 1e15;
@@ -31,7 +33,10 @@ pub(crate) struct PlantBlock<T: Real> {
     limits: EffortLimits,
     plant: Arc<Plant<T>>,
     state: PlantState<T>,
+    /// How many of its loads are those of forces and thrusters.
+    own_loads: usize,
     places: Vec<Place>,
+    around: Option<Box<Surroundings<T>>>,
     ws: PlantWorkspace<T>,
     wrenches: Vec<Wrench<T>>,
     /// Scratch: as long as `q`, and three as long as `v`, of which the first stays zero.
@@ -60,8 +65,14 @@ impl<T: Real> PlantBlock<T> {
         let state = plant.state_of(&state);
         let (spare_q, spare_v, audit) =
             (state.q.clone(), [(); 3].map(|()| vec![T::zero(); state.v.len()]), Audit::new(&state));
+        let has_scene = scenario.wiring.contact.unsolved.is_some() && !start.is_trimmed;
+        let (around, own_loads) =
+            (has_scene.then(|| Box::new(Surroundings::new(scenario, &plant, &state))), state.loads.len());
         let (scenario, places, (plant, ws, wrenches)) = (scenario.clone(), start.places.clone(), with_scratch(plant));
-        (Self { scenario, limits, plant, state, places, ws, wrenches, spare_q, spare_v, audit }, holding)
+        (
+            Self { scenario, limits, plant, state, own_loads, places, around, ws, wrenches, spare_q, spare_v, audit },
+            holding,
+        )
     }
 
     fn update_kinematics(&mut self) {
@@ -71,29 +82,6 @@ impl<T: Real> PlantBlock<T> {
 
     fn motion_of(&self, link: usize) -> (Pose<T>, Twist<T>) {
         (link_pose(&self.plant.tree, &self.ws.kernels, link), link_velocity(&self.plant.tree, &self.ws.kernels, link))
-    }
-
-    /// Builds a new plant if an object has changed hands. The joints, and so `q` and `v`, stay as they are.
-    fn follow_holders(&mut self, row: &[T]) -> Result<(), Stop> {
-        for index in 0..self.places.len() {
-            let holder = (row[self.scenario.wiring.objects[index].1.start].lane(0) as usize).checked_sub(1);
-            if holder != self.places[index].holder {
-                self.update_kinematics();
-                let world = &self.scenario.world;
-                let tool = |robot: usize| {
-                    let (pose, Twist { linear, angular }) = self.motion_of(world.robots[robot].arm.tool);
-                    (pose.lane(0), Twist { linear: linear.lane(0), angular: angular.lane(0) })
-                };
-                self.places[index] = hand_over(world, &world.objects[index], self.places[index], holder, tool)?;
-                let before = totals(&self.plant.tree, &self.ws.kernels, &self.state.v);
-                (self.plant, self.ws, self.wrenches) =
-                    with_scratch(Plant::of(&build(&self.scenario, &self.places, self.limits)));
-                self.plant.adopt(&mut self.state);
-                self.update_kinematics();
-                self.audit.hand_over(&before, &totals(&self.plant.tree, &self.ws.kernels, &self.state.v));
-            }
-        }
-        Ok(())
     }
 
     fn read_inputs(&mut self, row: &[T]) {
@@ -111,14 +99,16 @@ impl<T: Real> PlantBlock<T> {
                 }
             }
         }
-        for (load, signals) in self.state.loads.iter_mut().zip(&wiring.forces) {
+        for (load, signals) in self.state.loads.iter_mut().zip(&wiring.forces[..self.scenario.world.forces.len()]) {
             let [force, torque] = signals.map(|signal| Vec3::from_slice(&row[signal.range()]));
             load.wrench = Wrench { force, torque };
         }
     }
 
     fn write_reactions(&mut self, row: &mut [T]) {
-        let (tree, PlantState { q, v, loads, .. }) = (&self.plant.tree, &self.state);
+        let (tree, own) = (&self.plant.tree, self.around.as_ref().map(|own| &own.coupling));
+        let (q, v, loads) =
+            own.map_or((&self.state.q, &self.state.v, &self.state.loads), |own| (&own.q, &own.v, &own.loads));
         reactions(tree, &mut self.ws.kernels, State { q, v, loads }, &self.ws.acceleration, &mut self.wrenches);
         let wiring = &self.scenario.wiring;
         for (sensor, [truth, _]) in self.scenario.world.sensors.iter().zip(&wiring.sensors) {
@@ -159,10 +149,19 @@ impl<T: Real> PlantBlock<T> {
             return Ok(());
         };
         let culprit = self.scenario.world.describe_joint(link_of_coordinate(&self.scenario.world.links, coordinate));
-        Err(Stop::BrokeDown(format!(
-            "the motion of {culprit} grew without bound; check the masses, forces and gains, or shorten `step`"
-        )))
+        Err(runaway(&culprit))
     }
+
+    fn check_objects(&self) -> Result<(), Stop> {
+        let culprit = self.around.as_ref().and_then(|own| own.coupling.scene.runaway(RUNAWAY));
+        culprit.map_or(Ok(()), |own| Err(runaway(&format!("`{}`", self.scenario.world.objects[own].name))))
+    }
+}
+
+fn runaway(culprit: &str) -> Stop {
+    Stop::BrokeDown(format!(
+        "the motion of {culprit} grew without bound; check the masses, forces and gains, or shorten `step`"
+    ))
 }
 
 fn build(scenario: &Scenario, places: &[Place], limits: EffortLimits) -> Plant {
@@ -183,6 +182,7 @@ fn copy<T: Real>(copies: &[Copied], values: &[T], row: &mut [T]) {
     }
 }
 
+#[inline(always)]
 fn write_body<T: Real>(signals: &BodySignals, (pose, velocity): (Pose<T>, Twist<T>), row: &mut [T]) {
     // Of a rotation's two quaternions, the one nearer the last keeps the signal continuous.
     let (last, new) = (Quat::from_slice(&row[signals.quaternion.range()]), Quat::from_matrix(&pose.rotation));
@@ -205,8 +205,8 @@ impl<T: Real> Block<T> for PlantBlock<T> {
                 Input::Motion(own) => ports.inputs.extend(own.all()),
             }
             ports.inputs.extend(axis.drive.inputs());
-            ports.outputs.extend([axis.effort, axis.power].into_iter().chain(axis.drive.error));
-            ports.outputs.extend(axis.drive.motor.iter().flat_map(|motor| motor.outputs()));
+            ports.outputs.extend([axis.effort, axis.power]);
+            ports.reports.extend(axis.drive.motor.iter().flat_map(|motor| motor.outputs()).chain(axis.drive.error));
             ports.state_outputs.extend(axis.drive.motor.iter().flat_map(|motor| [motor.position, motor.speed]));
         }
         for vehicle in &wiring.vehicles {
@@ -218,7 +218,7 @@ impl<T: Real> Block<T> for PlantBlock<T> {
             ports.state_outputs.extend(wheels.chain([vehicle.momentum_to_store]));
         }
         ports
-            .outputs
+            .reports
             .extend(wiring.sensors.iter().map(|own| own[0]).filter(|truth| truth.start >= wiring.table.width()));
         ports.outputs.extend(
             wiring.audit.iter().flat_map(|own| own.energies.into_iter().chain(own.momenta.into_iter().flatten())),
@@ -226,13 +226,16 @@ impl<T: Real> Block<T> for PlantBlock<T> {
         ports
             .state_outputs
             .extend(wiring.beams.iter().map(|own| own.2).chain(wiring.deflections.iter().map(|own| own.1)));
-        ports.inputs.extend(wiring.forces.iter().flatten().chain(wiring.objects.iter().map(|(_, holder)| holder)));
+        ports.inputs.extend(wiring.forces.iter().flatten().chain(&wiring.contact.jobs));
+        ports.reports.extend(wiring.contact.outputs());
+        ports.state_outputs.extend(wiring.contact.state_outputs());
         ports.outputs.extend(wiring.accelerations.iter().map(|copied| copied.signal));
-        ports.outputs.extend(wiring.reactions.iter().flat_map(|own| [Some(own.own_axes), own.world_axes]).flatten());
-        let bodies = wiring.frames.iter().map(|(_, body)| body).chain(wiring.objects.iter().flat_map(|(body, _)| body));
+        ports.reports.extend(wiring.reactions.iter().flat_map(|own| [Some(own.own_axes), own.world_axes]).flatten());
+        let bodies = wiring.frames.iter().map(|(_, body)| body).chain(wiring.objects.iter().flatten());
         ports.state_outputs.extend(bodies.flat_map(|body| [body.position, body.quaternion, body.velocity]));
         ports.state_outputs.extend(wiring.positions.iter().chain(&wiring.velocities).map(|copied| copied.signal));
         ports.state_outputs.extend(&wiring.totals);
+        ports.outputs.extend(&ports.reports);
         ports
     }
 
@@ -264,8 +267,15 @@ impl<T: Real> Block<T> for PlantBlock<T> {
         if self.scenario.wiring.audit.is_some() {
             self.begin_audit();
         }
-        self.plant.advance(&mut self.state, &mut self.ws);
-        self.check(&self.state.v)
+        match &mut self.around {
+            Some(own) => {
+                own.unsolved += u64::from(!own.coupling.scene.outcome.has_converged);
+                self.plant.advance_in(&mut own.state, &mut self.state, (&mut self.ws, &mut own.coupling));
+            }
+            None => self.plant.advance(&mut self.state, &mut self.ws),
+        }
+        self.check(&self.state.v)?;
+        self.watch_grips()
     }
 
     fn publish(&mut self, row: &mut [T]) {
@@ -274,7 +284,8 @@ impl<T: Real> Block<T> for PlantBlock<T> {
         self.update_kinematics();
         self.publish_deflections(row);
         self.publish_rotors(row);
-        let totals = totals(&self.plant.tree, &self.ws.kernels, &self.state.v);
+        let totals = self.totals();
+        self.publish_surroundings(row);
         if self.scenario.wiring.audit.is_some() {
             self.audit_motion(&totals);
         }
@@ -288,37 +299,39 @@ impl<T: Real> Block<T> for PlantBlock<T> {
         }
         copy(&wiring.positions, &self.state.q, row);
         copy(&wiring.velocities, &self.state.v, row);
-        for (link, signals) in &wiring.frames {
-            write_body(signals, self.motion_of(*link), row);
-        }
-        let mut held_links = self.scenario.world.links.len()..;
-        for (place, (signals, _)) in self.places.iter().zip(&wiring.objects) {
-            let motion = place
-                .holder
-                .and_then(|_| held_links.next())
-                .map_or((Pose::of(&place.pose), Twist::zero()), |link| self.motion_of(link));
-            signals.iter().for_each(|signals| write_body(signals, motion, row));
-        }
-        let resting = self
-            .scenario
-            .world
-            .objects
-            .iter()
-            .zip(&self.places)
-            .filter(|(object, place)| !object.is_fixed && place.holder.is_none());
-        let lifted = resting.map(|(object, place)| {
-            -object.mass.mass * self.scenario.world.gravity.dot(place.pose * object.mass.center)
-        });
+        T::accelerated(
+            #[inline(always)]
+            || {
+                for (link, signals) in &wiring.frames {
+                    write_body(signals, self.motion_of(*link), row);
+                }
+            },
+        );
         wiring.totals[0].write(row, &totals.momentum.to_array());
         wiring.totals[1].write(row, &[totals.kinetic_energy + self.plant.energies(&self.state)[0]]);
-        wiring.totals[2].write(row, &[totals.potential_energy + T::of(lifted.sum())]);
+        wiring.totals[2].write(row, &[totals.potential_energy]);
     }
 
-    fn update(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
-        self.follow_holders(row)?;
+    fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
+        self.update_unseen(now, row)?;
+        self.write_drives(row);
+        self.write_reactions(row);
+        self.write_contacts(row);
+        Ok(())
+    }
+
+    fn update_unseen(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
+        self.follow_jobs(row)?;
         self.read_inputs(row);
         self.read_vehicles(row);
-        self.plant.respond(&self.state, &mut self.ws);
+        self.read_pushes(row);
+        match &mut self.around {
+            Some(own) => {
+                self.plant.respond_in((&own.scene, &own.state), &self.state, (&mut self.ws, &mut own.coupling))
+            }
+            None => self.plant.respond(&self.state, &mut self.ws),
+        }
+        self.check_objects()?;
         self.check(&self.ws.acceleration)?;
         let wiring = &self.scenario.wiring;
         copy(&wiring.accelerations, &self.ws.acceleration, row);
@@ -327,10 +340,12 @@ impl<T: Real> Block<T> for PlantBlock<T> {
             row[signals.effort.start] = effort;
             row[signals.power.start] = effort * row[signals.velocity.start] + T::zero();
         }
-        self.write_drives(row);
-        self.write_reactions(row);
         self.write_audit(row);
         Ok(())
+    }
+
+    fn as_any(&self) -> Option<&dyn std::any::Any> {
+        Some(self)
     }
 
     fn duplicate(&self) -> Box<dyn Block<T>> {

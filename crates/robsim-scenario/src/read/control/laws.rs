@@ -34,7 +34,7 @@ const LAWS: [(&str, &[&str]); 10] = [
 ];
 
 /// Where a law is sound with any.
-const USUAL_BANDWIDTH: f64 = 2.0 * TAU;
+pub(super) const USUAL_BANDWIDTH: f64 = 2.0 * TAU;
 
 pub(super) fn read(field: &Field, robot: usize, world: &mut World, context: &mut Context) -> Option<()> {
     let (name, keys) = field.tagged("law", &LAWS)?;
@@ -74,11 +74,15 @@ pub(super) fn read(field: &Field, robot: usize, world: &mut World, context: &mut
 }
 
 /// Those that `joints` lists, or else all that have an actuator.
-fn choose_joints(table: &Table, believed: &mut Believed, world: &World, is_of_motion: bool) -> Option<()> {
+pub(super) fn choose_joints(table: &Table, believed: &mut Believed, world: &World, is_of_motion: bool) -> Option<()> {
     let field = table.get("joints").unwrap_or(table.whole());
     let listed: Vec<usize> = table.items("joints").iter().map(|own| believed.coordinate(own)).collect::<Option<_>>()?;
     for (index, joint) in believed.model.joints.iter_mut().enumerate() {
-        joint.is_driven = if table.get("joints").is_some() { listed.contains(&index) } else { !joint.is_passive };
+        joint.is_driven = if table.get("joints").is_some() {
+            listed.contains(&index)
+        } else {
+            !joint.is_passive && !world.links[joint.link].joint.grips
+        };
         let other = if is_of_motion { world.motion_law(joint.link) } else { world.effort_law(joint.link) };
         let why = match other {
             _ if joint.is_passive && (joint.is_driven || is_of_motion) => "is passive",
@@ -91,10 +95,19 @@ fn choose_joints(table: &Table, believed: &mut Believed, world: &World, is_of_mo
     has_any.then_some(()).or_else(|| field.refuse(Diagnostic::error("this law has no joint to drive")))
 }
 
-fn force_sensor(table: &Table, robot: usize, believed: &mut Believed, world: &World) -> Option<usize> {
-    let (field, stem) = (table.require("sensor", "\"wrist\"")?, format!("{}/sensors/", world.robots[robot].arm.name));
+pub(super) fn force_sensor(table: &Table, robot: usize, believed: &mut Believed, world: &World) -> Option<usize> {
+    let stem = format!("{}/sensors/", world.robots[robot].arm.name);
     let all = || world.sensors.iter().enumerate().filter(|(_, own)| own.measures == Measures::Wrench);
-    let (text, all) = (field.text()?, || all().filter_map(|(index, own)| Some((index, own.path.strip_prefix(&stem)?))));
+    let all = || all().filter_map(|(index, own)| Some((index, own.path.strip_prefix(&stem)?)));
+    let (field, text) = match (table.get("sensor"), all().next(), all().count()) {
+        (None, None, _) => {
+            let remedy =
+                "give the robot one: sensors.wrist = { type = \"force\", link = \"flange\", delay = \"1 ms\" }";
+            return table.whole().refuse(Diagnostic::error("this needs a force sensor").remedy(remedy));
+        }
+        (None, Some(only), 1) => (table.whole(), only.1),
+        _ => table.require("sensor", "\"wrist\"").and_then(|field| Some((field, field.text()?)))?,
+    };
     let Some((sensor, _)) = all().find(|own| own.1 == text) else {
         let fault = Diagnostic::error(format!("this robot has no force sensor `{text}`"));
         return field.refuse(fault.remedy(suggest(text, all().map(|own| own.1))));
@@ -249,5 +262,11 @@ fn motion_law(table: &Table, believed: &Believed, world: &World, admits: bool) -
         });
     }
     let bandwidth = table.read("bandwidth", Field::bandwidth).unwrap_or(USUAL_BANDWIDTH);
-    Some(MotionLaw { bandwidth, steers_orientation: steers_orientation(table, believed), null_space, admittance })
+    Some(MotionLaw {
+        bandwidth,
+        steers_orientation: steers_orientation(table, believed),
+        null_space,
+        admittance,
+        insertions: Vec::new(),
+    })
 }

@@ -1,6 +1,7 @@
 //! A robot's `control` and `estimator`, and what its joints' controllers take from the scenario.
 
 mod estimators;
+mod insertions;
 mod laws;
 mod model;
 
@@ -13,6 +14,7 @@ use robsim_model::{Law, Side};
 use robsim_sim::Time;
 
 use super::blocks::one_or_several;
+use super::handling::Insert;
 use super::period;
 use super::robots::Crew;
 use super::sensors::whole_delay;
@@ -39,11 +41,12 @@ fn entry<'a>(table: Option<Field<'a>>, key: &str) -> Option<Field<'a>> {
         .or_else(|| entries.into_iter().find(|own| own.key().eq_ignore_ascii_case(key)))
 }
 
-pub(super) fn read(top: &Table, world: &mut World, mut context: Context) {
+pub(super) fn read(top: &Table, world: &mut World, inserts: &[Insert], mut context: Context) {
     for robot in 0..world.robots.len() {
         let Some(table) = entry(top.get("robots"), &world.robots[robot].arm.name) else { continue };
         let items = |key| one_or_several(entry(Some(table), key).filter(|own| !own.is("none")));
         items("control").iter().for_each(|field| _ = laws::read(field, robot, world, &mut context));
+        inserts.iter().filter(|own| own.robot == robot).for_each(|own| _ = insertions::add(own, world, &mut context));
         fit_controllers(table, robot, world, context.step);
         items("estimator").iter().for_each(|field| _ = estimators::read(field, robot, world, &mut context));
     }

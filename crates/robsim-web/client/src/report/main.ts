@@ -27,7 +27,10 @@ function connectViewer(replay: HTMLElement, playhead: Playhead, data: ReportData
   const shapes = data.scene.reduce((count, node) => count + node.shapes.length, 1);
   viewer.frame(recorded.moments(Math.max(8, FRAMING_WORK / shapes)));
   for (const tool of data.tools) viewer.addPath(recorded.moments().flatMap((moment) => moment(tool) ?? []));
-  playhead.watch(() => viewer.show(recorded.momentAt(playhead.time)));
+  viewer.addForces(data.contacts, recorded.moments(200));
+  playhead.watch(() =>
+    viewer.show(recorded.momentAt(playhead.time), recorded.momentAt(recorded.rowTime(playhead.time))),
+  );
 }
 
 /** Paper cannot be unfolded. */

@@ -1,5 +1,6 @@
 // The rows that a report carries, and values between them.
 
+import type { ContactPaths } from "../viewer/forces";
 import type { Moment, SceneNode } from "../viewer/scene";
 
 export interface Step {
@@ -13,6 +14,7 @@ export interface ReportData {
   scene: SceneNode[];
   hasGravity: boolean;
   tools: string[];
+  contacts: ContactPaths[];
   steps: Step[];
   times: number[];
   /** Each has a value for every time, or a single one if it never changes. */

@@ -6,6 +6,7 @@ import { Line2 } from "three/addons/lines/Line2.js";
 import { LineGeometry } from "three/addons/lines/LineGeometry.js";
 import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 import { Bodies } from "./bodies";
+import { type ContactPaths, Forces } from "./forces";
 import type { Moment, SceneNode } from "./scene";
 import { floor, lights, worldAxes } from "./surroundings";
 import { TOWARDS_CAMERA, UP, vantage } from "./vantage";
@@ -15,6 +16,7 @@ export class Viewer {
   private readonly camera = new PerspectiveCamera(24);
   private readonly controls: OrbitControls;
   private readonly bodies: Bodies;
+  private forces = new Forces([]);
   private surroundings: Group[] = [];
   private keptInView: Vector3[] = [];
   private readonly extent = new Sphere(new Vector3(), 1);
@@ -60,8 +62,10 @@ export class Viewer {
     new ResizeObserver(() => this.resize()).observe(canvas);
   }
 
-  show(moment: Moment): void {
+  /** `unmixed` is the nearest moment that was recorded: between two, a contact that begins would be in the wrong place. */
+  show(moment: Moment, unmixed = moment): void {
     this.bodies.move(moment);
+    this.forces.move(unmixed);
     this.drawSoon();
   }
 
@@ -83,6 +87,14 @@ export class Viewer {
     if (this.hasFloor) this.surroundings.push(floor(floorHeight, this.extent));
     this.scene.add(...this.surroundings);
     this.resetView();
+  }
+
+  /** Follows `frame`. */
+  addForces(contacts: readonly ContactPaths[], moments: readonly Moment[]): void {
+    this.scene.remove(this.forces.root);
+    this.forces = new Forces(contacts);
+    this.forces.fit(moments, this.extent.radius / 5);
+    this.scene.add(this.forces.root);
   }
 
   /** Draws a line through points in the world, given as x, y, z, x, y, z, ... */

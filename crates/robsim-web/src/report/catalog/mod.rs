@@ -1,5 +1,6 @@
 //! Which plots a report has. A page can hold only so many, so those that show a failure are chosen first.
 
+mod contact;
 mod drives;
 mod joints;
 mod vehicle;
@@ -59,6 +60,7 @@ impl<'a> Catalog<'a> {
             catalog.add_sensors(robot);
             catalog.add_findings(robot);
         }
+        catalog.add_contact()?;
         catalog.add_blocks();
         catalog.add_forces()?;
         catalog.add_audit();

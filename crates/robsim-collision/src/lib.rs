@@ -1,0 +1,22 @@
+//! Where shapes touch, how far apart they are, and what rays hit. Start reading at [`Detector`].
+//!
+//! parry finds normals, hulls and convex pieces, and keeps the trees of triangles. The points of contact are clipped
+//! here, since each one is a spring and their number has to be steady.
+//!
+//! **Invariant:** this crate knows no mass, force or joint, and no type of parry's leaves it.
+
+mod convex;
+mod detector;
+mod frame;
+mod hole;
+mod manifold;
+mod meshed;
+mod patch;
+mod pieces;
+mod polytope;
+mod separation;
+mod solid;
+mod triangles;
+
+pub use detector::{Collider, Detector, Motion, Touch};
+pub use solid::{Hit, Ruler, Solid, Solids};

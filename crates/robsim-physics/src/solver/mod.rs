@@ -1,0 +1,167 @@
+//! The velocities at the end of a step, under contact, friction, stops and ties together.
+//!
+//! Every force falls as the velocity along it rises, so the velocities are where a convex cost is least, and Newton's
+//! method finds them. Friction's bound is a normal force that is already known, as in the lagged model of Castro, Han
+//! and Masterjohn (2023). So sliding does not lift. That bound is then brought up to date until it holds.
+
+mod envelope;
+mod islands;
+mod laws;
+mod newton;
+
+use std::ops::Range;
+
+use robsim_base::Real;
+
+use envelope::Envelope;
+use islands::Islands;
+pub(crate) use laws::{Block, Point, Row, Six, add_rows, dot};
+
+/// A loose body or a mechanism: velocities that a mass matrix couples.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub tiles: Range<usize>,
+    /// Where its square of blocks starts in [`Problem::masses`].
+    pub mass: usize,
+    /// Its entries of [`Problem::freedoms`]. A loose body has none.
+    pub freedoms: Range<usize>,
+}
+
+/// Six velocities of a node. Those that it has no use for have no mass and no force, and stay at rest.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tile {
+    pub start: Six,
+    /// A guess, and then the answer.
+    pub end: Six,
+    /// What acts on it whatever its velocity.
+    pub force: Six,
+    /// What it takes beyond that, and what of this is not given.
+    pub effort: Six,
+    lack: Six,
+    /// The inverse of its inertia over the step, or zero if it is held.
+    weight: Six,
+    change: Six,
+    /// Its column of the matrix.
+    place: usize,
+}
+
+/// What an actuator or friction does to a freedom.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Grip {
+    /// It keeps the wanted velocity.
+    Held,
+    #[default]
+    AtLeast,
+    AtMost,
+}
+
+/// A velocity that an effort from `least` to `most` tries to make the `wanted` one. The tiles' velocities are numbered
+/// end to end.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Freedom {
+    pub velocity: usize,
+    pub wanted: f64,
+    pub least: f64,
+    pub most: f64,
+    pub grip: Grip,
+}
+
+/// Two bodies that act on each other. Its velocity is the second's less the first's, and its force acts on the second.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Couple {
+    /// A body that nothing moves has none.
+    pub nodes: [Option<usize>; 2],
+    pub columns: Range<usize>,
+    pub points: Range<usize>,
+    pub rows: Range<usize>,
+    /// The velocity that it would have if all tiles had none.
+    pub bias: Six,
+    pub velocity: Six,
+    pub force: Six,
+    change: Six,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Problem {
+    pub nodes: Vec<Node>,
+    /// Over the step.
+    pub masses: Vec<Block>,
+    pub tiles: Vec<Tile>,
+    pub freedoms: Vec<Freedom>,
+    pub couples: Vec<Couple>,
+    /// A tile, and the velocity that a unit of each of its own gives the couple.
+    pub columns: Vec<(usize, Block)>,
+    pub points: Vec<Point>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Solver {
+    islands: Islands,
+    envelope: Envelope,
+    vector: Vec<Six>,
+}
+
+impl Problem {
+    /// Of this many velocities. With `has_freedoms`, each is one.
+    pub fn add_node(&mut self, size: usize, has_freedoms: bool) {
+        let (first, count, freedom) = (self.tiles.len(), size.div_ceil(6), self.freedoms.len());
+        self.freedoms.extend(
+            (0..size).filter(|_| has_freedoms).map(|own| Freedom { velocity: 6 * first + own, ..Freedom::default() }),
+        );
+        self.nodes.push(Node {
+            tiles: first..first + count,
+            mass: self.masses.len(),
+            freedoms: freedom..self.freedoms.len(),
+        });
+        self.tiles.resize(first + count, Tile::default());
+        self.masses.resize(self.masses.len() + count * count, [[0.0; 6]; 6]);
+    }
+
+    /// Adds to the couple that is being made what a unit of `velocity` gives it.
+    #[inline(always)]
+    pub fn add_column(&mut self, velocity: usize, column: Six) {
+        let first = self.couples.last().map_or(0, |last| last.columns.end);
+        let found = self.columns[first..].iter().rposition(|own| own.0 == velocity / 6).map(|own| first + own);
+        let index = found.unwrap_or_else(|| {
+            self.columns.push((velocity / 6, [[0.0; 6]; 6]));
+            self.columns.len() - 1
+        });
+        laws::add_scaled(&mut self.columns[index].1[velocity % 6], &column, 1.0);
+    }
+
+    /// The nodes stay.
+    pub fn clear(&mut self) {
+        self.couples.clear();
+        self.columns.clear();
+        self.points.clear();
+        self.rows.clear();
+    }
+
+    /// Makes a couple of all columns, points and rows that have been added since the last.
+    #[inline(always)]
+    pub fn close_couple(&mut self, nodes: [Option<usize>; 2], bias: Six) {
+        let from = self.couples.last().map_or([0; 3], |last| [last.columns.end, last.points.end, last.rows.end]);
+        let (columns, points, rows) =
+            (from[0]..self.columns.len(), from[1]..self.points.len(), from[2]..self.rows.len());
+        self.couples.push(Couple { nodes, columns, points, rows, bias, ..Couple::default() });
+    }
+}
+
+impl Solver {
+    /// Says whether every island has converged. The nodes before `first` have no couples, and are passed over.
+    pub fn solve(&mut self, problem: &mut Problem, first: usize) -> bool {
+        self.islands.find(problem);
+        f64::accelerated(
+            #[inline(always)]
+            || {
+                let mut has_converged = true;
+                for (nodes, couples) in self.islands.each().skip(first) {
+                    let (envelope, vector) = (&mut self.envelope, &mut self.vector);
+                    has_converged &= newton::Island { problem, nodes, couples, envelope, vector }.solve();
+                }
+                has_converged
+            },
+        )
+    }
+}
