@@ -154,7 +154,9 @@ def test_a_load_weighs_on_the_arm_only_while_it_is_held():
     steps = {step["name"]: step for step in run.summary["steps"]}
     support = run["arm/base/reaction/fz"]
     for step, load in [("Lift", 2), ("Release casting", 0)]:
-        assert support[round(1000 * steps[step]["end"]) - 1] == pytest.approx(9.81 * (23.45 + load), rel=1e-3 if load else 1e-6)
+        assert support[round(1000 * steps[step]["end"]) - 1] == pytest.approx(
+            9.81 * (23.45 + load), rel=1e-3 if load else 1e-6
+        )
     assert run["casting/position"][-1] == pytest.approx([0.15, 0.62, 0.59 - 2 * 9.81 / 4e7], abs=1e-7)
     assert run.summary["passed"]
 

@@ -120,7 +120,11 @@ def test_the_schema_offers_exactly_the_keys_that_are_read(schema, tmp_path, path
 @pytest.mark.parametrize(
     ("path", "text", "tags"),
     [
-        ("task.*", "[[task]]\ndo", "move_joints move_tool joint_rates tool_rates follow grasp release insert unscrew tighten wait"),
+        (
+            "task.*",
+            "[[task]]\ndo",
+            "move_joints move_tool joint_rates tool_rates follow grasp release insert unscrew tighten wait",
+        ),
         ("robots.*.estimator", "[robots.arm.estimator]\ntype", "kalman extended"),
         (
             "robots.*.control",
