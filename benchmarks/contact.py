@@ -64,7 +64,8 @@ def heap(count: int, folder: Path) -> Rivals:
         for n, (place, turn) in enumerate(zip(places, turns, strict=True))
     )
     bodies = "".join(
-        f"<body pos='{x} {y} {z}' quat='{w} {a} {b} {c}'><freejoint/><geom type='box' size='0.05 0.05 0.05' mass='1'/></body>"
+        f"<body pos='{x} {y} {z}' quat='{w} {a} {b} {c}'><freejoint/>"
+        "<geom type='box' size='0.05 0.05 0.05' mass='1'/></body>"
         for (x, y, z), (a, b, c, w) in zip(places, turns, strict=True)
     )
     model = mujoco.MjModel.from_xml_string(
@@ -88,11 +89,13 @@ def arm(folder: Path, has_servos: bool) -> Rivals:
     """Six joints swing a box that two fingers hold by friction. Both sides read the same MJCF."""
     links = "".join(
         f"<body name='l{n}' pos='0 0 {rise}'><joint name='j{n}' axis='{axis}' armature='0.1'/>"
-        f"<geom type='capsule' size='0.025' fromto='0 0 0 0 0 {0.6 * ARM[n + 1][0] if n < 5 else 0.005}' mass='{mass}'/>"
+        f"<geom type='capsule' size='0.025' "
+        f"fromto='0 0 0 0 0 {0.6 * ARM[n + 1][0] if n < 5 else 0.005}' mass='{mass}'/>"
         for n, (rise, axis, mass) in enumerate(ARM)
     )
     fingers = "".join(
-        f"<body name='{name}' pos='0 {0.025 * side} 0.06'><joint name='{name}' type='slide' axis='0 {-side} 0' armature='0.1'/>"
+        f"<body name='{name}' pos='0 {0.025 * side} 0.06'>"
+        f"<joint name='{name}' type='slide' axis='0 {-side} 0' armature='0.1'/>"
         "<geom type='box' size='0.015 0.005 0.015' mass='0.05' friction='1'/></body>"
         for name, side in [("left", 1), ("right", -1)]
     )

@@ -160,7 +160,10 @@ def test_bodies_stay_on_a_rough_terrain(scenario, tmp_path, shape):
         (body("a") + "[[task]]\ndo = 'grasp'\nobject = 'a'", "needs a robot"),
         (
             body("a")
-            + "[robots.r]\nmodel = 'arm6'\nstart = {shoulder = 1, elbow = -1, wrist_bend = 1}\n[[task]]\ndo = 'insert'\ndepth = 0.01\ntime = 1\nforce = 5",
+            + (
+                "[robots.r]\nmodel = 'arm6'\nstart = {shoulder = 1, elbow = -1, wrist_bend = 1}\n[[task]]\n"
+                "do = 'insert'\ndepth = 0.01\ntime = 1\nforce = 5"
+            ),
             "needs a force sensor",
         ),
     ],

@@ -95,7 +95,8 @@ def test_a_heap_never_gains_energy(scenario, seed):
             f"b{own}",
             SHAPES[(own + seed) % len(SHAPES)],
             [*random.uniform(-0.05, 0.05, 2), 0.12 + 0.2 * own],
-            f"mass = {10 ** random.uniform(-1, 1)}\nfriction = {random.uniform(0, 1)}\n{turned(random.normal(size=3))}\n"
+            f"mass = {10 ** random.uniform(-1, 1)}\nfriction = {random.uniform(0, 1)}\n"
+            f"{turned(random.normal(size=3))}\n"
             f"angular_velocity = {listed(random.normal(0, 3, 3))}",
         )
         for own in range(8)

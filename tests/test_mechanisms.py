@@ -21,13 +21,19 @@ JAWS = "gripper = { type = 'jaws', opening = '8 cm', force = '20 N', friction = 
 def bar(name, parent, at, length, drive="drive = 'none'", start=0):
     shapes = f"[{{ box = [{length}, 0.01, 0.02], position = [{length / 2}, 0, 0] }}]"
     link = f"{{ name = '{name}', mass = {2 * length}, shapes = {shapes} }}"
-    return f"[[joints]]\nname = '{name}'\nparent = '{parent}'\nposition = [{at}, 0, 0]\naxis = [0, -1, 0]\nstart = {start}\n{drive}\nlink = {link}\n"
+    return (
+        f"[[joints]]\nname = '{name}'\nparent = '{parent}'\nposition = [{at}, 0, 0]\naxis = [0, -1, 0]\n"
+        f"start = {start}\n{drive}\nlink = {link}\n"
+    )
 
 
 def four_bar(scenario, rest, drive="drive = 'none'", robot=""):
     bars = bar("crank", "base", 0, CRANK, drive, 1) + bar("coupler", "crank", CRANK, COUPLER, start=-0.5)
     bars += bar("rocker", "base", GROUND, ROCKER, start=1.2)
-    pin = f"between = ['coupler', 'rocker']\nposition = [{COUPLER}, 0, 0]\nother_position = [{ROCKER}, 0, 0]\naxis = [0, 1, 0]"
+    pin = (
+        f"between = ['coupler', 'rocker']\nposition = [{COUPLER}, 0, 0]\n"
+        f"other_position = [{ROCKER}, 0, 0]\naxis = [0, 1, 0]"
+    )
     scenario(f"{bars}[closures.pin]\n{pin}", "linkage.toml")
     return scenario(f"{rest}\n[robots.m]\nmodel = 'linkage.toml'\nself_collision = false\n{robot}")
 
@@ -68,11 +74,16 @@ def test_a_chain_that_cannot_close_and_analyses_that_cannot_have_one_are_refused
 
 
 def test_a_chain_from_mjcf_moves_as_in_mujoco(scenario, tmp_path, robsim_cli):
-    rod = "<joint name='{}' axis='0 1 0'/><geom type='capsule' size='0.01' fromto='0 0 0 {}' contype='0' conaffinity='0'/>"
+    rod = (
+        "<joint name='{}' axis='0 1 0'/>"
+        "<geom type='capsule' size='0.01' fromto='0 0 0 {}' contype='0' conaffinity='0'/>"
+    )
     xml = f"""<mujoco><option timestep='2e-5' integrator='RK4'/><worldbody>
-    <body name='a'>{rod.format("a", "0.1 0 -0.2")}<body name='b' pos='0.1 0 -0.2'>{rod.format("b", "0.3 0 0.02")}</body></body>
+    <body name='a'>{rod.format("a", "0.1 0 -0.2")}
+    <body name='b' pos='0.1 0 -0.2'>{rod.format("b", "0.3 0 0.02")}</body></body>
     <body name='c' pos='0.25 0 0'>{rod.format("c", "0.15 0 -0.18")}</body></worldbody>
-    <equality><connect body1='b' body2='c' anchor='0.3 0 0.02' solref='4e-4 1' solimp='0.999 0.999 1'/></equality></mujoco>"""
+    <equality><connect body1='b' body2='c' anchor='0.3 0 0.02' solref='4e-4 1' solimp='0.999 0.999 1'/>
+    </equality></mujoco>"""
     (tmp_path / "chain.xml").write_text(xml)
     model = mujoco.MjModel.from_xml_string(xml)
     data = mujoco.MjData(model)
@@ -181,7 +192,7 @@ def test_what_a_latch_picks_up_askew_stays_where_it_is(scenario):
     run = robsim.run(
         file,
         set={
-            "objects.part.position": [float(own) for own in tool + [0.05, 0, -0.055]],
+            "objects.part.position": [float(own) for own in tool + np.array([0.05, 0, -0.055])],
             "robots.arm.links.link6.shapes": [],
         },
     )
@@ -192,9 +203,15 @@ def test_what_a_latch_picks_up_askew_stays_where_it_is(scenario):
 @pytest.mark.parametrize("speed", [5e-4, 0.05])
 @pytest.mark.parametrize("target", ["object", "robot"])
 def test_capturing_a_free_flyer_conserves_momentum(scenario, speed, target):
-    chaser = "world.gravity = 0\n[robots.bus]\nmodel = 'satellite'\nbase = 'free'\n[robots.arm]\nmodel = 'arm6'\nbase.on = 'bus/deck'\nstart.shoulder = 0.6\n"
+    chaser = (
+        "world.gravity = 0\n[robots.bus]\nmodel = 'satellite'\nbase = 'free'\n[robots.arm]\n"
+        "model = 'arm6'\nbase.on = 'bus/deck'\nstart.shoulder = 0.6\n"
+    )
     tool = robsim.Simulation.load(scenario(chaser))["arm/tool/position"]
-    place = f"position = {[float(own) for own in tool + [0.065, 0, 0.045]]}\nvelocity = [0, {speed}, 0]\nangular_velocity = [{speed}, 0, {speed}]"
+    place = (
+        f"position = {[float(own) for own in tool + np.array([0.065, 0, 0.045])]}\n"
+        f"velocity = [0, {speed}, 0]\nangular_velocity = [{speed}, 0, {speed}]"
+    )
     scenario("[base]\nmass = 200\ninertia = [20, 25, 30]\nshapes = [{ sphere.radius = 0.075 }]", "target.toml")
     other = f"[objects.sat]\nshape.sphere.radius = 0.075\nmass = 200\ninertia = [20, 25, 30]\n{place}"
     other = (
@@ -212,7 +229,8 @@ def test_two_arms_share_a_load_and_strain_it_when_they_disagree(scenario):
     slide = "[[joints]]\nname = 'lift'\ntype = 'prismatic'\nlink = { name = 'tool', mass = 1 }"
     scenario(slide, "lift.toml")
     arms = "".join(
-        f"[robots.{name}]\nmodel = 'lift.toml'\nbase.position = [{x}, 0, 0]\ngripper = {{ type = 'latch', stiffness = [1e5, 1e-3] }}\n"
+        f"[robots.{name}]\nmodel = 'lift.toml'\nbase.position = [{x}, 0, 0]\n"
+        f"gripper = {{ type = 'latch', stiffness = [1e5, 1e-3] }}\n"
         f"[[task]]\ndo = 'grasp'\nrobot = '{name}'\nobject = 'beam'\n"
         for name, x in [("left", -0.25), ("right", 0.75)]
     )
@@ -223,7 +241,8 @@ def test_two_arms_share_a_load_and_strain_it_when_they_disagree(scenario):
     )
     rigid = {f"robots.{own}.gripper": {"type": "latch"} for own in ("left", "right")}
     file = scenario(
-        f"duration = 3\n{beam}{arms.replace(', stiffness = [1e5, 1e-3]', '')}[[task]]\ndo = 'move_joints'\nrobot = 'right'\nby.lift = 1e-5\ntime = 1"
+        f"duration = 3\n{beam}{arms.replace(', stiffness = [1e5, 1e-3]', '')}[[task]]\n"
+        "do = 'move_joints'\nrobot = 'right'\nby.lift = 1e-5\ntime = 1"
     )
     assert robsim.run(file, set=rigid)["right/joints/lift/effort"][-1] == pytest.approx(G + 100, rel=1e-4)
 
@@ -231,7 +250,8 @@ def test_two_arms_share_a_load_and_strain_it_when_they_disagree(scenario):
 def cart(scenario, rest, drive=""):
     shape = "[{ cylinder = { radius = 0.1, length = 0.04 }, rpy = ['90 deg', 0, 0] }]"
     wheels = "".join(
-        f"[[joints]]\nname = '{name}'\nparent = 'base'\nposition = [{x}, {y}, 0]\naxis = [0, 1, 0]\n{drive}\nlink = {{ mass = 1, shapes = {shape} }}\n"
+        f"[[joints]]\nname = '{name}'\nparent = 'base'\nposition = [{x}, {y}, 0]\naxis = [0, 1, 0]\n"
+        f"{drive}\nlink = {{ mass = 1, shapes = {shape} }}\n"
         for name, x, y in [("fl", 0.2, 0.2), ("fr", 0.2, -0.2), ("rl", -0.2, 0.2), ("rr", -0.2, -0.2)]
     )
     scenario(f"[base]\nmass = 16\nshapes = [{{ box = [0.5, 0.3, 0.1] }}]\n{wheels}", "cart.toml")
@@ -258,7 +278,10 @@ def test_a_cart_rolls_down_a_slope_unless_its_wheels_have_friction(scenario):
 
 def bolted(scenario, step, wrench=40):
     scenario("[[joints]]\nname = 'roll'\nlink = { name = 'tool', mass = 1, inertia = [0.01, 0.01, 0.01] }", "post.toml")
-    bolt = "position = [0, 0, 0.05]\naxis = [0, 0, -1]\nholds = 'lid'\ndiameter = '8 mm'\npitch = '1.25 mm'\npreload = '10 kN'\nbreakaway = '25 N*m'\nrunning_torque = 0.5"
+    bolt = (
+        "position = [0, 0, 0.05]\naxis = [0, 0, -1]\nholds = 'lid'\ndiameter = '8 mm'\n"
+        "pitch = '1.25 mm'\npreload = '10 kN'\nbreakaway = '25 N*m'\nrunning_torque = 0.5"
+    )
     robot = f"model = 'post.toml'\nbase.position = [0, 0, 0.05]\nwrench = {{ torque = {wrench}, speed = '120 rpm' }}"
     task = f"[[task]]\ndo = 'wait'\ntime = 0.1\n[[task]]\nbolt = 'b'\n{step}\n[[task]]\ndo = 'wait'\ntime = 0.1"
     return scenario(f"[robots.r]\n{robot}\n{body('lid', CUBE, [0, 0, 0.1])}[bolts.b]\n{bolt}\n{task}")
@@ -289,7 +312,10 @@ def test_an_arm_that_is_driven_into_a_table_or_itself_fails_and_says_where(scena
     file = scenario(PUMA + fixed("table", "{ box = [0.4, 1, 0.4] }", [0.65, 0, 0.2]) + task)
     assert any("`arm/link6` is pressed 0.01 m into `table`" in own for own in robsim.size(file).summary["failures"])
     assert any("held back by its effort limit" in own for own in robsim.run(file).summary["failures"])
-    fold = "[robots.arm]\nmodel = 'arm6'\n{}\n[[task]]\ndo = 'move_joints'\nto = {{ shoulder = 0.5, elbow = -2.75, wrist_bend = -1.5 }}\ntime = 2"
+    fold = (
+        "[robots.arm]\nmodel = 'arm6'\n{}\n[[task]]\ndo = 'move_joints'\n"
+        "to = {{ shoulder = 0.5, elbow = -2.75, wrist_bend = -1.5 }}\ntime = 2"
+    )
     assert "is pressed" in robsim.run(scenario(fold.format(""))).summary["failures"][0]
     assert robsim.run(scenario(fold.format("self_collision = false"))).summary["passed"]
     assert robsim.run(

@@ -12,7 +12,7 @@ THROAT = 0.019
 
 
 def misaligned(seed):
-    """The mouth of the hole is up to 0.8 mm aside, and its axis up to 2° askew. Each fifth case has the most of both."""
+    """The hole's mouth is up to 0.8 mm aside, and its axis up to 2° askew. Each fifth case has the most of both."""
     random = np.random.default_rng(seed)
     (shift, tilt), (aside, about) = random.uniform(0, 1, 2) ** (0.5 * (seed % 5 > 0)), random.uniform(0, 2 * np.pi, 2)
     rotation = Rotation.from_rotvec(np.radians(2 * tilt) * np.array([np.cos(about), np.sin(about), 0]))
@@ -46,7 +46,7 @@ def cocked(scenario, force, heading=0.0, mass=0.148):
     """With 9 mm of it past the throat, and leaning as far as it can."""
     axis, lean = np.array([np.cos(heading), np.sin(heading), 0]), 0.1e-3 / 0.009
     rotation = Rotation.from_rotvec(lean * axis)
-    center = rotation.apply([0, 0, 0.03 - 0.0045]) + [0, 0, THROAT - 0.0045 - 0.01 * lean]
+    center = rotation.apply([0, 0, 0.03 - 0.0045]) + np.array([0, 0, THROAT - 0.0045 - 0.01 * lean])
     peg = body("peg", PEG, center, f"mass = {mass}\nquaternion = {listed(rotation.as_quat())}")
     loads = f"[forces.turn]\non = 'peg'\ntorque = {listed(0.5 * axis)}\n"
     loads += f"[forces.push]\non = 'peg'\nforce = [0, 0, {-force}]\npoint = [0, 0, -0.0255]\nfrom = 0.1\n"
