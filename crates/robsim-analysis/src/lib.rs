@@ -1,5 +1,5 @@
 //! Answers from a scenario: what each joint must deliver and bear, which limits it breaks, which checks hold, which
-//! parts would serve, how stable its loops are, and which figures fit a measurement.
+//! parts would serve, how stable its loops are, which figures fit a measurement, and where its tool can go.
 //!
 //! **Invariant:** a run is judged from its manifest and its signals alone, row by row, so a recording gives the same
 //! verdict as the run that made it, and memory does not grow with its length. This crate writes no file.
@@ -8,6 +8,7 @@ mod assess;
 mod drives;
 pub mod identify;
 pub mod margins;
+pub mod reach;
 mod selection;
 pub mod summary;
 pub mod tables;

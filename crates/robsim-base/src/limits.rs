@@ -75,6 +75,15 @@ pub const SWEEP_CASES: usize = 100_000;
 pub const LAW_JOINTS: usize = 100;
 /// That are fitted at once.
 pub const FITTED: usize = 200;
+/// Steps that a task may take, with every round and retry, and the values that its sub-tasks expand to.
+pub const TASK_STEPS: usize = 200_000;
+pub const TASK_VALUES: usize = 2_000_000;
+/// Levels of steps within steps.
+pub const TASK_NESTING: usize = 32;
+/// Samples of a search for a path.
+pub const PATH_BUDGET: usize = 10_000_000;
+/// Cells along the longest side of an envelope.
+pub const REACH_CELLS: usize = 150;
 /// The shortest time step, in seconds.
 pub const SHORTEST_STEP: f64 = 1e-6;
 /// The longest time step, in seconds.

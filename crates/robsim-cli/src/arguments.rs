@@ -25,6 +25,7 @@ Try:
   robsim size puma560 --payload \"2 kg\"
   robsim size size-drives
   robsim margins servo
+  robsim reach access-panel
 
 Exit status: 0 done, 1 a check or task failed, 2 bad input, 3 the run broke down.";
 
@@ -58,6 +59,16 @@ pub enum Command {
         out: Option<PathBuf>,
         #[command(flatten)]
         terms: MarginTerms,
+    },
+    /// Find where the tool can go, whether it gets to its targets, and where to put the base
+    Reach {
+        #[command(flatten)]
+        input: Input,
+        /// The folder for report.html, summary.json and envelope.csv [default: robsim-out/NAME-reach]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        terms: ReachTerms,
     },
     /// Fit masses, friction and figures of drives to a measurement
     Identify {
@@ -195,6 +206,23 @@ pub struct MarginTerms {
     /// Propose PID gains that have this bandwidth and these margins in the worst pose
     #[arg(long)]
     pub tune: bool,
+}
+
+/// Each sets the key of [reach] that has its name.
+#[derive(Args)]
+pub struct ReachTerms {
+    /// The robot, if several have joints
+    #[arg(long, value_name = "NAME")]
+    pub robot: Option<String>,
+    /// The joints that move, while the others stay as they start [default: all of the tool's]
+    #[arg(long, value_name = "JOINT", value_delimiter = ',', alias = "joint")]
+    pub joints: Vec<String>,
+    /// The name of a pose, or a point such as "0.5,0,40 cm" [default: each pose of a tool under [poses]]
+    #[arg(long = "target", value_name = "POSE|X,Y,Z", allow_hyphen_values = true)]
+    pub targets: Vec<String>,
+    /// Along the longest side of the envelope [default: 36]
+    #[arg(long, value_name = "N")]
+    pub cells: Option<u64>,
 }
 
 #[derive(Args)]

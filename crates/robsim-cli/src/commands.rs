@@ -7,7 +7,7 @@ use robsim::{
 };
 use serde_json::json;
 
-use crate::arguments::{Arguments, Command, Format, Input, MarginTerms, Sources};
+use crate::arguments::{Arguments, Command, Format, Input, MarginTerms, ReachTerms, Sources};
 use crate::terminal::{self, Progress, print, refuse, remark};
 use crate::{Status, authoring};
 
@@ -25,6 +25,11 @@ pub fn execute(arguments: &Arguments) -> Result<Status> {
         Command::Margins { input, out, terms } => {
             let scenario = load(input, margin_keys(terms))?;
             analyse(arguments, "Sweeping", out.clone(), |options| scenario.margins(options))
+        }
+        Command::Reach { input, out, terms } => {
+            let scenario = load(input, reach_keys(terms))?;
+            let out = out.clone().unwrap_or_else(|| Path::new("robsim-out").join(format!("{}-reach", scenario.name())));
+            analyse(arguments, "Reaching", Some(out), |options| scenario.reach(options))
         }
         Command::Identify { input, data, fit, out } => {
             let scenario = load(input, [list_key("identify.fit", fit)])?;
@@ -96,6 +101,26 @@ fn margin_keys(terms: &MarginTerms) -> [Option<String>; 8] {
         key("delay_margin", terms.delay_margin.clone()),
         key("bandwidth", terms.bandwidth.clone()),
         key("tune", terms.tune.then(|| "true".into())),
+    ]
+}
+
+fn reach_keys(terms: &ReachTerms) -> [Option<String>; 4] {
+    let part = |text: &str| {
+        text.trim().parse::<f64>().map_or_else(|_| json!(text.trim()).to_string(), |own| format!("{own:?}"))
+    };
+    let target = |text: &String| match text.contains(',') {
+        true => format!(
+            "{{ position = [{}] }}",
+            text.trim_matches(['[', ']', '(', ')', ' ']).split(',').map(part).collect::<Vec<_>>().join(", ")
+        ),
+        false => json!(text.trim()).to_string(),
+    };
+    let targets: Vec<String> = terms.targets.iter().map(target).collect();
+    [
+        terms.robot.as_ref().map(|own| format!("reach.robot={}", json!(own))),
+        list_key("reach.joints", &terms.joints),
+        (!targets.is_empty()).then(|| format!("reach.targets=[{}]", targets.join(", "))),
+        terms.cells.map(|own| format!("reach.cells={own}")),
     ]
 }
 

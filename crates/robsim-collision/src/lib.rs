@@ -19,4 +19,4 @@ mod solid;
 mod triangles;
 
 pub use detector::{Collider, Detector, Motion, Touch};
-pub use solid::{Hit, Ruler, Solid, Solids};
+pub use solid::{Hit, Outline, Ruler, Solid, Solids};

@@ -21,11 +21,21 @@ pub(crate) struct Meshed {
     hull: OnceLock<Convex>,
     pieces: OnceLock<Vec<Solid>>,
     surface: OnceLock<Triangles>,
+    is_solid: OnceLock<bool>,
 }
 
 impl Meshed {
     pub fn new(mesh: Arc<Mesh>, scale: Vector, mesh_use: MeshUse, cache: Option<PathBuf>) -> Self {
-        Self { mesh_use, mesh, scale, cache, hull: OnceLock::new(), pieces: OnceLock::new(), surface: OnceLock::new() }
+        Self {
+            mesh_use,
+            mesh,
+            scale,
+            cache,
+            hull: OnceLock::new(),
+            pieces: OnceLock::new(),
+            surface: OnceLock::new(),
+            is_solid: OnceLock::new(),
+        }
     }
 
     pub fn points(&self) -> Vec<Vector> {
@@ -46,6 +56,11 @@ impl Meshed {
             let pieces = convex_pieces(&self.points(), &self.mesh.welded_triangles(), self.cache.as_deref());
             pieces.into_iter().map(|own| Solid::convex(Convex::new(Core::Hull(Arc::new(own)), 0.0))).collect()
         })
+    }
+
+    /// Whether it is closed, with its faces outwards. One with them inwards is a room.
+    pub fn is_solid(&self) -> bool {
+        *self.is_solid.get_or_init(|| self.mesh.is_closed() && self.surface().volume() > 0.0)
     }
 
     pub fn surface(&self) -> &Triangles {

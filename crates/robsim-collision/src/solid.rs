@@ -41,6 +41,18 @@ pub struct Hit {
     pub normal: Vec3,
 }
 
+/// A simple shape that holds a solid: a box or a cylinder along z, swollen by `rounding`.
+#[derive(Clone, Copy, Debug)]
+pub struct Outline {
+    pub center: Vec3,
+    /// Half its sizes before the swelling.
+    pub core: Vec3,
+    pub rounding: f64,
+    pub is_round: bool,
+    /// Whether it is the solid itself.
+    pub is_exact: bool,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Scratch {
     clipper: Clipper,
@@ -111,6 +123,45 @@ impl Solid {
             center: lower.midpoint(upper),
             half: (upper - lower) * 0.5,
         })
+    }
+
+    pub fn is_surface(&self) -> bool {
+        self.mesh_used_as(MeshUse::Surface).is_some()
+    }
+
+    /// Whether it is the surface of a closed mesh, around this point of its frame.
+    pub fn encloses(&self, point: Vec3) -> bool {
+        let is_near = (vector(point) - self.center).abs().cmplt(self.half).all();
+        is_near
+            && self
+                .mesh_used_as(MeshUse::Surface)
+                .is_some_and(|own| own.is_solid() && own.surface().is_behind(vector(point)))
+    }
+
+    pub fn outline(&self) -> Outline {
+        /// Half the size of the box that stands for the floor.
+        const FAR: f64 = 1e5;
+        let (center, core) = (vec3(self.center), vec3(self.half));
+        let exact = Outline { center, core, rounding: 0.0, is_round: false, is_exact: true };
+        match &*self.kind {
+            Kind::Floor => Outline { center: Vec3::new(0.0, 0.0, -FAR), core: [FAR; 3].into(), ..exact },
+            Kind::Convex(Convex { core: Core::Box(_), .. }, _) => exact,
+            Kind::Convex(Convex { core: Core::Cylinder { .. }, .. }, _) => Outline { is_round: true, ..exact },
+            Kind::Convex(Convex { core: core @ (Core::Point | Core::Segment(_)), radius, .. }, _) => {
+                Outline { core: vec3(core.support(Vector::Z)), rounding: *radius, ..exact }
+            }
+            _ => Outline { is_exact: false, ..exact },
+        }
+    }
+
+    /// How far it can be from the line along `axis` through the centre of its outline.
+    pub fn girth(&self, axis: usize) -> f64 {
+        let aside = |own: Vector| (own - Vector::AXES[axis] * own[axis]).length();
+        match &*self.kind {
+            Kind::Mesh(own) => own.points().into_iter().map(|own| aside(own - self.center)).fold(0.0, f64::max),
+            Kind::Convex(Convex { core: Core::Cylinder { .. } | Core::Segment(_), .. }, _) if axis == 2 => self.half.x,
+            _ => aside(self.half),
+        }
     }
 
     fn mesh_used_as(&self, wanted: MeshUse) -> Option<&Meshed> {
@@ -263,7 +314,12 @@ impl Ruler {
             return below;
         }
         if let Some((own, shape)) = first.mesh_used_as(MeshUse::Surface).zip(second.as_convex()) {
-            return own.surface().distance(&Placed { shape, frame }, &mut scratch.clipper).min(below);
+            let placed = Placed { shape, frame };
+            if !first.encloses(vec3(placed.center())) {
+                return own.surface().distance(&placed, below, &mut scratch.clipper);
+            }
+            let gap = own.surface().distance(&placed, f64::MAX, &mut scratch.clipper);
+            return if gap > 0.0 { -gap - 2.0 * second.half.min_element() } else { gap }.min(below);
         }
         found.clear();
         let query = Query { margin: 1e100, travel: Vector::ZERO };

@@ -118,7 +118,8 @@ impl Triangles {
         }
     }
 
-    pub fn distance(&self, b: &Placed, clipper: &mut Clipper) -> f64 {
+    /// Or `below`, if it is no less than that.
+    pub fn distance(&self, b: &Placed, below: f64, clipper: &mut Clipper) -> f64 {
         let mut gap = |triangle: u32| {
             let shape = Convex::new(Core::Triangle(self.corners(triangle)), 0.0);
             clipper.separator.between(&Placed { shape: &shape, frame: Frame::IDENTITY }, b, Vector::ZERO).gap
@@ -126,16 +127,32 @@ impl Triangles {
         };
         let projected =
             |triangle, _| Some(Triangle::from(self.corners(triangle)).project_local_point(b.center(), true));
-        let Some((nearest, _)) = self.tree.project_point(b.center(), f64::MAX, projected) else { return f64::INFINITY };
-        let bound = gap(nearest);
+        let Some((nearest, _)) = self.tree.project_point(b.center(), f64::MAX, projected) else { return below };
+        let bound = gap(nearest).min(below);
         self.tree.intersect_aabb(&Self::around(b, bound.max(0.0))).map(gap).fold(bound, f64::min)
     }
 
+    pub fn volume(&self) -> f64 {
+        let all = (0..self.triangles.len() as u32).map(|own| self.corners(own));
+        all.map(|[a, b, c]| (a - self.vertices[0]).dot((b - a).cross(c - a)) / 6.0).sum()
+    }
+
+    /// Whether a ray from `point` first meets the back of a face.
+    pub fn is_behind(&self, point: Vector) -> bool {
+        // It is askew, so as to miss the edges of what is drawn on a grid.
+        let direction = Vector::new(0.3413, 0.5297, 0.7765);
+        self.first_hit(point, direction, f64::MAX).is_some_and(|own| own.1.dot(direction) > 0.0)
+    }
+
     pub fn ray(&self, origin: Vector, direction: Vector, range: f64) -> Option<(f64, Vector)> {
+        self.first_hit(origin, direction, range)
+            .map(|(distance, normal)| (distance, normal * -normal.dot(direction).signum()))
+    }
+
+    fn first_hit(&self, origin: Vector, direction: Vector, range: f64) -> Option<(f64, Vector)> {
         let (ray, whole) = (Ray::new(origin, direction), |triangle| Triangle::from(self.corners(triangle)));
         let (triangle, distance) =
             self.tree.cast_ray(&ray, range, |own, range| whole(own).cast_local_ray(&ray, range, true))?;
-        let normal = whole(triangle).normal()?;
-        Some((distance, normal * -normal.dot(direction).signum()))
+        Some((distance, whole(triangle).normal()?))
     }
 }

@@ -147,6 +147,11 @@ impl Joint {
         self.kind.has_one_axis() && self.internal.is_none()
     }
 
+    /// Whether a task can tell it where to go.
+    pub fn is_commanded(&self) -> bool {
+        self.is_axis() && self.internal.is_none() && self.drive.actuated
+    }
+
     /// Whether it is one number in `q`.
     pub fn is_axis(&self) -> bool {
         self.kind.has_one_axis() && self.mimic.is_none()

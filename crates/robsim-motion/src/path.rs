@@ -50,6 +50,10 @@ impl Path {
         self.knots.len()
     }
 
+    pub(crate) fn knots(&self) -> &[f64] {
+        &self.knots
+    }
+
     pub fn end(&self) -> f64 {
         self.knots.last().copied().unwrap_or(0.0)
     }

@@ -1,17 +1,22 @@
 //! How a path is run through in time.
 
-use crate::{Path, Setpoint};
+use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+use crate::{Path, Setpoint, TimeLaw};
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum Profile {
     /// Rest to rest, with no jump in acceleration.
     Quintic,
     /// Rest to rest: constant acceleration for `ramp` seconds at each end, and constant speed between.
-    Trapezoid { ramp: f64 },
+    Trapezoid {
+        ramp: f64,
+    },
     /// At the end from the first instant.
     Step,
     /// The path's parameter is the time.
     AsGiven,
+    Law(Arc<TimeLaw>),
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +50,10 @@ impl Trajectory {
             Profile::AsGiven => (time, 1.0, 0.0),
             Profile::Step => (1.0, 0.0, 0.0),
             _ if left <= 0.0 => (1.0, 0.0, 0.0),
+            Profile::Law(ref law) => {
+                let Setpoint { position, velocity, acceleration } = law.at(time);
+                (position, velocity, acceleration)
+            }
             Profile::Quintic => {
                 let (x, y) = (time / total, left / total);
                 (

@@ -7,12 +7,14 @@ use robsim::{ErrorKind, Message};
 pyo3::create_exception!(robsim, InputError, PyValueError, "A file or an argument is at fault.");
 pyo3::create_exception!(robsim, InputWarning, PyUserWarning, "Something in a file is doubtful, or was not used.");
 pyo3::create_exception!(robsim, SimulationError, PyRuntimeError, "A simulation cannot go on.");
+pyo3::create_exception!(robsim, PlanningError, PyRuntimeError, "No pose, path or timing was found.");
 
 pub fn raise(error: robsim::Error) -> PyErr {
     let text = error.to_string();
     match error.kind() {
         ErrorKind::Output => PyOSError::new_err(text),
         ErrorKind::TaskFailed | ErrorKind::BrokeDown => SimulationError::new_err(text),
+        ErrorKind::NoSolution => PlanningError::new_err(text),
         ErrorKind::Cancelled => PyKeyboardInterrupt::new_err(text),
         _ => InputError::new_err(text),
     }
@@ -24,14 +26,14 @@ pub fn warn(py: Python<'_>, messages: &[Message]) -> PyResult<()> {
 }
 
 pub fn threads(threads: Option<i64>) -> PyResult<Option<usize>> {
-    let checked = |count: i64| usize::try_from(count).ok().filter(|&count| count > 0);
-    threads
-        .map(|count| {
-            checked(count).ok_or_else(|| InputError::new_err(format!("`threads` must be 1 or more, not {count}")))
-        })
-        .transpose()
+    threads.map(|own| at_least(1, "threads", own)).transpose()
 }
 
 pub fn steps(steps: i64) -> PyResult<u64> {
-    u64::try_from(steps).map_err(|_| InputError::new_err(format!("`steps` must be 0 or more, not {steps}")))
+    at_least(0, "steps", steps).map(|own| own as u64)
+}
+
+pub fn at_least(least: i64, name: &str, value: i64) -> PyResult<usize> {
+    let fault = || InputError::new_err(format!("`{name}` must be {least} or more, not {value}"));
+    usize::try_from(value).ok().filter(|_| value >= least).ok_or_else(fault)
 }

@@ -7,6 +7,7 @@ mod block;
 mod contact;
 mod errors;
 mod linear;
+mod planner;
 mod robot;
 mod scenario;
 mod simulation;
@@ -24,13 +25,15 @@ mod _native {
     #[pymodule_export]
     use crate::contact::{Contact, RayHit};
     #[pymodule_export]
-    use crate::errors::{InputError, InputWarning, SimulationError};
+    use crate::errors::{InputError, InputWarning, PlanningError, SimulationError};
     #[pymodule_export]
     use crate::linear::{LinearModel, linearize};
     #[pymodule_export]
+    use crate::planner::{Planner, Trajectory};
+    #[pymodule_export]
     use crate::robot::Robot;
     #[pymodule_export]
-    use crate::scenario::{Run, identify, margins, run, size};
+    use crate::scenario::{Run, identify, margins, reach, run, size};
     #[pymodule_export]
     use crate::simulation::{Simulation, Snapshot};
 

@@ -8,7 +8,9 @@ use pyo3::types::PyDict;
 use robsim::{Base, Integrator, LoadOptions, Options};
 
 use crate::arrays::{Array, States, columns, numbers, shaped};
+use crate::block::Paths;
 use crate::errors::{self, InputError, raise, warn};
+use crate::planner::{table, target, vector};
 
 type Any<'a, 'py> = &'a Bound<'py, PyAny>;
 
@@ -140,6 +142,35 @@ impl Robot {
     fn pose<'py>(&self, q: Any<'_, 'py>, link: &str, threads: Option<i64>) -> PyResult<Array<'py>> {
         let options = options(false, threads)?;
         self.array([("q", q)], &[4, 4], |robot, [q]| robot.pose(q, link, options))
+    }
+
+    /// A q within the joint limits that puts a link at `pose`, or None. With `near`, it is the nearest to that.
+    #[pyo3(signature = (pose, link, *, near=None, free=None))]
+    fn inverse_kinematics<'py>(
+        &self,
+        pose: Any<'_, 'py>,
+        link: &str,
+        near: Option<Any>,
+        free: Option<Paths>,
+    ) -> PyResult<Option<Array<'py>>> {
+        let (py, target, near) = (pose.py(), target(pose, free)?, vector("near", near)?);
+        let found = py.detach(|| self.0.inverse_kinematics(&target, link, near.as_deref())).map_err(raise)?;
+        found.map(|own| shaped(py, own, None, &[self.0.nq()])).transpose()
+    }
+
+    /// Up to `count` distinct solutions as rows, the nearest first. With none, a PlanningError says why.
+    #[pyo3(signature = (pose, link, *, near=None, free=None, count=8))]
+    fn inverse_kinematics_solutions<'py>(
+        &self,
+        pose: Any<'_, 'py>,
+        link: &str,
+        near: Option<Any>,
+        free: Option<Paths>,
+        count: i64,
+    ) -> PyResult<Array<'py>> {
+        let (target, near, count) = (target(pose, free)?, vector("near", near)?, errors::at_least(1, "count", count)?);
+        let found = pose.py().detach(|| self.0.inverse_kinematics_solutions(&target, link, near.as_deref(), count));
+        table(pose.py(), found.map_err(raise)?)
     }
 
     /// The 6 x nv Jacobian at a link's origin, in world axes: three linear rows, then three angular.

@@ -1,4 +1,4 @@
-//! `robsim.run`, `size`, `margins` and `identify`.
+//! `robsim.run`, `size`, `margins`, `reach` and `identify`.
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -15,8 +15,18 @@ use crate::errors::{self, SimulationError, raise, warn};
 pub type Overrides<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
 pub type Blocks<'py> = Option<Vec<PyRef<'py, Block>>>;
 
+pub fn to_toml(value: &Bound<PyAny>) -> PyResult<String> {
+    value.py().import("robsim._toml")?.call_method1("to_toml", (value,))?.extract()
+}
+
 fn assignment(key: &str, value: &Bound<PyAny>) -> PyResult<String> {
-    Ok(format!("{key}={}", value.py().import("robsim._toml")?.call_method1("to_toml", (value,))?))
+    Ok(format!("{key}={}", to_toml(value)?))
+}
+
+/// Each of `terms` sets the key of `table` that has its name.
+fn setting(table: &str, terms: Option<&Bound<PyDict>>) -> PyResult<LoadOptions> {
+    let mut keys = terms.into_iter().flatten().map(|(key, value)| assignment(&format!("{table}.{key}"), &value));
+    keys.try_fold(LoadOptions::new(), |options, key| Ok(options.set(key?)))
 }
 
 pub fn load(
@@ -91,9 +101,21 @@ pub fn margins(
     threads: Option<i64>,
     terms: Option<&Bound<PyDict>>,
 ) -> PyResult<Run> {
-    let keys = terms.into_iter().flatten().map(|(key, value)| assignment(&format!("margins.{key}"), &value));
-    let options = keys.collect::<PyResult<Vec<_>>>()?.into_iter().fold(LoadOptions::new(), LoadOptions::set);
-    analyse(py, load(py, file, (set, blocks), options)?, out, threads, Scenario::margins)
+    analyse(py, load(py, file, (set, blocks), setting("margins", terms)?)?, out, threads, Scenario::margins)
+}
+
+/// Finds where the tool can go. Each other keyword sets the key of [reach] that has its name.
+#[pyfunction]
+#[pyo3(signature = (file, *, out=None, set=None, threads=None, **terms))]
+pub fn reach(
+    py: Python<'_>,
+    file: PathBuf,
+    out: Option<PathBuf>,
+    set: Overrides,
+    threads: Option<i64>,
+    terms: Option<&Bound<PyDict>>,
+) -> PyResult<Run> {
+    analyse(py, load(py, file, (set, None), setting("reach", terms)?)?, out, threads, Scenario::reach)
 }
 
 /// Fits figures of a scenario to the CSV file `data`: those that `fit` names, or else those of [identify].

@@ -7,10 +7,14 @@ use pyo3::prelude::*;
 use robsim::LoadOptions;
 
 use crate::arrays::{numbers, shaped};
-use crate::block::{Block, Catcher};
+use crate::block::{Block, Catcher, Paths};
 use crate::contact::{Contact, RayHit};
-use crate::errors::{self, InputError, raise};
-use crate::scenario::{Blocks, Overrides, load};
+use crate::errors::{self, InputError, raise, warn};
+use crate::planner::{self, Planner};
+use crate::scenario::{Blocks, Overrides, load, to_toml};
+
+/// Steps after which Ctrl-C gets its turn.
+const BETWEEN_LOOKS: u64 = 10_000;
 
 /// A scenario under a program's control. `sim[path]` reads a signal, and writes one that nothing else drives.
 #[pyclass(module = "robsim", mapping)]
@@ -39,7 +43,6 @@ impl Simulation {
     /// Takes this many steps. Past the end of the task the joints hold still.
     #[pyo3(signature = (steps=1))]
     fn step(&mut self, py: Python<'_>, steps: i64) -> PyResult<()> {
-        const BETWEEN_LOOKS: u64 = 10_000;
         let mut left = errors::steps(steps)?;
         while left > 0 {
             let result = py.detach(|| self.0.step(left.min(BETWEEN_LOOKS)));
@@ -48,6 +51,34 @@ impl Simulation {
             left = left.saturating_sub(BETWEEN_LOOKS);
         }
         Ok(())
+    }
+
+    /// Carries out one step of a task, or a list of them, given as dicts. After a SimulationError for a step that has
+    /// failed, the simulation can go on.
+    #[pyo3(name = "do")]
+    fn carry_out(&mut self, py: Python<'_>, steps: &Bound<PyAny>) -> PyResult<()> {
+        let text = to_toml(steps)?;
+        let warnings = py.detach(|| self.0.begin(&text));
+        warn(py, &self.1.raise().and(warnings.map_err(raise))?)?;
+        loop {
+            let result = py.detach(|| self.0.pursue(BETWEEN_LOOKS));
+            if self.1.raise().and(result.map_err(raise))? {
+                return Ok(());
+            }
+            py.check_signals()?;
+        }
+    }
+
+    /// A Planner among things as they are now.
+    #[pyo3(signature = (*, robots=None, joints=None, clearance=0.0, singularity_margin=0.0))]
+    fn planner(
+        &self,
+        robots: Option<Paths>,
+        joints: Option<Paths>,
+        clearance: f64,
+        singularity_margin: f64,
+    ) -> PyResult<Planner> {
+        self.0.planner(&planner::options(robots, joints, clearance, singularity_margin)).map(Planner).map_err(raise)
     }
 
     #[getter]

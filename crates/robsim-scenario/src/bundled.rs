@@ -11,8 +11,16 @@ macro_rules! bundle {
 }
 
 pub const ROBOTS: &[Bundled] = bundle!("puma560", "arm6", "rotor", "satellite");
-pub const SCENARIOS: &[Bundled] =
-    bundle!("pick-and-place", "peg-in-hole", "size-drives", "free-flyer", "servo", "noisy-sensor", "unknown-payload");
+pub const SCENARIOS: &[Bundled] = bundle!(
+    "pick-and-place",
+    "peg-in-hole",
+    "access-panel",
+    "size-drives",
+    "free-flyer",
+    "servo",
+    "noisy-sensor",
+    "unknown-payload"
+);
 
 impl Bundled {
     pub fn title(&self) -> &'static str {

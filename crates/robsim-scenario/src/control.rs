@@ -101,6 +101,12 @@ impl World {
         self.laws.iter().find(|law| matches!(law.kind, LawKind::Motion(_)) && law.drives(link))
     }
 
+    /// The law that gives way in the `insert` steps of `robot`, with the time in which it lets a force off.
+    pub(crate) fn insertion_law(&self, robot: usize) -> Option<(&ArmLaw, f64)> {
+        let calm = |law: &ArmLaw| if let LawKind::Motion(own) = &law.kind { own.calm } else { None };
+        self.laws.iter().filter(|law| law.robot == robot).find_map(|law| Some((law, calm(law)?)))
+    }
+
     pub(crate) fn estimator(&self, link: usize) -> Option<&Estimator> {
         self.estimators.iter().find(|own| own.joints.iter().any(|joint| joint.0 == link))
     }

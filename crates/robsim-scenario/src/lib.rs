@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 use robsim_base::Diagnostic;
 use robsim_dynamics::Integrator;
-use robsim_manipulation::Plan;
+use robsim_manipulation::task::{Rehearsal, Task};
 use robsim_model::{Drive, Link};
 use robsim_physics::Settings;
 use robsim_sim::{SignalTable, Time};
@@ -41,7 +41,7 @@ pub use robsim_physics::EffortLimits;
 pub use simulation::{RayHit, Simulation, Touch};
 pub use start::Start;
 pub use tape::Tape;
-pub use terms::{FitTerms, MarginTerms};
+pub use terms::{FitTerms, MarginTerms, ReachTerms};
 pub use world::{Force, Member, World};
 
 /// A scenario that has been read, checked and planned. A robot file is one with that robot and no task.
@@ -51,7 +51,7 @@ pub struct Scenario {
     pub manifest: Manifest,
     pub seed: u64,
     pub step: Time,
-    /// Zero with no task and no `duration`.
+    /// Zero with no task and no `duration`. Of a run that ends with its task, it is only as rehearsed.
     pub duration: Time,
     /// Time between rows of the recording.
     pub recording_period: Time,
@@ -62,11 +62,13 @@ pub struct Scenario {
     pub catalogue: Arc<Catalogue>,
     pub margins: MarginTerms,
     pub fit: FitTerms,
+    pub reach: ReachTerms,
     blocks: Arc<Vec<control::OwnBlock>>,
-    /// Of each: the robot, the times, and the travel in the tool's frame.
-    insertions: Vec<(usize, [Time; 2], robsim_base::Vec3)>,
+    pub task: Arc<Task>,
+    timeline: Arc<manifest::Timeline>,
+    script: Arc<read::Script>,
     integrator: Integrator,
-    plan: Arc<Plan>,
+    plan: Arc<Rehearsal>,
     wiring: Arc<wiring::Wiring>,
 }
 
@@ -100,11 +102,8 @@ impl Scenario {
         let mut world = World::clone(&self.world);
         world.links[link].joint.drive = drive;
         let robots = world.robots.iter().map(|robot| manifest::RobotInfo::new(&world, robot)).collect();
-        let manifest = Manifest {
-            robots,
-            poses: structure::poses(&world, &self.plan, &self.manifest.steps),
-            ..self.manifest.clone()
-        };
+        let manifest =
+            Manifest { robots, poses: structure::poses(&world, &self.task, &self.plan), ..self.manifest.clone() };
         Self { world: Arc::new(world), manifest, ..self.clone() }
     }
 
@@ -115,6 +114,11 @@ impl Scenario {
 
     /// The world's `q` at time zero.
     pub fn start(&self) -> &[f64] {
-        &self.plan.start_q
+        &self.plan.start.q
+    }
+
+    /// At time zero.
+    pub fn situation(&self) -> &robsim_motion::Situation {
+        &self.plan.start
     }
 }

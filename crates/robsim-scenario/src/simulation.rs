@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use robsim_base::display::seconds;
-use robsim_base::{Diagnostic, Pose, Vec3, units};
+use robsim_base::{Diagnostic, Faults, Pose, Vec3, units};
 use robsim_collision::Ruler;
-use robsim_manipulation::laws::DepthCheck;
-use robsim_manipulation::{CommandSignals, TaskPlayer};
+use robsim_manipulation::CommandSignals;
+use robsim_manipulation::task::{Job, TaskPlayer};
 use robsim_model::coordinate_starts;
+use robsim_motion::Situation;
 use robsim_physics::EffortLimits;
 use robsim_sim::{Foreign, ForeignBlock, Scheduler, Signal, Stop, Time};
 
 use crate::Scenario;
 use crate::blocks::{Assembly, PlantBlock};
 use crate::control::OwnBlock;
+use crate::manifest::{StepInfo, Timeline};
 use crate::read::resolve_foreign;
 use crate::tape::{Tape, TapePlayer};
 
@@ -98,14 +100,13 @@ impl Simulation {
         let played = tape.motions.iter().filter_map(|(link, _)| commands[*link].take()).collect();
         let is_taped = |own: &CommandSignals| tape.inputs.iter().any(|input| own.all().contains(&input.0));
         commands.iter_mut().for_each(|own| *own = own.filter(|own| !is_taped(own)));
-        let (jobs, step) = (scenario.wiring.contact.jobs.clone(), scenario.step);
-        assembly.blocks.push(Box::new(TaskPlayer::new(scenario.plan.clone(), commands, jobs, step)));
-        for &(robot, during, travel) in &scenario.insertions {
-            let (tool, robot) =
-                (scenario.wiring.frames[2 * robot + 1].1, scenario.world.robots[robot].arm.name.clone());
-            let (pose, start) = ([tool.position, tool.quaternion], [Vec3::zero(); 2]);
-            assembly.blocks.push(Box::new(DepthCheck { robot, during, travel, pose, step, start }));
-        }
+        let signals = Arc::new(scenario.wiring.of_task());
+        assembly.blocks.push(Box::new(TaskPlayer::new(
+            scenario.task.clone(),
+            scenario.plan.clone(),
+            signals,
+            commands,
+        )));
         if !tape.motions.is_empty() || !tape.inputs.is_empty() {
             assembly.blocks.push(Box::new(TapePlayer { tape: tape.clone(), commands: played, step: scenario.step }));
         }
@@ -175,6 +176,75 @@ impl Simulation {
         Ok(())
     }
 
+    fn player(&self) -> Option<&TaskPlayer> {
+        self.scheduler.block()
+    }
+
+    pub fn has_ended_task(&self) -> bool {
+        self.player().is_some_and(|own| own.outcome().is_some())
+    }
+
+    /// Whether the scenario's own run is at its end.
+    pub fn is_over(&self) -> bool {
+        if self.scenario.manifest.ends_with_task { self.has_ended_task() } else { self.now() >= self.scenario.duration }
+    }
+
+    /// It differs whenever [`Simulation::steps`] does.
+    pub fn step_changes(&self) -> usize {
+        self.player().map_or(0, |own| own.log().1)
+    }
+
+    /// The task's steps so far, without the first `skipped`.
+    pub fn steps(&self, skipped: usize) -> Vec<StepInfo> {
+        self.player()
+            .iter()
+            .flat_map(|own| own.log().0.iter().skip(skipped))
+            .map(|own| self.scenario.timeline.describe(own))
+            .collect()
+    }
+
+    /// With the joints as they are commanded.
+    pub fn situation(&self) -> Situation {
+        self.player().map(|own| own.situation(self.scheduler.row())).unwrap_or_default()
+    }
+
+    /// Begins the steps that `text` gives as `task`, in the next tick.
+    pub fn begin_errand(&mut self, text: &str, faults: &Faults) -> Option<()> {
+        if !self.has_ended_task() {
+            return faults.refuse(
+                Diagnostic::error("the task is still going on").remedy("step the simulation until that has ended"),
+            );
+        }
+        let held = self
+            .player()?
+            .jobs()
+            .filter_map(|own| if let Job::Grip { robot, body } = own { Some((robot, body)) } else { None });
+        let mut scenario = self.scenario.with_errand(text, held.collect(), faults)?;
+        scenario.timeline = Arc::new(Timeline::new(&scenario.world, &scenario.task, None));
+        let (scenario, mut scheduler) = (Arc::new(scenario), self.scheduler.clone());
+        scheduler.block_mut::<PlantBlock<f64>>()?.0.adopt(&scenario);
+        let (player, row) = scheduler.block_mut::<TaskPlayer>()?;
+        player.run_errand(scenario.task.clone(), Arc::new(scenario.wiring.of_task()), row);
+        faults.take(
+            scheduler.rewire(scenario.signals(), &vec![0.0; scenario.wiring.width - self.scenario.wiring.width]),
+        )?;
+        (self.scenario, self.scheduler) = (scenario, scheduler);
+        Some(())
+    }
+
+    /// Takes up to `count` steps of an errand. It gives how that has ended, if it has.
+    pub fn pursue_errand(&mut self, count: u64) -> Result<Option<Result<(), String>>, Stop> {
+        for _ in 0..count {
+            self.tick()?;
+            if let Some(outcome) = self.player().and_then(|own| own.outcome().cloned()) {
+                // Its joints are free for the program again. Fewer wires cannot be refused.
+                _ = self.scheduler.rewire(self.scenario.signals(), &[]);
+                return Ok(Some(outcome));
+            }
+        }
+        Ok(None)
+    }
+
     fn body_poses(&self) -> Vec<Pose> {
         self.scheduler.block::<PlantBlock<f64>>().map(PlantBlock::body_poses).unwrap_or_default()
     }
@@ -217,7 +287,16 @@ impl Simulation {
     /// A run that has stopped stays stopped.
     fn attempt(&mut self, work: impl FnOnce(&mut Scheduler) -> Result<(), Stop>) -> Result<(), Stop> {
         self.status()?;
-        if let Err(stop) = work(&mut self.scheduler) {
+        let (result, now) = (work(&mut self.scheduler), self.now());
+        // Why a job has failed is a text, which no signal can carry.
+        if result.is_err() || self.scenario.task.is_forgiving {
+            let mishap = self.scheduler.block_mut::<PlantBlock<f64>>().and_then(|(own, _)| own.mishap.take());
+            mishap
+                .zip(self.scheduler.block_mut::<TaskPlayer>())
+                .into_iter()
+                .for_each(|((job, cause), (own, _))| own.hear(job, cause, now));
+        }
+        if let Err(stop) = result {
             let dated = |cause| format!("at {}, {cause}", seconds(self.now().seconds()));
             self.stop = Some(match stop {
                 Stop::TaskFailed(cause) => Stop::TaskFailed(dated(cause)),

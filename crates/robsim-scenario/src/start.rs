@@ -3,7 +3,7 @@
 use robsim_model::{Internal, coordinate_starts};
 use robsim_sim::Time;
 
-use crate::contact::holds::{Place, first_places, places_by_step};
+use crate::contact::holds::{Place, first_places};
 use crate::{Scenario, World};
 
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ impl Scenario {
     pub(crate) fn beginning(&self) -> Start {
         let places = first_places(&self.world);
         Start {
-            q: self.plan.start_q.clone(),
+            q: self.plan.start.q.clone(),
             v: self.plan.start_v.clone(),
             places,
             time: Time::ZERO,
@@ -31,25 +31,14 @@ impl Scenario {
 
     /// At rest in the pose that the task commands at each of `times`, with what the tools then hold. Wheels spin on.
     pub fn at_rest(&self, times: &[Time]) -> Vec<Start> {
-        let (plan, starts, places) =
-            (&self.plan, coordinate_starts(&self.world.links), places_by_step(&self.world, &self.plan));
+        let (plan, starts) = (&self.plan, coordinate_starts(&self.world.links));
         let mut v = vec![0.0; plan.start_v.len()];
         let wheels =
             self.world.links.iter().zip(&starts).filter(|(link, _)| link.joint.internal == Some(Internal::Wheel));
         wheels.for_each(|(_, &(_, own))| v[own] = plan.start_v[own]);
         let at = |&time: &Time| {
-            let begun = plan.segments.partition_point(|segment| segment.start < time);
-            let segment = begun.checked_sub(1).map(|last| &plan.segments[last]);
-            let mut q = segment.map_or(&plan.start_q, |own| &own.end_q).clone();
-            if let Some((segment, (joints, motion))) =
-                segment.filter(|own| time < own.end).and_then(|own| Some((own, own.motion.as_ref()?)))
-            {
-                joints
-                    .iter()
-                    .zip(motion.sample((time - segment.start).seconds()))
-                    .for_each(|(&link, own)| q[starts[link].0] = own.position);
-            }
-            Start { q, v: v.clone(), places: places[begun].clone(), time, is_trimmed: true }
+            let robsim_motion::Situation { q, places } = plan.situation_at(&self.task, time);
+            Start { q, v: v.clone(), places, time, is_trimmed: true }
         };
         times.iter().map(at).collect()
     }

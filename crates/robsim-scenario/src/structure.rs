@@ -2,13 +2,14 @@
 
 use robsim_base::Vec3;
 use robsim_dynamics::{Drives, Tree, Workspace, joint_inertias};
-use robsim_manipulation::Plan;
+use robsim_manipulation::task::{Action, Rehearsal, Segment, Task};
 use robsim_model::{Internal, coordinate_starts};
+use robsim_motion::Situation;
 use robsim_physics::Structure;
 
 use crate::World;
-use crate::contact::holds::{Place, links_with_objects, places_by_step};
-use crate::manifest::{PoseInfo, StepInfo, ToolGive};
+use crate::contact::holds::links_with_objects;
+use crate::manifest::{PoseInfo, ToolGive};
 
 /// Turns each beam's damping ratio into dampers that give it to the beam's first mode in the pose `q`.
 pub(crate) fn damp_beams(world: &mut World, q: &[f64]) {
@@ -38,7 +39,7 @@ pub(crate) fn damp_beams(world: &mut World, q: &[f64]) {
 }
 
 /// At the start, and at the end of each step that changes the pose or the load. Empty if nothing is flexible.
-pub(crate) fn poses(world: &World, plan: &Plan, steps: &[StepInfo]) -> Vec<PoseInfo> {
+pub(crate) fn poses(world: &World, task: &Task, plan: &Rehearsal) -> Vec<PoseInfo> {
     const MOST_POSES: usize = 24;
     const MOST_SPRINGS: usize = 300;
     const MODES: usize = 4;
@@ -46,13 +47,12 @@ pub(crate) fn poses(world: &World, plan: &Plan, steps: &[StepInfo]) -> Vec<PoseI
     if !(1..=MOST_SPRINGS).contains(&bare.springs()) {
         return Vec::new();
     }
-    let places = places_by_step(world, plan);
-    let describe = |step: Option<&StepInfo>, q: &[f64], places: &[Place]| {
+    let describe = |segment: Option<&Segment>, Situation { q, places }: &Situation| {
         let structure = Structure::new(&links_with_objects(world, places), world.gravity, true);
         let gives = world.robots.iter().map(|robot| (robot.arm.name.clone(), structure.give(q, robot.arm.tool)));
         PoseInfo {
-            after: step.map(|step| step.name.clone()),
-            time: step.map_or(0.0, |step| step.end),
+            after: segment.map(|own| task.steps[own.step].name.clone()),
+            time: segment.map_or(0.0, |own| own.played.end.seconds()),
             frequencies: structure.frequencies(q).into_iter().take(MODES).collect(),
             buckles: structure.buckles(q),
             tools: gives
@@ -60,13 +60,11 @@ pub(crate) fn poses(world: &World, plan: &Plan, steps: &[StepInfo]) -> Vec<PoseI
                 .collect(),
         }
     };
-    let (mut all, mut last) = (vec![describe(None, &plan.start_q, &places[0])], &plan.start_q);
-    for (index, (segment, step)) in plan.segments.iter().zip(steps).enumerate() {
-        if (segment.switches != [None; 2] || segment.end_q != *last)
-            && index.is_multiple_of(steps.len().div_ceil(MOST_POSES))
-        {
-            all.push(describe(Some(step), &segment.end_q, &places[index + 1]));
-            last = &segment.end_q;
+    let (mut all, mut last) = (vec![describe(None, &plan.start)], &plan.start.q);
+    for segment in plan.segments.iter().step_by(plan.segments.len().div_ceil(MOST_POSES).max(1)) {
+        if task.steps[segment.step].action().map(Action::switches) != Some([None; 2]) || segment.after.q != *last {
+            all.push(describe(Some(segment), &segment.after));
+            last = &segment.after.q;
         }
     }
     all

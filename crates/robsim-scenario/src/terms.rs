@@ -1,6 +1,7 @@
-//! What a scenario asks of `robsim margins` and of `robsim identify`.
+//! What a scenario asks of `robsim margins`, `robsim identify` and `robsim reach`.
 
 use robsim_base::Location;
+use robsim_manipulation::task::ToolGoal;
 use robsim_sim::Signal;
 
 #[derive(Clone, Debug, Default)]
@@ -25,4 +26,16 @@ pub struct FitTerms {
     pub keys: Vec<(String, Location)>,
     /// In rad/s. What is faster in the data is taken for noise.
     pub bandwidth: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ReachTerms {
+    pub robot: Option<usize>,
+    /// With none, all that move the tool.
+    pub joints: Vec<usize>,
+    pub orientation: Option<ToolGoal>,
+    pub targets: Vec<(String, ToolGoal)>,
+    pub cells: Option<usize>,
+    /// The ranges of x, y, z and yaw.
+    pub base: [Option<[f64; 2]>; 4],
 }

@@ -1,6 +1,7 @@
 //! Everything physical in a scenario.
 
-use robsim_base::{Pose, Vec3};
+use robsim_base::display::names;
+use robsim_base::{Diagnostic, Pose, Vec3, position_of, suggest};
 use robsim_dynamics::{Load, Twist, Wrench};
 use robsim_manipulation::{Arm, HoldLaw};
 use robsim_model::{Beam, Geometry, JointKind, Link, MassProperties, Side};
@@ -134,6 +135,23 @@ impl World {
     pub fn joints(&self, robot: &Member) -> impl Iterator<Item = (usize, &Link)> {
         let links = robot.arm.links.clone().skip(1).map(|link| (link, &self.links[link]));
         links.filter(|(_, link)| link.joint.kind != JointKind::Fixed && link.joint.internal.is_none())
+    }
+
+    pub fn find_robot(&self, name: &str) -> Result<usize, Diagnostic> {
+        let all = || self.robots.iter().map(|robot| robot.arm.name.as_str());
+        position_of(name, all())
+            .ok_or_else(|| Diagnostic::error(format!("there is no robot `{name}`")).remedy(suggest(name, all())))
+    }
+
+    /// The one that is meant where none is named.
+    pub fn only_robot(&self) -> Result<usize, Diagnostic> {
+        let mut jointed = (0..self.robots.len()).filter(|&robot| self.joints(&self.robots[robot]).next().is_some());
+        match (jointed.next(), jointed.next()) {
+            _ if self.robots.is_empty() => Err(Diagnostic::error("this needs a robot")),
+            (only, None) => Ok(only.unwrap_or(0)),
+            _ => Err(Diagnostic::error("several robots have joints, so this must name one")
+                .remedy(format!("add robot = one of {}", names(self.robots.iter().map(|own| &own.arm.name))))),
+        }
     }
 
     /// Whether the joint of `link` has signals of its motor.

@@ -1,5 +1,7 @@
 //! Whatever samples and decides.
 
+use std::any::Any;
+
 use crate::{Signal, Time};
 
 /// When a block's [`Block::update`] runs.
@@ -17,6 +19,8 @@ pub enum Schedule {
 #[derive(Clone, Debug, Default)]
 pub struct Ports {
     pub inputs: Vec<Signal>,
+    /// Read as they stand, which may be as of the last tick. So a loop through these is no algebraic loop.
+    pub glances: Vec<Signal>,
     /// Written by [`Block::update`], from this tick's inputs.
     pub outputs: Vec<Signal>,
     /// Written by [`Block::publish`], from the block's state alone. A loop through these is no algebraic loop.
@@ -42,7 +46,7 @@ pub enum Stop {
 
 /// A tick is [`Block::advance`] for all blocks, then [`Block::publish`] for all, then [`Block::update`] for those that
 /// are due, each after the blocks that it reads from.
-pub trait Block<T = f64>: Send + Sync {
+pub trait Block<T = f64>: Any + Send + Sync {
     fn name(&self) -> &str;
     fn ports(&self) -> Ports;
     fn schedule(&self) -> Schedule;
@@ -73,11 +77,6 @@ pub trait Block<T = f64>: Send + Sync {
     /// [`Block::update`], in a tick in which nobody will look at its [`Ports::reports`].
     fn update_unseen(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
         self.update(now, row)
-    }
-
-    /// For a block that can be asked more than its signals say.
-    fn as_any(&self) -> Option<&dyn std::any::Any> {
-        None
     }
 
     /// A copy with the same state, for a snapshot.

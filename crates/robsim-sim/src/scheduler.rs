@@ -1,12 +1,13 @@
 //! Runs blocks tick by tick, in the order of their wiring.
 
+use std::any::Any;
 use std::collections::{HashMap, HashSet};
 
 use robsim_base::Diagnostic;
 
 use crate::{Block, Ports, Schedule, Signal, SignalTable, Stop, Time};
 
-pub(crate) struct Entry<T> {
+pub(crate) struct Entry<T: 'static> {
     pub block: Box<dyn Block<T>>,
     schedule: Schedule,
     /// `None` once it will not run again.
@@ -15,7 +16,7 @@ pub(crate) struct Entry<T> {
     is_read: bool,
 }
 
-impl<T> Entry<T> {
+impl<T: 'static> Entry<T> {
     fn new(block: Box<dyn Block<T>>, from: Time) -> Self {
         let schedule = block.schedule();
         let due = match schedule {
@@ -27,7 +28,7 @@ impl<T> Entry<T> {
     }
 }
 
-impl<T> Clone for Entry<T> {
+impl<T: 'static> Clone for Entry<T> {
     fn clone(&self) -> Self {
         Self { block: self.block.duplicate(), ..*self }
     }
@@ -35,7 +36,7 @@ impl<T> Clone for Entry<T> {
 
 /// A clone is a complete snapshot.
 #[derive(Clone)]
-pub struct Scheduler<T = f64> {
+pub struct Scheduler<T: 'static = f64> {
     pub(crate) entries: Vec<Entry<T>>,
     pub(crate) row: Vec<T>,
     pub(crate) step: Time,
@@ -134,7 +135,19 @@ impl<T: Copy> Scheduler<T> {
 
     /// The first block of this type.
     pub fn block<B: 'static>(&self) -> Option<&B> {
-        self.entries.iter().find_map(|entry| entry.block.as_any()?.downcast_ref())
+        self.entries.iter().find_map(|entry| (&*entry.block as &dyn Any).downcast_ref())
+    }
+
+    /// With the row. If its ports change, [`Scheduler::rewire`] must follow.
+    pub fn block_mut<B: 'static>(&mut self) -> Option<(&mut B, &[T])> {
+        Some((self.entries.iter_mut().find_map(|entry| (&mut *entry.block as &mut dyn Any).downcast_mut())?, &self.row))
+    }
+
+    /// Orders the blocks anew, with `more` private numbers in the row.
+    pub fn rewire(&mut self, table: &SignalTable, more: &[T]) -> Result<(), Diagnostic> {
+        self.row.extend_from_slice(more);
+        self.entries = ordered(table, self.entries.clone())?;
+        Ok(())
     }
 
     /// The block that writes `signal`, if any does.
@@ -150,9 +163,13 @@ impl<T: Copy> Scheduler<T> {
     }
 }
 
-fn ordered<T>(table: &SignalTable, mut entries: Vec<Entry<T>>) -> Result<Vec<Entry<T>>, Diagnostic> {
-    let read: HashSet<usize> =
-        entries.iter().flat_map(|own| own.block.ports().inputs).flat_map(|own| own.range()).collect();
+fn ordered<T: 'static>(table: &SignalTable, mut entries: Vec<Entry<T>>) -> Result<Vec<Entry<T>>, Diagnostic> {
+    let read: HashSet<usize> = entries
+        .iter()
+        .map(|own| own.block.ports())
+        .flat_map(|own| [own.inputs, own.glances].concat())
+        .flat_map(|own| own.range())
+        .collect();
     for entry in &mut entries {
         entry.is_read = entry.block.ports().reports.iter().flat_map(|own| own.range()).any(|own| read.contains(&own));
     }
@@ -162,7 +179,7 @@ fn ordered<T>(table: &SignalTable, mut entries: Vec<Entry<T>>) -> Result<Vec<Ent
 }
 
 /// The blocks' numbers, each after those whose outputs it reads, and otherwise as they were given.
-fn order<T>(table: &SignalTable, blocks: &[&dyn Block<T>]) -> Result<Vec<usize>, Diagnostic> {
+fn order<T: 'static>(table: &SignalTable, blocks: &[&dyn Block<T>]) -> Result<Vec<usize>, Diagnostic> {
     let ports: Vec<Ports> = blocks.iter().map(|block| block.ports()).collect();
     let mut writers = HashMap::new();
     for (block, ports) in ports.iter().enumerate() {

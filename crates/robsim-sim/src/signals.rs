@@ -134,6 +134,11 @@ impl Channel {
         (self.width == 1).then_some(Signal { start: self.start, width: 1 })
     }
 
+    /// All that its value is made of.
+    pub fn numbers(&self) -> Signal {
+        Signal { start: self.start, width: self.width }
+    }
+
     #[inline]
     pub fn value(&self, row: &[f64]) -> f64 {
         match &row[self.start..][..self.width] {

@@ -48,6 +48,7 @@ pub fn chain(joints: usize, last_name: &str, rows: u64) -> Run {
     for _ in 0..rows {
         let now = simulation.now();
         recorder.record(now, simulation.row()).unwrap();
+        assessor.follow(&simulation);
         assessor.observe(now, simulation.row());
         simulation.tick().unwrap();
     }

@@ -17,6 +17,8 @@ pub enum ErrorKind {
     Output,
     /// The robot did not manage its task.
     TaskFailed,
+    /// No pose, path or timing was found.
+    NoSolution,
     /// The motion grew without bound.
     BrokeDown,
     /// The progress callback asked to stop.
@@ -40,7 +42,11 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
-        Self { kind, messages: vec![Message(Diagnostic::error(cause))] }
+        Self::of_kind(kind, Diagnostic::error(cause))
+    }
+
+    pub(crate) fn of_kind(kind: ErrorKind, fault: Diagnostic) -> Self {
+        Self { kind, messages: vec![Message(fault)] }
     }
 
     pub(crate) fn input(diagnostics: impl IntoIterator<Item = Diagnostic>) -> Self {

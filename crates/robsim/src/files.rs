@@ -19,6 +19,7 @@ pub(crate) const RECORDING: &str = "run.mcap";
 pub(crate) const PARTIAL_RECORDING: &str = "run.partial.mcap";
 pub(crate) const REPORT: &str = "report.html";
 pub(crate) const SUMMARY: &str = "summary.json";
+const ENVELOPE: &str = "envelope.csv";
 /// The attachment with which a recording starts. It ends with [`SUMMARY`].
 pub(crate) const HEADER: &str = "scenario.json";
 
@@ -62,9 +63,12 @@ impl Folder {
     /// Makes every file whole, and only then puts them in the place of the earlier ones.
     pub fn finish(self, summary: &Summary, manifest: &Manifest, evidence: Evidence) -> Result<Vec<PathBuf>> {
         let report = robsim_web::report(&summary.digest, manifest, evidence).map_err(bad)?;
+        let points = if let Evidence::Reach(map) = evidence { Some((ENVELOPE, map.to_csv())) } else { None };
         let drafts = [(REPORT, report), (SUMMARY, summary.to_json() + "\n")]
+            .into_iter()
+            .chain(points)
             .map(|(name, text)| Draft::new(&self.path.join(name), |out| out.write_all(text.as_bytes())));
-        let drafts = drafts.into_iter().collect::<Result<Vec<Draft>>>()?;
+        let drafts = drafts.collect::<Result<Vec<Draft>>>()?;
         let mut files = drafts.into_iter().map(Draft::publish).collect::<Result<Vec<PathBuf>>>()?;
         if let Evidence::Recording(_, recording) = evidence {
             let path = self.path.join(RECORDING);

@@ -26,7 +26,9 @@ mod describe;
 mod error;
 mod export;
 mod files;
+mod inverse_kinematics;
 mod linear;
+mod planner;
 mod recording;
 mod robot;
 mod run;
@@ -35,6 +37,8 @@ mod signals;
 mod simulation;
 mod sketch;
 mod summary;
+mod target;
+mod trajectory;
 
 pub use block::Block;
 pub use catalogue::Catalogue;
@@ -42,6 +46,7 @@ pub use contact::{Contact, RayHit};
 pub use convert::RobotFormat;
 pub use error::{Error, ErrorKind, Message, Result};
 pub use linear::{LinearModel, LinearOptions};
+pub use planner::{PathOptions, Planner, PlannerOptions};
 pub use recording::{ImageFormat, Plot, Recording};
 pub use robot::{Base, Integrator, Options, Robot};
 pub use run::{Run, RunOptions};
@@ -50,6 +55,8 @@ pub use signals::Signals;
 pub use simulation::Simulation;
 pub use sketch::{Sketch, json_schema, start_scenario};
 pub use summary::Summary;
+pub use target::Target;
+pub use trajectory::{Timing, Trajectory};
 
 /// The SIMD instruction set that batches use on this processor, such as `AVX2`.
 pub fn instruction_set() -> &'static str {

@@ -1,10 +1,11 @@
-//! The analyses: running a task, sizing for it, the margins of its loops, and fitting it to a measurement.
+//! The analyses: running a task, sizing for it, the margins of its loops, fitting it to a measurement, and reach.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use robsim_analysis::identify::identify;
 use robsim_analysis::margins::margins;
+use robsim_analysis::reach::reach;
 use robsim_analysis::summary::{Analysis, Selection};
 use robsim_analysis::{Assessor, select, worst_case};
 use robsim_base::{Diagnostic, Source, parallel};
@@ -143,13 +144,24 @@ impl Scenario {
         })
     }
 
+    /// Finds where the tool can go, and whether it gets to its targets, as `[reach]` asks.
+    pub fn reach(&self, options: RunOptions) -> Result<Run> {
+        let folder = options.out.as_deref().map(Folder::claim).transpose()?;
+        let found = reach(&self.inner, options.thread_count(), &|fraction| options.goes_on(fraction));
+        let (reach, map) = found.map_err(bad)?.ok_or_else(cancelled)?;
+        self.conclude(folder, Summary::new(reach.digest(), reach.to_json()), Evidence::Reach(&map))
+    }
+
     /// Fails if nothing feeds some input. Only a program that steps a [`Simulation`](crate::Simulation) can do without.
     pub fn require_fed(&self) -> Result<()> {
         if self.inner.unfed.is_empty() { Ok(()) } else { Err(Error::input(self.inner.unfed.clone())) }
     }
 
     fn conclude(&self, folder: Option<Folder>, summary: Summary, evidence: Evidence) -> Result<Run> {
-        let files = folder.map(|folder| folder.finish(&summary, &self.inner.manifest, evidence)).transpose()?;
+        let drawn =
+            (folder.is_some() && matches!(evidence, Evidence::Reach(_))).then(|| self.inner.manifest_with_scene());
+        let manifest = drawn.as_ref().unwrap_or(&self.inner.manifest);
+        let files = folder.map(|folder| folder.finish(&summary, manifest, evidence)).transpose()?;
         Ok(Run { files: files.unwrap_or_default(), ..Run::new(summary, Signals::default()) })
     }
 
@@ -182,19 +194,22 @@ impl Scenario {
         let (mut status, mut next_row) = (simulation.status(), Time::ZERO);
         for tick in 0.. {
             let (now, row) = (simulation.now(), simulation.row());
+            assessor.follow(&simulation);
             if status.is_err() {
                 break;
             }
             assessor.observe(now, row);
-            if now == next_row || now == end {
+            let is_over = simulation.is_over();
+            if now == next_row || is_over {
                 next_row = now + scenario.recording_period;
+                signals.iter().try_for_each(Signals::has_room)?;
                 signals.iter_mut().for_each(|signals| signals.push(now, row));
                 recorder.iter_mut().try_for_each(|recorder| recorder.record(now, row))?;
             }
-            if now == end {
+            if is_over {
                 break;
             }
-            if tick % TICKS_PER_REPORT == 0 && !options.goes_on(now.seconds() / end.seconds()) {
+            if tick % TICKS_PER_REPORT == 0 && !options.goes_on((now.seconds() / end.seconds()).min(1.0)) {
                 return Err(cancelled());
             }
             status = simulation.tick();

@@ -16,15 +16,13 @@ pub struct Signals {
 impl Signals {
     /// With room for `rows` rows.
     pub(crate) fn new(table: &SignalTable, rows: usize) -> Result<Self> {
-        let numbers = rows.saturating_mul(table.width());
-        if numbers > limits::NUMBERS_IN_MEMORY {
-            let cause = format!(
-                "this run's signals are {numbers} numbers, and the limit in memory is {}",
-                limits::NUMBERS_IN_MEMORY
-            );
-            return Err(bad(Diagnostic::error(cause).remedy("keep fewer rows by setting `recording.period`")));
-        }
+        let numbers = numbers(table, rows)?;
         Ok(Self { table: table.clone(), time: Vec::with_capacity(rows), rows: Vec::with_capacity(numbers) })
+    }
+
+    /// For one more row.
+    pub(crate) fn has_room(&self) -> Result<()> {
+        numbers(&self.table, self.time.len() + 1).map(drop)
     }
 
     pub(crate) fn push(&mut self, time: Time, row: &[f64]) {
@@ -50,6 +48,15 @@ impl Signals {
     pub fn width(&self, path: &str) -> Result<usize> {
         read(&self.table, path, &vec![0.0; self.table.width()]).map(|values| values.len())
     }
+}
+
+fn numbers(table: &SignalTable, rows: usize) -> Result<usize> {
+    let (numbers, most) = (rows.saturating_mul(table.width()), limits::NUMBERS_IN_MEMORY);
+    if numbers > most {
+        let cause = format!("this run's signals are {numbers} numbers, and the limit in memory is {most}");
+        return Err(bad(Diagnostic::error(cause).remedy("keep fewer rows by setting `recording.period`")));
+    }
+    Ok(numbers)
 }
 
 pub(crate) fn paths(table: &SignalTable) -> Vec<&str> {

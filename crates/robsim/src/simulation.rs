@@ -2,8 +2,8 @@
 
 use robsim_scenario::EffortLimits;
 
-use crate::error::bad;
-use crate::{Block, Contact, Error, RayHit, Result, Scenario, signals};
+use crate::error::{self, bad};
+use crate::{Block, Contact, Error, ErrorKind, Message, Planner, PlannerOptions, RayHit, Result, Scenario, signals};
 
 /// A clone goes on exactly as the original would, unless a block keeps its own state.
 #[derive(Clone)]
@@ -20,6 +20,28 @@ impl Simulation {
     /// Takes `steps` steps. Past the end of the task the joints hold still. After an error it stays stopped.
     pub fn step(&mut self, steps: u64) -> Result<()> {
         self.0.ticks(steps).map_err(Error::stopped)
+    }
+
+    /// Takes steps until the scenario's task has ended, and then begins `steps`: one step of a task, or a list of
+    /// them, as a TOML value. It gives the warnings. [`Simulation::pursue`] carries them out.
+    pub fn begin(&mut self, steps: &str) -> Result<Vec<Message>> {
+        while !self.0.has_ended_task() {
+            self.step(1)?;
+        }
+        error::read(|faults| self.0.begin_errand(&format!("task = {steps}"), faults)).map(|own| own.1)
+    }
+
+    /// Takes up to `steps` steps, and says whether what was begun is done. After a step that has failed, the
+    /// simulation can go on.
+    pub fn pursue(&mut self, steps: u64) -> Result<bool> {
+        let outcome = self.0.pursue_errand(steps).map_err(Error::stopped)?;
+        outcome.transpose().map(|own| own.is_some()).map_err(|cause| Error::new(ErrorKind::TaskFailed, cause))
+    }
+
+    /// Among things as they are now, with the joints as they are commanded.
+    pub fn planner(&self, options: &PlannerOptions) -> Result<Planner> {
+        self.0.status().map_err(Error::stopped)?;
+        Planner::at(self.0.scenario(), self.0.situation(), options).map_err(bad)
     }
 
     /// It runs from the next step on. Its outputs are among the signals that there are.

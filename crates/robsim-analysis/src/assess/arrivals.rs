@@ -2,6 +2,7 @@
 //!
 //! One whose command jumps is excused for being at its limits, but must have caught up by the end of that step. A servo
 //! must come to rest near its command wherever that rests, and an ideal joint with a fault be near it after each step.
+//! Of steps whose times only a run can tell, the end of the last is judged.
 
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
@@ -33,26 +34,31 @@ pub(super) struct Arrival {
     /// So far in this occasion: the greatest gap, the greatest speed, and how often that passed `swing` a new way.
     seen: (f64, f64, usize),
     way: f64,
+    /// The latest time and gap, if the end of the run is no occasion.
+    last: Option<[f64; 2]>,
     failure: Option<String>,
 }
 
 /// The last third of each time in which every command rests, and the end of the run.
 fn rests(manifest: &Manifest) -> Vec<Occasion> {
     let still = manifest
-        .steps
+        .certain_steps()
         .iter()
         .filter(|step| step.rests)
         .map(|step| ([step.start, step.end.min(manifest.duration)], step.jumps.is_empty()));
     let mut spans: Vec<[f64; 2]> = Vec::new();
-    let after = [manifest.steps.last().map_or(0.0, |step| step.end).min(manifest.duration), manifest.duration];
-    for ([start, end], goes_on) in still.chain([(after, true)]).filter(|([start, end], _)| start <= end) {
+    let after =
+        [manifest.steps.iter().map(|step| step.end).fold(0.0, f64::max).min(manifest.duration), manifest.duration];
+    for ([start, end], goes_on) in
+        still.chain(manifest.open_from.is_none().then_some((after, true))).filter(|([start, end], _)| start <= end)
+    {
         match spans.last_mut() {
             Some(last) if last[1] == start && goes_on => last[1] = end,
             _ => spans.push([start, end]),
         }
     }
     let occasion = |[start, end]: [f64; 2]| {
-        let is_last = end == manifest.duration;
+        let is_last = end == manifest.duration && manifest.open_from.is_none();
         let last = end - if is_last { 0.5 } else { 1.5 } * manifest.step;
         Occasion {
             what: if is_last { "run" } else { "step" },
@@ -69,20 +75,22 @@ impl Arrival {
         for (robot, joint) in manifest.robots.iter().flat_map(|robot| robot.joints.iter().map(move |own| (robot, own)))
         {
             let path = format!("{}/joints/{}", robot.name, joint.name);
-            let jumps = manifest.steps.iter().filter(|step| step.jumps.contains(&path) && !joint.is_servo());
+            let jumps = manifest.certain_steps().iter().filter(|step| step.jumps.contains(&path) && !joint.is_servo());
             let end_of =
                 |step: &StepInfo| Occasion { what: "step", end: step.end, during: [step.end - 1.5 * manifest.step; 2] };
             let (mut occasions, tolerance) = match joint.tolerance.filter(|_| analysis == Analysis::Run) {
                 Some(tolerance) if joint.is_servo() => (rests(manifest), tolerance),
                 Some(tolerance) => {
-                    (manifest.steps.iter().map(end_of).chain(rests(manifest).pop()).collect(), tolerance)
+                    (manifest.certain_steps().iter().map(end_of).chain(rests(manifest).pop()).collect(), tolerance)
                 }
                 None => (jumps.map(end_of).collect(), 1e-6),
             };
-            if occasions.is_empty() {
+            let is_open = manifest.open_from.is_some() && joint.tolerance.is_some() && analysis == Analysis::Run;
+            if occasions.is_empty() && !is_open {
                 continue;
             }
             occasions.reverse();
+            occasions.sort_by(|a, b| b.end.total_cmp(&a.end));
             let channel = |name| signals.channel(&format!("{path}/{name}"));
             let channels = [channel("position")?, channel("command/position")?, channel("velocity")?];
             let swing = if joint.travel == Travel::Revolute { 10f64.to_radians() } else { 0.1 };
@@ -94,6 +102,7 @@ impl Arrival {
                 channels,
                 seen: (0.0, 0.0, 0),
                 way: 0.0,
+                last: is_open.then_some([0.0; 2]),
                 failure: None,
             });
         }
@@ -103,6 +112,7 @@ impl Arrival {
     pub fn observe(&mut self, time: f64, row: &[f64]) {
         /// Fewer turns than this are the end of a sound response.
         const SWINGS: usize = 5;
+        self.last = self.last.map(|_| [time, (self.channels[1].value(row) - self.channels[0].value(row)).abs()]);
         let Some(&Occasion { what, end, during }) = self.occasions.last().filter(|own| time >= own.during[0]) else {
             return;
         };
@@ -117,22 +127,26 @@ impl Arrival {
         if time < during[1] {
             return;
         }
-        let ((gap, speed, swings), joint, end) = (std::mem::take(&mut self.seen), &self.joint, seconds(end));
+        let ((gap, speed, swings), joint) = (std::mem::take(&mut self.seen), &self.joint);
         self.occasions.pop();
         self.failure = if gap > self.tolerance {
-            Some(format!(
-                "`{joint}` is still {} from its command when the {what} ends at {end}",
-                self.channels[0].kind.show(gap)
-            ))
+            Some(self.lag(gap, what, end))
         } else {
             (swings >= SWINGS).then(|| {
-                format!("`{joint}` still swings at {} when the {what} ends at {end}", self.channels[2].kind.show(speed))
+                let (speed, end) = (self.channels[2].kind.show(speed), seconds(end));
+                format!("`{joint}` still swings at {speed} when the {what} ends at {end}")
             })
         };
         self.occasions.retain(|_| self.failure.is_none());
     }
 
-    pub fn failure(&self) -> Option<String> {
-        self.failure.clone()
+    fn lag(&self, gap: f64, what: &str, end: f64) -> String {
+        let (joint, gap, end) = (&self.joint, self.channels[0].kind.show(gap), seconds(end));
+        format!("`{joint}` is still {gap} from its command when the {what} ends at {end}")
+    }
+
+    pub fn failure(&self, is_complete: bool) -> Option<String> {
+        let last = self.last.filter(|own| is_complete && own[1] > self.tolerance);
+        self.failure.clone().or(last.map(|[time, gap]| self.lag(gap, "run", time)))
     }
 }

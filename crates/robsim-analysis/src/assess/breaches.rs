@@ -3,7 +3,7 @@
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
 use robsim_scenario::Manifest;
-use robsim_scenario::manifest::{JointInfo, RobotInfo, Role};
+use robsim_scenario::manifest::{JointInfo, RobotInfo, Role, StepInfo};
 use robsim_sim::{Channel, SignalTable};
 
 use super::rounding;
@@ -16,7 +16,6 @@ const LISTED: usize = 1000;
 const AT_STOP: f64 = 1e-7;
 
 pub(super) struct Breaches<'a> {
-    manifest: &'a Manifest,
     watches: Vec<Watch<'a>>,
 }
 
@@ -81,10 +80,10 @@ impl<'a> Breaches<'a> {
                 });
             }
         }
-        Ok(Self { manifest, watches })
+        Ok(Self { watches })
     }
 
-    pub fn observe(&mut self, time: f64, row: &[f64]) {
+    pub fn observe(&mut self, time: f64, row: &[f64], steps: &[StepInfo]) {
         for watch in &mut self.watches {
             let value = watch.channel.value(row);
             let passed = [value < watch.allowed[0], value > watch.allowed[1]]
@@ -96,7 +95,7 @@ impl<'a> Breaches<'a> {
             // An actuator that goes from full drive to full braking is still held back.
             let has_ended = |open: &Breach| if watch.saturates { passed.is_none() } else { Some(open.bound) != passed };
             if watch.open.as_ref().is_some_and(has_ended) {
-                watch.close(self.manifest, false);
+                watch.close(steps);
             }
             if let Some(bound) = passed {
                 watch.extend(time, value, bound);
@@ -104,12 +103,13 @@ impl<'a> Breaches<'a> {
         }
     }
 
-    /// The breaches in the order of time, and one sentence for each limit that has any.
-    pub fn finish(mut self) -> (Vec<Breach>, Vec<String>) {
-        self.watches.iter_mut().for_each(|watch| watch.close(self.manifest, true));
+    /// The breaches in the order of time, and one sentence for each limit that has any. `blow` tells of a collision of
+    /// a robot that has come just before a time.
+    pub fn finish(mut self, blow: impl Fn(&str, f64) -> Option<String>) -> (Vec<Breach>, Vec<String>) {
+        self.watches.iter_mut().for_each(|watch| watch.close(&[]));
         self.watches.retain(|watch| watch.count > 0);
         self.watches.sort_by(|a, b| a.closed[0].start.total_cmp(&b.closed[0].start));
-        let failures = self.watches.iter().map(Watch::failure).collect();
+        let failures = self.watches.iter().map(|own| own.failure(blow(&own.robot.name, own.closed[0].start))).collect();
         let mut breaches: Vec<Breach> = self.watches.into_iter().flat_map(|watch| watch.closed).collect();
         breaches.sort_by(|a, b| a.start.total_cmp(&b.start));
         (breaches, failures)
@@ -136,14 +136,14 @@ impl Watch<'_> {
     }
 
     /// A command that jumps is bound to saturate its actuator. That is a breach only if it lasts to the step's end.
-    fn close(&mut self, manifest: &Manifest, run_has_ended: bool) {
+    fn close(&mut self, steps: &[StepInfo]) {
         let Some(breach) = self.open.take() else { return };
-        let follows_jump = |step: &robsim_scenario::manifest::StepInfo| {
+        let follows_jump = |step: &StepInfo| {
             step.jumps.contains(&format!("{}/joints/{}", breach.robot, breach.joint))
                 && step.start <= breach.start
                 && breach.end < step.end
         };
-        if self.saturates && !run_has_ended && manifest.steps.iter().any(follows_jump) {
+        if self.saturates && steps.iter().any(follows_jump) {
             return;
         }
         self.count += 1;
@@ -152,7 +152,7 @@ impl Watch<'_> {
         }
     }
 
-    fn failure(&self) -> String {
+    fn failure(&self, blow: Option<String>) -> String {
         let excess = |breach: &&Breach| (breach.worst - breach.bound).abs();
         let worst = self.closed.iter().rev().max_by(|a, b| excess(a).total_cmp(&excess(b))).unwrap_or(&self.closed[0]);
         let (kind, first) = (self.channel.kind, seconds(self.closed[0].start));
@@ -164,8 +164,9 @@ impl Watch<'_> {
         };
         match self.saturates {
             true => format!(
-                "{who} is held back by its effort limit of {} from {first}{often}; `robsim size` gives what it needs",
-                kind.show(worst.bound.abs())
+                "{who} is held back by its effort limit of {} from {first}{often}{}",
+                kind.show(worst.bound.abs()),
+                blow.map_or("; `robsim size` gives what it needs".into(), |own| format!(", when {own}"))
             ),
             false if self.stops => format!("{who} meets its stop at {} from {first}{often}", kind.show(worst.bound)),
             false => format!(

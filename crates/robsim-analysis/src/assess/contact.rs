@@ -12,6 +12,10 @@ use crate::summary::{BodySummary, BoltSummary, ClosureSummary, ContactSummary, P
 const MOST_TOUCHED: usize = 20;
 /// Of depth times stiffness, and of the depth alone. Beyond both, the parts are no longer rigid bodies that touch.
 const CRUSHING: [f64; 2] = [2e4, 2e-3];
+/// Of a body's thickness. From about its middle on, contact pushes out on the far side.
+const THROUGH: f64 = 0.45;
+/// A closure that opens further does not hold.
+const OPEN: f64 = 1e-4;
 
 struct Body {
     number: usize,
@@ -103,6 +107,17 @@ impl<'a> ContactWatch<'a> {
         }
     }
 
+    /// The first touch of one of the links of `robot`, if that has come just before `time`.
+    pub fn blow_before(&self, robot: &str, time: f64) -> Option<String> {
+        const JUST: f64 = 0.1;
+        self.bodies.iter().find_map(|own| {
+            let (name, first) = (self.info.names.get(own.number)?, own.found.as_ref()?.first_time);
+            let is_blow =
+                name.strip_prefix(robot)?.starts_with('/') && (time - JUST..=time).contains(&first) && first > 0.0;
+            Some(format!("`{name}` meets `{}`", self.info.names.get(*own.touched.first()?)?)).filter(|_| is_blow)
+        })
+    }
+
     /// `None` if there is nothing to tell.
     pub fn finish(self, failures: &mut Vec<String>) -> Option<ContactSummary> {
         let (info, name) = (self.info, |body: usize| self.info.names.get(body).cloned().unwrap_or_default());
@@ -112,7 +127,9 @@ impl<'a> ContactWatch<'a> {
                     .iter()
                     .filter_map(|&own| info.stiffnesses.get(own))
                     .fold(f64::MAX, |a, &b| a.min(b));
-                depth.peak * stiffness > CRUSHING[0] && depth.peak > CRUSHING[1]
+                let thinnest = [own.number, own.deepest_in].into_iter().filter_map(|own| info.thicknesses.get(own));
+                let is_through = thinnest.into_iter().any(|&own| own > 0.0 && depth.peak > THROUGH * own);
+                (depth.peak * stiffness > CRUSHING[0] || is_through) && depth.peak > CRUSHING[1]
             });
         failures.extend(crushed.max_by(|a, b| a.1.peak.total_cmp(&b.1.peak)).map(|(own, depth)| {
             format!(
@@ -122,6 +139,10 @@ impl<'a> ContactWatch<'a> {
                 name(own.deepest_in),
                 seconds(depth.time)
             )
+        }));
+        failures.extend(info.closures.iter().zip(&self.closures).filter(|(_, own)| own.1.gap.peak > OPEN).map(|(name, own)| {
+            let (gap, time) = (Kind::Length.show(own.1.gap.peak), seconds(own.1.gap.time));
+            format!("the closure `{name}` is pulled {gap} apart at {time}; the joints that only follow need the drive \"none\", and axes that let the loop move")
         }));
         let (unsolved, first) = self.unsolved.map_or((0.0, 0.0), |own| (own.1, own.2));
         failures.extend((unsolved > 0.0).then(|| {

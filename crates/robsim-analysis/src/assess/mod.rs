@@ -8,11 +8,12 @@ mod contact;
 mod drives;
 mod loads;
 mod robot;
+mod task;
 mod vehicle;
 
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
-use robsim_scenario::Manifest;
+use robsim_scenario::{Manifest, Simulation};
 use robsim_sim::{Channel, SignalTable, Stop, Time};
 
 use crate::summary::{Analysis, ForceSummary, Outcome, Summary};
@@ -24,6 +25,7 @@ use contact::ContactWatch;
 pub(crate) use drives::DemandSignals;
 pub(crate) use loads::bearing_loads;
 use robot::RobotWatch;
+use task::TaskWatch;
 
 pub struct Assessor<'a> {
     manifest: &'a Manifest,
@@ -36,6 +38,7 @@ pub struct Assessor<'a> {
     breaches: Breaches<'a>,
     arrivals: Vec<Arrival>,
     checks: Vec<Checker<'a>>,
+    task: TaskWatch,
     last: Option<Time>,
 }
 
@@ -58,17 +61,24 @@ impl<'a> Assessor<'a> {
             breaches: Breaches::new(manifest, signals, analysis)?,
             arrivals: Arrival::all(manifest, signals, analysis)?,
             checks,
+            task: TaskWatch::new(manifest),
             last: None,
         })
     }
 
+    /// Comes before each row of a live run, and after its last. Without it, the steps are taken to be as rehearsed.
+    pub fn follow(&mut self, simulation: &Simulation) {
+        self.task.follow(simulation);
+    }
+
     pub fn observe(&mut self, now: Time, row: &[f64]) {
         let (time, elapsed) = (now.seconds(), self.last.map_or(0.0, |last| (now - last).seconds()));
-        self.robots.iter_mut().for_each(|robot| robot.observe(time, elapsed, row));
+        let is_handover = self.task.has_handover(time - elapsed, 0.5 * elapsed);
+        self.robots.iter_mut().for_each(|robot| robot.observe(time, elapsed, is_handover, row));
         self.auditor.iter_mut().for_each(|auditor| auditor.observe(row));
         self.forces.iter_mut().flatten().for_each(|(channel, peak)| *peak = peak.max(channel.value(row)));
         self.contact.observe(time, row);
-        self.breaches.observe(time, row);
+        self.breaches.observe(time, row, &self.task.steps);
         self.arrivals.iter_mut().for_each(|arrival| arrival.observe(time, row));
         self.checks.iter_mut().for_each(|check| check.observe(time, row));
         self.last = Some(now);
@@ -80,20 +90,26 @@ impl<'a> Assessor<'a> {
         let (outcome, cause) = match stop {
             Some(Stop::TaskFailed(cause)) => (Outcome::TaskFailed, Some(cause)),
             Some(Stop::BrokeDown(cause)) => (Outcome::BrokeDown, Some(cause)),
-            None if reached >= Some(manifest.duration) => (Outcome::Completed, None),
+            None if self.task.is_over(reached) => (Outcome::Completed, None),
+            None if manifest.ends_with_task => (
+                Outcome::Incomplete,
+                Some(format!("the run ends at {}, before its task", seconds(reached.unwrap_or(0.0)))),
+            ),
             None => {
                 let cause =
                     format!("the run ends at {} of {}", seconds(reached.unwrap_or(0.0)), seconds(manifest.duration));
                 (Outcome::Incomplete, Some(cause))
             }
         };
-        let (breaches, breach_failures) = self.breaches.finish();
-        let checks: Vec<_> = self.checks.into_iter().map(|check| check.finish(reached)).collect();
+        let is_complete = outcome == Outcome::Completed;
+        let (breaches, breach_failures) = self.breaches.finish(|robot, time| self.contact.blow_before(robot, time));
+        let checks: Vec<_> = self.checks.into_iter().map(|check| check.finish(reached, is_complete)).collect();
         let mut failures: Vec<String> = cause
             .into_iter()
-            .chain(checks.iter().filter_map(checks::failure))
+            .chain(self.task.failure().filter(|_| is_complete))
+            .chain(checks.iter().filter_map(|own| checks::failure(own, is_complete)))
             .chain(breach_failures)
-            .chain(self.arrivals.iter().filter_map(Arrival::failure))
+            .chain(self.arrivals.iter().filter_map(|own| own.failure(is_complete)))
             .chain(manifest.poses.iter().find(|pose| pose.buckles).map(|pose| {
                 format!("the flexible links or gears buckle under their load in the pose at {}", seconds(pose.time))
             }))
@@ -121,7 +137,7 @@ impl<'a> Assessor<'a> {
             robots,
             forces: manifest.forces.iter().cloned().zip(forces).collect(),
             contact,
-            steps: manifest.steps.clone(),
+            steps: self.task.finish(reached.unwrap_or(0.0)),
             poses: manifest.poses.clone(),
             designs: manifest.designs.clone(),
             audit,

@@ -46,18 +46,16 @@ impl<'a> RobotWatch<'a> {
                 .collect::<Result<_, _>>()?,
             base: BaseLoads::new(info, signals, axes)?,
             drives: DriveWatches::new(manifest, info, signals, analysis)?,
-            vehicle: (info.mounting == Mounting::Free)
-                .then(|| VehicleWatch::new(manifest, info, signals))
-                .transpose()?,
+            vehicle: (info.mounting == Mounting::Free).then(|| VehicleWatch::new(info, signals)).transpose()?,
             deflections: links.into_iter().chain(tool).map(|channel| (channel, Peak::default())).collect(),
         })
     }
 
-    pub fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {
+    pub fn observe(&mut self, time: f64, elapsed: f64, is_handover: bool, row: &[f64]) {
         self.joints.iter_mut().for_each(|joint| joint.observe(time, elapsed, row));
         self.base.observe(row);
         self.drives.observe(time, elapsed, row);
-        self.vehicle.iter_mut().for_each(|vehicle| vehicle.observe(time, elapsed, row));
+        self.vehicle.iter_mut().for_each(|vehicle| vehicle.observe(time, elapsed, is_handover, row));
         self.deflections.iter_mut().for_each(|(channel, peak)| _ = peak.observe(time, channel.value(row)));
     }
 

@@ -3,7 +3,6 @@
 use robsim_base::display::seconds;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Vec3};
-use robsim_scenario::Manifest;
 use robsim_scenario::manifest::RobotInfo;
 use robsim_sim::{Channel, SignalTable};
 
@@ -17,8 +16,6 @@ pub(super) struct VehicleWatch<'a> {
     robot: &'a RobotInfo,
     momentum: usize,
     last: Option<Vec3>,
-    /// When objects change hands. The momentum then jumps, with no torque behind it.
-    handovers: Vec<f64>,
     /// Torque and momentum.
     wheels: Vec<[Channel; 2]>,
     /// Each force, with what it was in the last step.
@@ -27,7 +24,7 @@ pub(super) struct VehicleWatch<'a> {
 }
 
 impl<'a> VehicleWatch<'a> {
-    pub fn new(manifest: &Manifest, robot: &'a RobotInfo, signals: &SignalTable) -> Result<Self, Diagnostic> {
+    pub fn new(robot: &'a RobotInfo, signals: &SignalTable) -> Result<Self, Diagnostic> {
         let channel =
             |group: &str, name: &str, part: &str| signals.channel(&format!("{}/{group}/{name}/{part}", robot.name));
         let (mut wheels, mut thrusters, mut summary) = (Vec::new(), Vec::new(), Attitude::default());
@@ -42,23 +39,13 @@ impl<'a> VehicleWatch<'a> {
             summary.thrusters.insert(thruster.name.clone(), ThrusterSummary::default());
         }
         let momentum = start_of(signals, &format!("{}/base/momentum_to_store", robot.name), 3)?;
-        let handovers = manifest.steps.iter().filter(|step| ["grasp", "release"].contains(&&step.action[..]));
-        Ok(Self {
-            robot,
-            momentum,
-            last: None,
-            handovers: handovers.map(|step| step.start).collect(),
-            wheels,
-            thrusters,
-            summary,
-        })
+        Ok(Self { robot, momentum, last: None, wheels, thrusters, summary })
     }
 
-    pub fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {
+    pub fn observe(&mut self, time: f64, elapsed: f64, is_handover: bool, row: &[f64]) {
         let (momentum, summary) = (Vec3::from_slice(&row[self.momentum..]), &mut self.summary);
         summary.momentum_to_store.observe(time, momentum.norm());
         summary.momentum_by_axis = Vec3::from(summary.momentum_by_axis).max(momentum).max(-momentum).to_array();
-        let is_handover = self.handovers.iter().any(|own| (time - elapsed - own).abs() < 0.5 * elapsed);
         if let Some(last) = self.last.replace(momentum).filter(|_| elapsed > 0.0 && !is_handover) {
             summary.torque_to_hold.observe(time, (momentum - last).norm() / elapsed);
         }

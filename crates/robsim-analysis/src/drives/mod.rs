@@ -57,13 +57,15 @@ pub(crate) struct Effort {
 pub(crate) struct Terms<'a> {
     pub sizing: &'a Sizing,
     pub ambient: f64,
-    pub duration: f64,
+    /// `None` if it is known only at the end.
+    pub duration: Option<f64>,
     pub travel: Travel,
 }
 
 impl<'a> Terms<'a> {
     pub fn new(manifest: &'a Manifest, joint: &JointInfo) -> Self {
-        Self { sizing: &manifest.sizing, ambient: manifest.ambient, duration: manifest.duration, travel: joint.travel }
+        let duration = (!manifest.ends_with_task).then_some(manifest.duration);
+        Self { sizing: &manifest.sizing, ambient: manifest.ambient, duration, travel: joint.travel }
     }
 
     /// What the speed and the effort of a drive's motor measure.

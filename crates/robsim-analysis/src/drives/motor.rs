@@ -128,7 +128,8 @@ impl<'a> MotorDuty<'a> {
         // The winding is no colder than its surroundings. Heat adds to every strain but the voltage of braking.
         let coldest = TEMPERATURES.iter().rposition(|&own| own <= self.terms.ambient).unwrap_or(0);
         let [(voltage, when), nasa, ecss] = self.worst.map(|each| each[coldest]);
-        let mean_square = squares.unwrap_or(self.squares.0) / (constant * constant * self.terms.duration);
+        let mean_square =
+            squares.unwrap_or(self.squares.0) / (constant * constant * self.terms.duration.unwrap_or(f64::MAX));
         let heats = self.steady_load(mean_square) > Some(1.05);
         exceeds(self.speed.peak, motor.max_speed)
             || exceeds(self.torque.peak / constant, self.supply.current)

@@ -10,10 +10,13 @@ use super::verdict::{Known, known};
 pub(super) struct Heating {
     stretches: Vec<f64>,
     length: f64,
+    /// The time so far, if that of the whole is not known. The stretches are then very short, and grow in number.
+    open: Option<f64>,
 }
 
 impl Heating {
-    pub fn new(motor: &Motor, duration: f64) -> Self {
+    pub fn new(motor: &Motor, duration: Option<f64>) -> Self {
+        let Some(duration) = duration else { return Self { stretches: Vec::new(), length: 1e-4, open: Some(0.0) } };
         let count = motor
             .winding_time_constant
             .filter(|_| duration > 0.0)
@@ -21,11 +24,15 @@ impl Heating {
         Self {
             stretches: vec![0.0; count as usize],
             length: if duration > 0.0 { duration / count.floor() } else { 1.0 },
+            open: None,
         }
     }
 
     /// `weight` is the time up to `time` that `current` stands for.
     pub fn observe(&mut self, time: f64, weight: f64, current: f64) {
+        if self.open.is_some() {
+            self.grow(time);
+        }
         // A long step is spread over the stretches that it covers.
         let (last, from) = (self.stretches.len() - 1, time - weight);
         for stretch in ((from / self.length) as usize).min(last)..=((time / self.length) as usize).min(last) {
@@ -35,8 +42,25 @@ impl Heating {
         }
     }
 
+    fn grow(&mut self, time: f64) {
+        const MOST: f64 = 20_000.0;
+        while time > MOST * self.length {
+            self.stretches = self.stretches.chunks(2).map(|pair| 0.5 * pair.iter().sum::<f64>()).collect();
+            self.length *= 2.0;
+        }
+        self.stretches.resize(self.stretches.len().max((time / self.length) as usize + 1), 0.0);
+        self.open = Some(time);
+    }
+
     /// The temperature, which is endless if it runs away, and its time in the task if that can be told.
     pub fn hottest(&self, motor: &Motor, terms: Terms) -> (Known, Option<f64>) {
+        if let Some(duration) = self.open {
+            let mut whole = Self::new(motor, Some(duration));
+            for (count, square) in (1..).map(f64::from).zip(&self.stretches) {
+                whole.observe(count * self.length, self.length, square.max(0.0).sqrt());
+            }
+            return whole.hottest(motor, terms);
+        }
         let thermal = (|| {
             known(motor.constant(), "motor.torque_constant")?;
             known(motor.resistance, "motor.resistance")?;

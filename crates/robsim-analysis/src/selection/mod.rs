@@ -57,9 +57,10 @@ pub fn select(
             } else {
                 0.0
             };
+            let terms = Terms::new(&current.manifest, joint);
             let chooser = Chooser {
                 demands: &demands,
-                terms: Terms::new(&current.manifest, joint),
+                terms: Terms { duration: terms.duration.or(demands.last().map(|own| own.time)), ..terms },
                 shelves: &shelves,
                 effort_limit: joint.effort_limit,
                 threads,
@@ -115,7 +116,7 @@ fn demands(
         (DemandSignals::new(robot, joint, scenario.signals())?, scenario.duration.0 / scenario.step.0);
     let (mut simulation, mut all, stride) =
         (Simulation::new(scenario, EffortLimits::Ignore)?, Vec::new(), ticks.div_ceil(MOST));
-    for tick in 0..=ticks {
+    for tick in 0.. {
         if let Err(Stop::TaskFailed(cause) | Stop::BrokeDown(cause)) =
             if tick == 0 { simulation.status() } else { simulation.tick() }
         {
@@ -129,6 +130,9 @@ fn demands(
         }
         if tick % 256 == 0 && !goes_on() {
             return Ok(None);
+        }
+        if simulation.is_over() {
+            break;
         }
     }
     Ok(Some(all))

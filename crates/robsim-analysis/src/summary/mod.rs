@@ -318,7 +318,11 @@ impl Summary {
 
     /// Whether a peak effort is above its limit, which in a worst case is no failure.
     pub fn has_reservations(&self) -> bool {
-        self.worst_motions_exceed() || self.drive_checks(Finding::NotChecked) > 0
+        self.worst_motions_exceed() || self.drive_checks(Finding::NotChecked) > 0 || self.failed_steps() > 0
+    }
+
+    fn failed_steps(&self) -> usize {
+        self.steps.iter().filter(|own| own.cause.is_some()).count()
     }
 
     fn worst_motions_exceed(&self) -> bool {
@@ -369,14 +373,22 @@ impl Summary {
             (_, false) if self.drive_checks(Finding::Passed) > 0 => "no stated limit is exceeded",
             (_, false) => "no stated limit is exceeded, though no joint has an effort limit",
         };
+        let more = match self.failed_steps() {
+            0 => self.of_drives(),
+            failed => format!(
+                "{} The task went on after {}.",
+                self.of_drives(),
+                robsim_base::display::count(failed, "failed step")
+            ),
+        };
         match (self.outcome, self.checks.len()) {
             (Outcome::Incomplete, _) => "Incomplete: the run was stopped before its end.".into(),
             (Outcome::BrokeDown, _) => "Broke down: the run could not go on.".into(),
             (Outcome::TaskFailed, _) => "Failed: the task could not be finished.".into(),
             _ if !self.passed => format!("Failed: {}.", robsim_base::display::count(self.failures.len(), "finding")),
-            (_, 0) => format!("Passed: {limits}.{}", self.of_drives()),
-            (_, 1) => format!("Passed: the check holds, and {limits}.{}", self.of_drives()),
-            (_, count) => format!("Passed: all {count} checks hold, and {limits}.{}", self.of_drives()),
+            (_, 0) => format!("Passed: {limits}.{more}"),
+            (_, 1) => format!("Passed: the check holds, and {limits}.{more}"),
+            (_, count) => format!("Passed: all {count} checks hold, and {limits}.{more}"),
         }
     }
 }

@@ -4,6 +4,7 @@ mod contact;
 mod contents;
 mod digest;
 mod drives;
+mod task;
 mod text;
 mod vehicle;
 

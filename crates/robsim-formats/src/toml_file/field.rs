@@ -10,7 +10,7 @@ use super::{Node, Table, Value};
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     key: &'a str,
-    node: &'a Node,
+    pub(super) node: &'a Node,
     faults: &'a Faults,
 }
 
@@ -219,6 +219,11 @@ impl<'a> Field<'a> {
 
     /// A table that may have only these keys.
     pub fn table(&self, keys: &[&'static str]) -> Option<Table<'a>> {
-        Table::new(*self, keys)
+        Table::new(*self, keys, &[])
+    }
+
+    /// The same, which may also have `others` for the caller to look up.
+    pub fn table_with(&self, keys: &[&'static str], others: &[&str]) -> Option<Table<'a>> {
+        Table::new(*self, keys, others)
     }
 }

@@ -1,5 +1,6 @@
 //! TOML documents that remember where each key and value stands, and typed access that notes faults as it goes.
 
+mod arguments;
 mod field;
 mod overrides;
 mod table;

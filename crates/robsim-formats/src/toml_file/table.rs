@@ -14,7 +14,7 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn new(whole: Field<'a>, keys: &[&'static str]) -> Option<Self> {
+    pub(super) fn new(whole: Field<'a>, keys: &[&'static str], others: &[&str]) -> Option<Self> {
         let mut table = Self { whole, given: Vec::new(), misspelt: Vec::new() };
         for (field, location) in whole.entries()?.into_iter().take_while(|_| !whole.faults().is_full()) {
             let fault = match keys.iter().find(|key| key.eq_ignore_ascii_case(field.key())) {
@@ -23,10 +23,11 @@ impl<'a> Table<'a> {
                     table.given.push((key, field));
                     continue;
                 }
+                None if others.iter().any(|own| own.eq_ignore_ascii_case(field.key())) => continue,
                 None => {
                     table.misspelt.extend(nearest(field.key(), keys.iter().copied()));
                     Diagnostic::error(format!("unknown key `{}`", field.key()))
-                        .remedy(suggest(field.key(), keys.iter().copied()))
+                        .remedy(suggest(field.key(), keys.iter().chain(others).copied()))
                 }
             };
             whole.faults().push(fault.at(location));

@@ -20,8 +20,8 @@ pub struct MotionLaw {
     pub steers_orientation: bool,
     pub null_space: NullSpace,
     pub admittance: Option<Admittance>,
-    /// In order.
-    pub insertions: Vec<Insertion>,
+    /// For insertions, if it does them: the time in which a force is let off.
+    pub calm: Option<f64>,
 }
 
 /// What the joints do with the freedom that the tool leaves them. With no goal, they keep to the task's own.
@@ -50,6 +50,7 @@ pub struct Follower<T = f64> {
     joints: Arc<[(CommandSignals, Option<CommandSignals>)]>,
     /// The reading, and the outside force that is made of it.
     force: Option<[Signal; 2]>,
+    insertion: Option<Signal>,
     period: Time,
     step: Time,
     space: ToolSpace<T>,
@@ -66,7 +67,7 @@ impl<T: Real> Follower<T> {
         law: &Arc<MotionLaw>,
         model: &Arc<ArmModel>,
         joints: Vec<(CommandSignals, Option<CommandSignals>)>,
-        force: Option<[Signal; 2]>,
+        (force, insertion): (Option<[Signal; 2]>, Option<Signal>),
         [period, step]: [Time; 2],
     ) -> Self {
         let zeros = || vec![T::zero(); model.joints.len()];
@@ -75,6 +76,7 @@ impl<T: Real> Follower<T> {
             law: law.clone(),
             joints: joints.into(),
             force,
+            insertion,
             period,
             step,
             space,
@@ -131,7 +133,10 @@ impl<T: Real> Follower<T> {
         if let Some([reading, found]) = self.force.filter(|_| now > Time::ZERO) {
             let force = self.space.outside_force(&self.spare[0], &row[reading.range()]);
             found.write(row, &force);
-            self.nudge.follow(&self.law.insertions, (now, self.period.seconds()), (&planned, planned_twist), force);
+            if let Some((signal, calm)) = self.insertion.zip(self.law.calm) {
+                let own = Insertion::read(&row[signal.range()], calm);
+                self.nudge.follow(&own, (now, self.period.seconds()), (&planned, planned_twist), force);
+            }
             self.law.admittance.into_iter().for_each(|own| self.yield_to(turned(&axes.transpose(), force), own));
         }
         let [shift, turn] = halves(from_fn(|axis| given[axis] + self.nudge.offset[axis]));
@@ -165,7 +170,13 @@ impl<T: Real> Block<T> for Follower<T> {
     }
 
     fn ports(&self) -> Ports {
-        let inputs = self.joints.iter().flat_map(|own| own.0.all()).chain(self.force.map(|own| own[0])).collect();
+        let inputs = self
+            .joints
+            .iter()
+            .flat_map(|own| own.0.all())
+            .chain(self.force.map(|own| own[0]))
+            .chain(self.insertion)
+            .collect();
         let outputs =
             self.joints.iter().filter_map(|own| own.1).flat_map(|own| own.all()).chain(self.force.map(|own| own[1]));
         Ports { inputs, outputs: outputs.collect(), ..Ports::default() }

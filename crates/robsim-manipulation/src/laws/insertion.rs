@@ -2,22 +2,78 @@
 //! back from its plan rather than push too hard.
 
 use robsim_base::{Mat3, Pose, Quat, Real, Vec3};
-use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
+use robsim_sim::Time;
 
 use super::tool_space::{Six, halves, joined};
+use crate::task::Inserting;
 
-#[derive(Clone, Debug)]
+/// What a task tells the law, as the numbers of a signal. Vectors are in the tool's frame.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Insertion {
-    pub during: [Time; 2],
-    /// In the tool's frame.
-    pub direction: Vec3,
-    pub center: Vec3,
+    /// How many have begun.
+    count: f64,
+    /// When the last one ends, or zero once it has.
+    end: f64,
+    direction: Vec3,
+    center: Vec3,
     /// The most that it pushes.
-    pub force: f64,
-    /// Linear and angular.
-    pub viscosity: [f64; 2],
-    /// The later move to a stated place, during which what the tool has given way fades.
-    pub fading: Option<[Time; 2]>,
+    force: f64,
+    /// Linear and angular. Unless it is stated, it is a stiffness that the law has yet to multiply by a time.
+    viscosity: [f64; 2],
+    is_stated: bool,
+    /// The start and the length of the later move to a stated place, during which what the tool has given way fades.
+    fading: [f64; 2],
+}
+
+impl Insertion {
+    pub const WIDTH: usize = 14;
+
+    pub(crate) fn begin(&mut self, own: &Inserting, center: Vec3, end: Time) {
+        let ([linear, angular], direction) = (own.stiffness, own.travel.normalized().unwrap_or_default());
+        let (viscosity, is_stated) =
+            (own.viscosity.unwrap_or([linear, angular + linear * center.dot(center)]), own.viscosity.is_some());
+        *self = Self {
+            count: self.count + 1.0,
+            end: end.seconds(),
+            direction,
+            center,
+            force: own.force,
+            viscosity,
+            is_stated,
+            fading: [0.0; 2],
+        };
+    }
+
+    pub(crate) fn end(&mut self) {
+        self.end = 0.0;
+    }
+
+    pub(crate) fn fade(&mut self, start: Time, length: Time) {
+        if self.count > 0.0 && self.fading[1] == 0.0 {
+            self.fading = [start.seconds(), length.seconds()];
+        }
+    }
+
+    pub(crate) fn to_array(self) -> [f64; Self::WIDTH] {
+        let Self { count, end, direction: d, center: c, force, viscosity: v, is_stated, fading } = self;
+        [count, end, d.x, d.y, d.z, c.x, c.y, c.z, force, v[0], v[1], is_stated.into(), fading[0], fading[1]]
+    }
+
+    /// `calm` is the time in which a force is let off.
+    pub(super) fn read<T: Real>(numbers: &[T], calm: f64) -> Self {
+        let own: [f64; Self::WIDTH] = std::array::from_fn(|index| numbers[index].lane(0));
+        let factor = if own[11] > 0.0 { 1.0 } else { calm };
+        Self {
+            count: own[0],
+            end: own[1],
+            direction: Vec3::from_slice(&own[2..]),
+            center: Vec3::from_slice(&own[5..]),
+            force: own[8],
+            viscosity: [factor * own[9], factor * own[10]],
+            is_stated: true,
+            fading: [own[12], own[13]],
+        }
+    }
 }
 
 /// How far the tool is from its plan for insertions, in world axes.
@@ -30,19 +86,19 @@ pub(super) struct Nudge<T> {
     last: Six<T>,
     /// How far it has held back in the last insertion.
     lag: T,
-    begun: usize,
+    begun: f64,
 }
 
 impl<T: Real> Nudge<T> {
     pub fn new() -> Self {
         let none = [T::zero(); 6];
-        Self { offset: none, rate: none, tare: none, last: none, lag: T::zero(), begun: 0 }
+        Self { offset: none, rate: none, tare: none, last: none, lag: T::zero(), begun: 0.0 }
     }
 
     /// One sample, `h` after the last. `force` acts on the tool from outside.
     pub fn follow(
         &mut self,
-        all: &[Insertion],
+        own: &Insertion,
         (now, h): (Time, f64),
         (planned, twist): (&Pose<T>, Six<T>),
         force: Six<T>,
@@ -51,13 +107,14 @@ impl<T: Real> Nudge<T> {
         const CATCHING_UP: f64 = 10.0;
         /// In rad/s.
         const STIRRING: f64 = 25.0;
+        /// The seconds in which it comes to rest at the end.
+        const CALMING: f64 = 0.1;
         self.offset = std::array::from_fn(|axis| self.offset[axis] + self.rate[axis] * T::of(h));
         self.rate = [T::zero(); 6];
-        if all.get(self.begun).is_some_and(|next| next.during[0] <= now) {
-            (self.begun, self.tare, self.lag) = (self.begun + 1, force, T::zero());
+        if own.count > self.begun {
+            (self.begun, self.tare, self.lag) = (own.count, force, T::zero());
         }
-        let Some(own) = self.begun.checked_sub(1).map(|last| &all[last]) else { return };
-        if now < own.during[1] {
+        if own.end > 0.0 {
             let [push, torque] = halves(std::array::from_fn(|axis| force[axis] - self.tare[axis]));
             let axes = Quat::from_rotation_vector(halves(self.offset)[1]).to_matrix() * planned.rotation;
             let (along, arm) = (planned.rotation * Vec3::of(own.direction), axes * Vec3::of(own.center));
@@ -70,65 +127,13 @@ impl<T: Real> Nudge<T> {
             let aside = (planned.rotation * Vec3::of(round)).mul_add(stirring, along.mul_add(-push.dot(along), push))
                 * T::of(own.viscosity[0].recip());
             self.lag -= gaining * T::of(h);
-            (self.rate, self.last) =
-                (joined(arm.cross_add(turning, along.mul_add(gaining, aside)), turning), self.offset);
-        } else if let Some([from, to]) = own.fading.filter(|own| own[0] <= now) {
-            let x = (((now - from).seconds() + h) / (to - from).seconds()).min(1.0);
+            let left = ((own.end - now.seconds() - h) / CALMING).clamp(0.0, 1.0);
+            let rate = joined(arm.cross_add(turning, along.mul_add(gaining, aside)), turning);
+            (self.rate, self.last) = (rate.map(|own| own * T::of(left * left * (3.0 - 2.0 * left))), self.offset);
+        } else if own.fading[1] > 0.0 {
+            let x = ((now.seconds() - own.fading[0] + h) / own.fading[1]).min(1.0);
             let left = T::of(1.0 - x * x * x * (10.0 + x * (6.0 * x - 15.0)));
             self.rate = std::array::from_fn(|axis| (self.last[axis] * left - self.offset[axis]) / T::of(h));
         }
-    }
-}
-
-/// Fails the task if the tool has not gone as far as an insertion says.
-#[derive(Clone)]
-pub struct DepthCheck {
-    pub robot: String,
-    pub during: [Time; 2],
-    /// In the tool's frame.
-    pub travel: Vec3,
-    /// The tool's position and quaternion.
-    pub pose: [Signal; 2],
-    pub step: Time,
-    /// Where it started, and its travel in world axes.
-    pub start: [Vec3; 2],
-}
-
-impl<T: Real> Block<T> for DepthCheck {
-    fn name(&self) -> &str {
-        "the task"
-    }
-
-    fn ports(&self) -> Ports {
-        Ports { inputs: self.pose.into(), ..Ports::default() }
-    }
-
-    fn schedule(&self) -> Schedule {
-        Schedule::Periodic(self.step)
-    }
-
-    fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
-        /// Of the depth.
-        const TOLERANCE: f64 = 0.02;
-        let position = Vec3::from_slice(&row[self.pose[0].range()]).lane(0);
-        if now == self.during[0] {
-            self.start =
-                [position, (Quat::from_slice(&row[self.pose[1].range()]).to_matrix() * Vec3::of(self.travel)).lane(0)];
-        } else if now == self.during[1] {
-            let depth = self.travel.norm();
-            let reached = (position - self.start[0]).dot(self.start[1]) / depth;
-            if reached < (1.0 - TOLERANCE) * depth {
-                let [reached, depth] = [reached, depth].map(|own| robsim_base::units::Kind::Length.show(own));
-                return Err(Stop::TaskFailed(format!(
-                    "`{}` has got only {reached} into an insertion of {depth}",
-                    self.robot
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    fn duplicate(&self) -> Box<dyn Block<T>> {
-        Box::new(self.clone())
     }
 }

@@ -19,6 +19,6 @@ pub use design::{Regulator, adaptation_rates, critical_viscosity, regulator};
 pub use effort::{EffortBlock, EffortLaw, EffortPorts, JointPorts, ToolLaw, Yielding};
 pub use feedback::{Feedback, Measured};
 pub use follower::{Admittance, Follower, MotionLaw, NullSpace};
-pub use insertion::{DepthCheck, Insertion};
+pub use insertion::Insertion;
 pub use pid::{Goal, PidLoop, PidSignals};
 pub use self_tuning::{SelfTuner, SelfTunerSignals};

@@ -50,7 +50,10 @@ impl<'a, T: Real> Assembly<'a, T> {
                     own,
                     &law.model,
                     joints,
-                    sensor.zip(finding).map(Into::into),
+                    (
+                        sensor.zip(finding).map(Into::into),
+                        scenario.wiring.insertions[law.robot].filter(|_| own.calm.is_some()),
+                    ),
                     [law.period, scenario.step],
                 ));
             }
@@ -77,7 +80,7 @@ impl<'a, T: Real> Assembly<'a, T> {
             EstimatorKind::Joint(design) => {
                 let axis = scenario.wiring.axis(estimator.joints[0].0)?;
                 let moved = self.start_of(axis)[0]
-                    - scenario.plan.start_q[coordinate_starts(&scenario.world.links)[axis.link].0];
+                    - scenario.plan.start.q[coordinate_starts(&scenario.world.links)[axis.link].0];
                 let own = [1.0, 0.0, scenario.world.links[axis.link].joint.drive.ratio(), 0.0];
                 let follows: Vec<f64> =
                     own.into_iter().chain(estimator.sensors.iter().map(|&own| self.shares(own)[0])).collect();

@@ -30,7 +30,7 @@ impl<T: Real> Assembly<'_, T> {
         let Some(law) = robot.vehicle.hold else { return };
         let (tree, start) = (Tree::new(&scenario.world.links, Vec3::zero(), Drives::Ignored), &scenario.plan);
         let whole =
-            locked_inertia(&tree, &mut Workspace::new(&tree), (&start.start_q, &start.start_v), robot.arm.links.start);
+            locked_inertia(&tree, &mut Workspace::new(&tree), (&start.start.q, &start.start_v), robot.arm.links.start);
         let thrusters: Vec<ThrusterPort> =
             (robot.vehicle.thrusters.iter().zip(&signals.thrusters).filter(|_| !is_linear))
                 .map(|(own, &[command, _])| {

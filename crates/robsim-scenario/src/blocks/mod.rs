@@ -12,7 +12,7 @@ use robsim_base::{Diagnostic, Real, Rng};
 use robsim_manipulation::CommandSignals;
 use robsim_model::coordinate_starts;
 use robsim_physics::EffortLimits;
-use robsim_sim::{Block, ForeignBlock, LinearBlock, Scheduler, Sensor, Signal, Time};
+use robsim_sim::{Block, Flaws, ForeignBlock, LinearBlock, Scheduler, Sensor, Signal, Time};
 
 use crate::control::{ArmLaw, OwnBlock};
 use crate::wiring::AxisSignals;
@@ -94,6 +94,13 @@ impl<'a, T: Real> Assembly<'a, T> {
         for (own, &signals) in world.sensors.iter().zip(&wiring.sensors) {
             let sensor = match self.start.is_trimmed {
                 true => Sensor::delay(signals, [own.flaws.period, own.flaws.delay], scenario.step),
+                // A law that gives way to force would turn noise into accelerations.
+                false if !self.is_controlled() && own.measures == Measures::Wrench => Sensor::new(
+                    signals,
+                    Flaws { noise: vec![0.0; 6], ..own.flaws.clone() },
+                    scenario.step,
+                    self.streams(signals[1]),
+                ),
                 false => Sensor::new(signals, own.flaws.clone(), scenario.step, self.streams(signals[1])),
             };
             self.add(if matches!(own.measures, Measures::Position(_) | Measures::Speed(_)) {

@@ -4,6 +4,7 @@ pub(crate) mod assembly;
 pub(crate) mod holds;
 pub(crate) mod queries;
 mod scene;
+pub(crate) mod workcell;
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ use robsim_model::Material;
 use robsim_physics::{Bolt, Tie};
 
 use crate::World;
+pub(crate) use robsim_manipulation::task::Job;
 pub(crate) use scene::{colliders, scene};
 
 pub(crate) const FLOOR: usize = 0;
@@ -49,27 +51,12 @@ pub(crate) struct Pair {
     pub sides: [Range<usize>; 2],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Job {
-    Grip {
-        robot: usize,
-        body: usize,
-    },
-    /// A negative rate tightens, up to the torque `limit`.
-    Turn {
-        robot: usize,
-        bolt: usize,
-        rate: f64,
-        limit: f64,
-    },
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Gripper {
     /// With no stiffness it is rigid.
     Latch { stiffness: Option<[f64; 2]>, reach: f64 },
     /// The link of the joint that closes them, and its positions when open and closed.
-    Jaws { link: usize, ends: [f64; 2] },
+    Jaws { link: usize, ends: [f64; 2], slip: f64 },
 }
 
 #[derive(Clone, Copy, Debug)]

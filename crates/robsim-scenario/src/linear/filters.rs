@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use robsim_base::{Diagnostic, Pose};
-use robsim_manipulation::Plan;
 use robsim_manipulation::estimators::JointDesign;
 use robsim_model::{Controller, JointKind, Law, Pid, ProcessNoise, Side, coordinate_starts};
 use robsim_physics::EffortLimits;
@@ -39,7 +38,7 @@ fn bench(scenario: &Scenario, link: usize) -> Scenario {
     let (mut world, starts) = (World::clone(&scenario.world), coordinate_starts(&scenario.world.links));
     let mut start_q = Vec::new();
     for (index, own) in world.links.iter_mut().enumerate() {
-        let (q, drive) = (&scenario.plan.start_q[starts[index].0..], &mut own.joint.drive);
+        let (q, drive) = (&scenario.plan.start.q[starts[index].0..], &mut own.joint.drive);
         let holding = Controller::new(Law::Pid(Pid { ki: f64::MIN_POSITIVE, ..Pid::default() }));
         drive.controller = drive.controller.filter(|_| index == link).map(|own| Controller {
             delay: own.delay,
@@ -55,8 +54,7 @@ fn bench(scenario: &Scenario, link: usize) -> Scenario {
     }
     (world.laws, world.estimators, world.sensors) = Default::default();
     let start_v = vec![0.0; coordinate_starts(&world.links)[world.links.len()].1];
-    let (plan, wiring) =
-        (Plan { segments: Vec::new(), start_q, start_v, final_jump: None }, Wiring::new(&world, false, &[]));
+    let (plan, wiring) = (scenario.plan.idle(start_q, start_v), Wiring::new(&world, false, &[]));
     Scenario {
         world: Arc::new(world),
         plan: Arc::new(plan),

@@ -46,7 +46,7 @@ pub(super) fn smooth(world: &mut World) -> Vec<&'static str> {
     note("contact", world.touching.floor.is_some() || !world.objects.is_empty());
     for law in &mut world.laws {
         if let LawKind::Motion(own) = &mut law.kind {
-            note("insertions", !std::mem::take(&mut Arc::make_mut(own).insertions).is_empty());
+            note("insertions", Arc::make_mut(own).calm.take().is_some());
         }
     }
     note("faults", !std::mem::take(&mut world.faults).is_empty());

@@ -4,6 +4,7 @@ mod contact;
 mod designs;
 mod scene;
 mod sizing;
+mod steps;
 mod surface;
 mod vehicle;
 
@@ -17,6 +18,8 @@ pub(crate) use designs::designs;
 pub(crate) use scene::scene;
 pub use scene::{Drawn, Motion, Node, Solid};
 pub use sizing::{EcssFactors, Sizing};
+pub(crate) use steps::Timeline;
+pub use steps::{StepInfo, StepOutcome};
 pub use surface::Surface;
 pub use vehicle::{ThrusterInfo, WheelInfo};
 
@@ -33,6 +36,10 @@ pub struct Manifest {
     pub overrides: Vec<String>,
     pub step: f64,
     pub duration: f64,
+    /// From this time on, the steps are only as they were rehearsed, and a run may go another way.
+    pub open_from: Option<f64>,
+    /// Then `duration` is only as rehearsed too, and a check that goes to the end has the longest time there is.
+    pub ends_with_task: bool,
     pub integrator: String,
     pub gravity: [f64; 3],
     /// The temperature around the motors.
@@ -156,20 +163,6 @@ pub struct JointInfo {
     pub is_under_law: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StepInfo {
-    pub name: String,
-    #[serde(rename = "do")]
-    pub action: String,
-    pub robot: Option<String>,
-    pub start: f64,
-    pub end: f64,
-    /// Each `ROBOT/joints/JOINT` whose command jumps, so that its actuator is bound to reach its limit for a while.
-    pub jumps: Vec<String>,
-    /// Whether every command holds still through it.
-    pub rests: bool,
-}
-
 /// A number that must stay within bounds from one time to another.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Check {
@@ -180,6 +173,13 @@ pub struct Check {
     pub upper: Option<f64>,
     pub from: f64,
     pub until: f64,
+}
+
+impl Manifest {
+    /// Those that a run takes at the times at which they were rehearsed.
+    pub fn certain_steps(&self) -> &[StepInfo] {
+        &self.steps[..self.steps.iter().take_while(|own| self.open_from.is_none_or(|from| own.end <= from)).count()]
+    }
 }
 
 impl RobotInfo {

@@ -2,8 +2,8 @@
 
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
-use robsim_formats::toml_file::Field;
-use robsim_sim::{SignalTable, Time};
+use robsim_formats::toml_file::{Field, Table};
+use robsim_sim::{Channel, SignalTable, Time};
 
 use super::time;
 use crate::manifest::Check;
@@ -24,15 +24,7 @@ pub(super) fn read(field: &Field, signals: &SignalTable, duration: Option<Time>,
     if until < from {
         field.note(Diagnostic::error("this check's `until` is before its `from`"));
     }
-    let bound = table.exactly_one(&["within", "below", "above"]);
-    let signal = table.require("signal", "\"arm/joints/elbow/effort\"")?;
-    let path = signal.text()?;
-    let channel = signal.take(signals.channel(path).or_else(|fault| signals.channel_in_any_case(path).ok_or(fault)))?;
-    let (lower, upper) = match bound? {
-        ("below", field) => (None, Some(field.quantity(channel.kind)?)),
-        ("above", field) => (Some(field.quantity(channel.kind)?), None),
-        (_, field) => field.range(channel.kind).map(|[lower, upper]| (Some(lower), Some(upper)))?,
-    };
+    let (channel, [lower, upper]) = bounded_signal(&table, signals)?;
     let name = table.read("name", Field::text).unwrap_or(&channel.path).to_owned();
     Some(Check {
         name,
@@ -43,4 +35,18 @@ pub(super) fn read(field: &Field, signals: &SignalTable, duration: Option<Time>,
         from: from.seconds(),
         until: until.seconds(),
     })
+}
+
+/// The keys `signal`, and `within`, `below` or `above`.
+pub(super) fn bounded_signal(table: &Table, signals: &SignalTable) -> Option<(Channel, [Option<f64>; 2])> {
+    let bound = table.exactly_one(&["within", "below", "above"]);
+    let signal = table.require("signal", "\"arm/joints/elbow/effort\"")?;
+    let path = signal.text()?;
+    let channel = signal.take(signals.channel(path).or_else(|fault| signals.channel_in_any_case(path).ok_or(fault)))?;
+    let bounds = match bound? {
+        ("below", field) => [None, Some(field.quantity(channel.kind)?)],
+        ("above", field) => [Some(field.quantity(channel.kind)?), None],
+        (_, field) => field.range(channel.kind)?.map(Some),
+    };
+    Some((channel, bounds))
 }

@@ -5,12 +5,11 @@ mod checks;
 mod contact;
 mod control;
 mod faults;
-mod handling;
 mod model;
+mod reach;
 mod robots;
 mod sensors;
 mod sizing;
-mod steps;
 mod surroundings;
 mod task;
 mod terms;
@@ -30,10 +29,11 @@ use robsim_formats::{Lookup, MeshCache};
 use robsim_model::Robot;
 use robsim_sim::{Foreign, Time, Window};
 
-use crate::manifest::{ContactInfo, Manifest, ReactionAxes, RobotInfo};
+use crate::manifest::{ContactInfo, Manifest, ReactionAxes, RobotInfo, Timeline};
 use crate::wiring::Wiring;
 use crate::{Catalogue, RobotSettings, Scenario, World, files, structure};
 pub(crate) use blocks::resolve_foreign;
+pub(crate) use task::{Script, VERBS};
 
 /// Changes that the caller lays over the file.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +63,7 @@ impl Adjustments {
     }
 }
 
-const KEYS: [&str; 24] = [
+const KEYS: [&str; 27] = [
     "format",
     "title",
     "duration",
@@ -80,7 +80,10 @@ const KEYS: [&str; 24] = [
     "bolts",
     "pairs",
     "forces",
+    "poses",
+    "tasks",
     "task",
+    "reach",
     "checks",
     "faults",
     "catalogues",
@@ -100,7 +103,11 @@ impl Scenario {
         let is_bare = bare_robot.is_some();
         let (bare_robot, mut files) = (bare_robot.map(|robot| (robot, source.name())), adjustments.files.clone());
         files.lookup.catalogues = catalogue_files(&top, &folder, &files.lookup.catalogues);
-        let mut scenario = read(&top, robots::Origin { folder: &folder, bare_robot, adjustments, files })?;
+        let mut scenario = read(
+            &top,
+            document.part(&["tasks", "poses"]),
+            robots::Origin { folder: &folder, bare_robot, adjustments, files },
+        )?;
         let manifest = &mut scenario.manifest;
         manifest.name = name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         manifest.title = top.read("title", Field::text).unwrap_or(&manifest.name).to_owned();
@@ -148,7 +155,8 @@ fn document(
     Some((document, Some(robot)))
 }
 
-fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
+fn read(top: &Table, definitions: Node, origin: robots::Origin) -> Option<Scenario> {
+    let expansions = typed_arena::Arena::new();
     let (faults, folder) = (top.whole().faults(), origin.folder);
     top.check_format();
     let step = top.read("step", time_step).unwrap_or(Time(1_000_000));
@@ -193,16 +201,22 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
     };
     structure::damp_beams(&mut world, &crew.q);
     contact::read(top, &mut world, &crew, &mut names);
-    let mut task = task::read(top, &mut world, &crew, folder, step);
-    if let Some(task) = task.as_mut().filter(|_| !faults.has_errors()) {
-        let is_run = stated_duration.unwrap_or(task.plan.end()) > Time::ZERO;
-        contact::settle_start(top, &mut world, (&crew, &mut task.plan), (step, is_run));
+    let (steps, poses, is_whole) = task::read(top, (&world, &crew, folder), &expansions);
+    world.touching.jobs.clone_from(&steps.jobs);
+    let cell = world.workcell(&crew.q, top.get("task").or(top.get("duration")).is_some());
+    let task = steps.task(&world, Arc::new(cell), step, seed);
+    let mut plan = steps.rehearse(&task, &world, &crew).filter(|_| is_whole);
+    // A run of a task that waits for something lasts as long as that takes.
+    let length = plan.as_ref().map(|own| if own.open_from.is_some() { own.end.max(step) } else { own.end });
+    let ends_with_task = stated_duration.is_none() && plan.as_ref().is_some_and(|own| own.open_from.is_some());
+    if let Some(plan) = plan.as_mut().filter(|_| !faults.has_errors()) {
+        contact::settle_start(top, &mut world, (&crew, plan), (step, stated_duration.or(length) > Some(Time::ZERO)));
     }
-    let start = task.as_ref().map_or(&crew.q, |task| &task.plan.start_q);
+    let start = plan.as_ref().map_or(&crew.q, |plan| &plan.start.q);
     control::read(
         top,
         &mut world,
-        task.as_ref().map_or(&[], |task| &task.insertions),
+        &steps.insertions,
         control::Context {
             crew: &crew,
             start,
@@ -216,22 +230,28 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
     meshes.finish();
     // These depend on which joints the laws have given a controller.
     let scheduled = faults::read(top, &mut world, step);
-    task.iter().flat_map(|task| task.warnings(&world)).for_each(|warning| faults.push(warning));
+    plan.iter().flat_map(|plan| steps.warnings(&world, plan)).for_each(|warning| faults.push(warning));
     robots::check_passive_joints(&world, top, step);
     let mut wiring = Wiring::new(&world, reaction_axes == ReactionAxes::World, &blocks::own_signals(top, foreign));
     let blocks = Arc::new(blocks::read(top, foreign, &mut wiring, step));
     let (margins, fit) = (terms::margins(top, &wiring.table), terms::fit(top));
 
-    let duration = stated_duration.or(task.as_ref().map(|task| task.plan.end()));
+    let reach = reach::read(top, (&world, &crew, &poses));
+    wiring.conditions = steps.conditions.iter().filter_map(|own| own.resolve(&world, &wiring, step)).collect();
+
+    let duration = stated_duration.or(length);
+    let latest = if ends_with_task { Some(Time::from_seconds(limits::DURATION)) } else { duration };
     let checks =
-        top.items("checks").iter().filter_map(|field| checks::read(field, &wiring.table, duration, step)).collect();
-    let (mut task, duration) = (task?, duration?);
-    check_duration(top, duration, task.plan.end(), step);
+        top.items("checks").iter().filter_map(|field| checks::read(field, &wiring.table, latest, step)).collect();
+    let (plan, duration) = (plan?, duration?);
+    check_duration(top, duration, plan.open_from.unwrap_or(plan.end), step);
     surroundings::warn_of_surprises(top, &world, step, duration);
-    for (_, field, _) in scheduled.iter().filter(|(.., from)| *from > duration && duration > Time::ZERO) {
+    for (_, field, _) in
+        scheduled.iter().filter(|(.., from)| *from > duration && duration > Time::ZERO && !ends_with_task)
+    {
         field.note(Diagnostic::warning("this fault starts after the run has ended"));
     }
-    task.settle_end(&world, duration);
+    let (timeline, jumps) = (Timeline::new(&world, &task, Some(&plan)), steps.jumps(&world, &plan, duration));
     let manifest = Manifest {
         format: 1,
         name: String::new(),
@@ -240,24 +260,26 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         overrides: Vec::new(),
         step: step.seconds(),
         duration: duration.seconds(),
+        open_from: plan.open_from.map(Time::seconds),
+        ends_with_task,
         integrator: Integrator::NAMES.iter().find(|named| named.1 == integrator).map_or("", |named| named.0).into(),
         gravity: gravity.to_array(),
         ambient,
         sizing,
         faults: scheduled.into_iter().map(|(words, ..)| words).collect(),
-        poses: structure::poses(&world, &task.plan, &task.steps),
+        poses: structure::poses(&world, &task, &plan),
         designs: Vec::new(),
-        is_cycle: task.plan.is_cycle(),
+        is_cycle: plan.is_cycle(),
         reaction_axes,
         robots: world.robots.iter().map(|robot| RobotInfo::new(&world, robot)).collect(),
         contact: ContactInfo::new(&world, &wiring),
         forces: world.forces.iter().chain(&world.pushes).map(|force| force.name.clone()).collect(),
-        steps: task.steps,
+        steps: plan.log.iter().map(|own| timeline.describe(own)).collect(),
         checks,
         scene: Vec::new(),
         warnings: Vec::new(),
     };
-    let (world, plan, wiring) = (Arc::new(world), Arc::new(task.plan), Arc::new(wiring));
+    let (world, plan, wiring) = (Arc::new(world), Arc::new(plan), Arc::new(wiring));
     let scenario = Scenario {
         world,
         manifest,
@@ -265,8 +287,11 @@ fn read(top: &Table, origin: robots::Origin) -> Option<Scenario> {
         step,
         duration,
         recording_period,
-        jumps: task.jumps,
-        insertions: task.insertions.into_iter().map(|own| (own.robot, own.during, own.travel)).collect(),
+        jumps,
+        task: Arc::new(task),
+        timeline: Arc::new(timeline),
+        script: Arc::new(Script { crew, folder: folder.into(), definitions }),
+        reach,
         unfed: Vec::new(),
         catalogue: Arc::new(catalogue),
         margins,

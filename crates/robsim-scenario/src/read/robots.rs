@@ -31,7 +31,7 @@ pub(super) struct Origin<'a> {
 }
 
 /// All robots together.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Crew {
     pub links: Vec<Link>,
     pub members: Vec<Member>,
@@ -247,8 +247,9 @@ impl Crew {
     ) {
         let ((pieces, mut beams), first) = (robot.in_pieces(), self.links.len());
         let gripper = match gripper {
-            Gripper::Jaws { link, ends } => {
-                Gripper::Jaws { link: first + pieces.find_joint(&robot.links[link].joint.name).unwrap_or(link), ends }
+            Gripper::Jaws { link, ends, slip } => {
+                let link = first + pieces.find_joint(&robot.links[link].joint.name).unwrap_or(link);
+                Gripper::Jaws { link, ends, slip }
             }
             latch => latch,
         };
@@ -390,4 +391,8 @@ pub(super) fn check_passive_joints(world: &World, top: &Table, step: Time) {
         let fault = Diagnostic::error(cause).remedy("give the links that it carries their mass and inertia");
         top.get("robots").unwrap_or(top.whole()).note(fault);
     }
+}
+
+pub(super) fn named(field: &Field, world: &World) -> Option<usize> {
+    field.take(world.find_robot(field.text()?))
 }

@@ -69,6 +69,7 @@ pub(super) fn of_a_robot() -> [Key; 3] {
         ("stiffness", several(2), "Of a latch that gives: linear and angular."),
         ("reach", quantity(), "How far a latch may be from what it grasps."),
         ("force", quantity(), "Of each finger."),
+        ("slip", quantity(), "How far a part may slide between jaws before the grip is lost."),
         ("joint", typed("string"), "That closes the robot's own fingers."),
         ("open", quantity(), "That joint's position. The default is its upper end."),
         ("closed", quantity(), "That joint's position. The default is its lower end."),

@@ -4,6 +4,7 @@ mod contact;
 mod control;
 mod drive;
 mod equipment;
+mod task;
 mod words;
 
 use robsim_model::Flexible;
@@ -17,7 +18,7 @@ pub fn json_schema() -> String {
         "title": "A robsim scenario, robot or catalogue file",
         "anyOf": [defined("scenario"), defined("robot"), defined("catalogue")],
         "definitions": {
-            "scenario": scenario(), "robot": robot(), "catalogue": drive::catalogue(), "step": step(),
+            "scenario": scenario(), "robot": robot(), "catalogue": drive::catalogue(), "step": task::step(),
             "drive": drive::drive(), "shapes": shapes(), "sizing": drive::sizing(), "law": control::law(),
             "believed": table(&[], [("file", typed("string"), "Another robot file.")].into_iter().chain(changes())),
         },
@@ -164,44 +165,6 @@ fn robot() -> Value {
     table(&["format"], common().into_iter().chain(own).chain(contact::joinings()))
 }
 
-fn step() -> Value {
-    let verbs = [
-        "move_joints",
-        "move_tool",
-        "joint_rates",
-        "tool_rates",
-        "follow",
-        "grasp",
-        "release",
-        "insert",
-        "unscrew",
-        "tighten",
-        "wait",
-    ];
-    let goal = || either(table(&[], pose()), named(quantity()));
-    let keys = [
-        ("do", choice(&verbs), "What the step does."),
-        ("name", typed("string"), "Its name in the report."),
-        ("robot", typed("string"), "Needed where several robots have joints."),
-        ("to", goal(), "Where to end: joints' positions, or the tool's pose."),
-        ("by", goal(), "How far to go, in place of `to`."),
-        ("time", quantity(), "How long it takes."),
-        ("profile", choice(&["quintic", "trapezoid", "step"]), "The default is quintic."),
-        ("ramp", quantity(), "The time of a trapezoid's acceleration at each end."),
-        ("axes", choice(&["world", "base", "tool"]), "The frame of the tool's goal or rates."),
-        ("orientation", choice(&["steered", "free"]), "By default an arm of six joints or more steers it."),
-        (
-            "rates",
-            named(either(quantity(), list(quantity()))),
-            "[c0, c1, c2] is c0 + c1 t + c2 t². By joint, or for the tool x, y, z, rx, ry, rz.",
-        ),
-        ("file", typed("string"), "A CSV file with a time column and one for each joint."),
-        ("ends", choice(&["at_rest", "moving"]), "How the file's motion starts and ends."),
-        ("object", typed("string"), "What is grasped or released."),
-    ];
-    table(&["do"], keys.into_iter().chain(contact::of_a_step()))
-}
-
 /// What is laid over a robot file.
 fn changes() -> [Key; 6] {
     [
@@ -304,7 +267,11 @@ fn scenario() -> Value {
             "What goes wrong, and when.",
         ),
     ];
-    let more = control::of_a_scenario().into_iter().chain(contact::joinings()).chain(contact::of_a_scenario());
+    let more = control::of_a_scenario()
+        .into_iter()
+        .chain(contact::joinings())
+        .chain(contact::of_a_scenario())
+        .chain(task::of_a_scenario());
     let mut whole = table(&["format"], common().into_iter().chain(own).chain(more));
     whole["anyOf"] = json!([{"required": ["robots"]}, {"required": ["objects"]}]);
     whole

@@ -8,7 +8,8 @@ mod vehicle;
 use robsim_base::Vec3;
 use robsim_base::units::Kind;
 use robsim_manipulation::CommandSignals;
-use robsim_manipulation::laws::EffortLaw;
+use robsim_manipulation::laws::{EffortLaw, Insertion};
+use robsim_manipulation::task::{Condition, TaskSignals};
 use robsim_model::{Drive, Internal, JointKind, Link, Side, coordinate_starts};
 use robsim_sim::{Shape, Signal, SignalTable};
 
@@ -94,6 +95,11 @@ pub(crate) struct Wiring {
     pub audit: Option<AuditSignals>,
     /// For each law of an arm: what it has found out, if it finds anything.
     pub findings: Vec<Option<Signal>>,
+    /// By robot: what the task tells its law of insertions.
+    pub insertions: Vec<Option<Signal>>,
+    /// The true `q`, where the commands do not give all of it.
+    pub q: Option<Signal>,
+    pub conditions: Vec<Condition>,
 }
 
 impl Wiring {
@@ -154,7 +160,13 @@ impl Wiring {
             width += own;
             Signal { start: width - own, width: own }
         };
-        wiring.contact.jobs = world.touching.jobs.iter().map(|_| private(1)).collect();
+        wiring.insertions =
+            (0..world.robots.len()).map(|own| world.insertion_law(own).map(|_| private(Insertion::WIDTH))).collect();
+        wiring.q = world
+            .links
+            .iter()
+            .any(|own| own.joint.is_coordinate() && !own.joint.is_commanded())
+            .then(|| private(starts[world.links.len()].0));
         for axis in &mut wiring.axes {
             if let Input::Motion(command) = &mut axis.input {
                 command.ahead = private(2);
@@ -167,7 +179,29 @@ impl Wiring {
             let truth = wiring.axis(sensor.link).and_then(|axis| axis.measured(sensor.measures));
             wiring.sensors.push([truth.unwrap_or_else(|| private(reading.width)), reading]);
         }
-        Self { width, ..wiring }
+        wiring.width = width;
+        wiring.add_jobs(world);
+        wiring
+    }
+
+    /// Gives a signal to each job that has none.
+    pub fn add_jobs(&mut self, world: &World) {
+        while self.contact.jobs.len() < world.touching.jobs.len() {
+            self.contact.jobs.push(Signal { start: self.width, width: 1 });
+            self.width += 1;
+        }
+    }
+
+    pub fn of_task(&self) -> TaskSignals {
+        let pose = |own: &BodySignals| [own.position, own.quaternion];
+        TaskSignals {
+            jobs: self.contact.jobs.clone(),
+            insertions: self.insertions.clone(),
+            conditions: self.conditions.clone(),
+            tools: self.frames.iter().skip(1).step_by(2).map(|own| pose(&own.1)).collect(),
+            objects: self.objects.iter().map(|own| own.as_ref().map(pose)).collect(),
+            q: self.q,
+        }
     }
 
     pub fn axis(&self, link: usize) -> Option<&AxisSignals> {

@@ -25,6 +25,18 @@ impl Color {
         Self(0x8aa51e),
         Self(0x1b2a6b),
     ];
+    /// From little to much. It gets darker all the way, so it reads in grey too.
+    pub const SCALE: [Self; 8] = [
+        Self(0xfbe87a),
+        Self(0xcfe06a),
+        Self(0x93d075),
+        Self(0x58ba8b),
+        Self(0x2f9c9b),
+        Self(0x2a7aa0),
+        Self(0x325496),
+        Self(0x33296f),
+    ];
+    pub const BLOCKED: Self = Self(0xcfd3d9);
 
     pub fn css(self) -> String {
         format!("#{:06x}", self.0)

@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::chart::{Area, Band, Bound, Curve, Drawing, Panel, Stroke, Unit};
 use crate::sampling::{NOISE, Point, Probes, Trace};
 
-const FONT_SIZE: f64 = 11.0;
-const WIDTH: f64 = 372.0;
+pub const FONT_SIZE: f64 = 11.0;
+pub const WIDTH: f64 = 372.0;
 
 #[derive(Default)]
 pub struct Plan {

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod duty;
+mod envelope;
 mod figure;
 mod fits;
 mod loops;
@@ -14,6 +15,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use robsim_analysis::identify::Comparison;
 use robsim_analysis::margins::LoopCurves;
+use robsim_analysis::reach::Map;
 use robsim_analysis::{Digest, Summary};
 use robsim_base::Diagnostic;
 use robsim_scenario::Manifest;
@@ -28,10 +30,12 @@ use setup::Setup;
 const CLIENT: &str = include_str!(concat!(env!("OUT_DIR"), "/client.js"));
 
 /// The ending `.html` is what turns on escaping.
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 8] = [
     ("report.html", include_str!("../../templates/report.html")),
     ("parts.html", include_str!("../../templates/parts.html")),
     ("replay.html", include_str!("../../templates/replay.html")),
+    ("envelope.html", include_str!("../../templates/envelope.html")),
+    ("viewer.css", include_str!("../../templates/viewer.css")),
     ("report.css", include_str!("../../templates/report.css")),
     ("plots.css", include_str!("../../templates/plots.css")),
     ("replay.css", include_str!("../../templates/replay.css")),
@@ -44,6 +48,7 @@ pub enum Evidence<'a> {
     Recording(&'a Summary, &'a Recording),
     Loops(&'a [LoopCurves]),
     Fit(&'a [Comparison]),
+    Reach(&'a Map),
 }
 
 #[derive(Serialize)]
@@ -54,6 +59,8 @@ struct Page<'a> {
     replay: Option<Replay>,
     /// Plots that are not of a recording.
     sections: Vec<Section>,
+    /// For the 3D view of an envelope, as JSON that is safe inside a script element.
+    envelope: Option<String>,
     setup: Setup<'a>,
     version: &'static str,
     client: &'a str,
@@ -70,6 +77,7 @@ fn page(digest: &Digest, manifest: &Manifest, evidence: Evidence, client: &str) 
         Evidence::None => (None, Vec::new()),
         Evidence::Recording(summary, own) => (Replay::new(summary, manifest, own, !client.is_empty())?, Vec::new()),
         Evidence::Loops(all) => (None, all.iter().map(loops::section).collect::<Result<_, _>>()?),
+        Evidence::Reach(map) => (None, envelope::sections(map)?),
         Evidence::Fit(all) => (None, all.iter().take(MOST_FITS).map(fits::section).collect::<Result<_, _>>()?),
     };
     let page = Page {
@@ -77,6 +85,12 @@ fn page(digest: &Digest, manifest: &Manifest, evidence: Evidence, client: &str) 
         has_recording: matches!(evidence, Evidence::Recording(..)),
         replay,
         sections,
+        envelope: match evidence {
+            Evidence::Reach(map) if !map.points.is_empty() => {
+                Some(script_safe(&envelope::ClientData::new(map, manifest))?)
+            }
+            _ => None,
+        },
         setup: Setup::new(manifest, evidence),
         version: env!("CARGO_PKG_VERSION"),
         client,
@@ -89,4 +103,10 @@ fn render(page: &Page) -> Result<String, minijinja::Error> {
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     TEMPLATES.into_iter().try_for_each(|(name, source)| environment.add_template(name, source))?;
     environment.get_template("report.html")?.render(Serde(page))
+}
+
+/// With no `<` in it, no name can close the element or open a comment.
+fn script_safe(data: &impl Serialize) -> Result<String, Diagnostic> {
+    let json = serde_json::to_string(data);
+    Ok(json.map_err(|error| Diagnostic::error(format!("cannot write the 3D view: {error}")))?.replace('<', "\\u003c"))
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use robsim_analysis::Summary;
+use robsim_analysis::summary::Outcome;
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
 use robsim_base::units::Kind;
@@ -15,6 +16,7 @@ use serde::Serialize;
 use super::catalog::Catalog;
 use super::duty::DutyPlan;
 use super::figure::{Backdrop, Section};
+use super::script_safe;
 use crate::sampling::{Frames, Probe, Probes, Trace};
 
 /// About one stretch for each pixel across a plot.
@@ -39,6 +41,10 @@ struct Step {
     name: String,
     start: f64,
     end: f64,
+    /// Steps that go on side by side have lanes of their own.
+    lane: usize,
+    /// Of a failure.
+    cause: Option<String>,
 }
 
 /// `client/src/report/recorded.ts` reads this.
@@ -92,9 +98,10 @@ impl Replay {
         let times = frames.times();
         let (Some(&first), Some(&last)) = (times.first(), times.last()) else { return Ok(None) };
 
-        let mut notes = coverage(manifest, &frames, [first, last], has_client);
-        let steps = steps(manifest, &mut notes);
-        let spans: Vec<[f64; 2]> = steps.iter().map(|step| [step.start, step.end]).collect();
+        let mut notes = coverage(summary, manifest, &frames, [first, last], has_client);
+        let steps = steps(summary, &mut notes);
+        let spans: Vec<[f64; 2]> =
+            steps.iter().map(|step| [step.start, if step.lane == 0 { step.end } else { step.start }]).collect();
         let backdrop = Backdrop { probes: &probes, traces: &traces, time: [first, last], steps: &spans };
         let mut sections = Vec::new();
         for group in groups {
@@ -171,19 +178,41 @@ fn notable_times(summary: &Summary) -> impl Iterator<Item = f64> {
         .chain(summary.drives().flat_map(|(.., drive)| drive.checks.values().filter_map(|own| own.time)))
 }
 
-fn steps(manifest: &Manifest, notes: &mut Vec<String>) -> Vec<Step> {
-    if manifest.steps.len() > MOST_STEPS {
-        notes.push(format!("The task's {} steps are too many to mark.", manifest.steps.len()));
+fn steps(summary: &Summary, notes: &mut Vec<String>) -> Vec<Step> {
+    if summary.steps.len() > MOST_STEPS {
+        notes.push(format!("The task's {} steps are too many to mark.", summary.steps.len()));
         return Vec::new();
     }
-    manifest.steps.iter().map(|step| Step { name: step.name.clone(), start: step.start, end: step.end }).collect()
+    // Of each lane: until when it is busy, and with which robot.
+    let mut lanes: Vec<(f64, Option<&String>)> = Vec::new();
+    let steps = summary.steps.iter().map(|step| {
+        let free = || lanes.iter().enumerate().filter(|own| own.1.0 <= step.start);
+        let is_beside =
+            summary.steps.iter().any(|own| own.robot != step.robot && own.start < step.end && step.start < own.end);
+        let lane = free()
+            .find(|own| is_beside && own.1.1 == step.robot.as_ref())
+            .or(free().next())
+            .map_or(lanes.len(), |own| own.0);
+        lanes.resize(lanes.len().max(lane + 1), (0.0, None));
+        lanes[lane] = (step.end, step.robot.as_ref());
+        Step { name: step.name.clone(), start: step.start, end: step.end, lane, cause: step.cause.clone() }
+    });
+    steps.collect()
 }
 
 /// What the plots and the replay leave out of the run.
-fn coverage(manifest: &Manifest, frames: &Frames, [first, last]: [f64; 2], has_client: bool) -> Vec<String> {
+fn coverage(
+    summary: &Summary,
+    manifest: &Manifest,
+    frames: &Frames,
+    [first, last]: [f64; 2],
+    has_client: bool,
+) -> Vec<String> {
     let mut notes = Vec::new();
     let period = (last - first) / (frames.rows() - 1).max(1) as f64;
-    if last < manifest.duration {
+    if summary.outcome != Outcome::Completed && manifest.ends_with_task {
+        notes.push(format!("The recording ends at {}, before the task.", seconds(last)));
+    } else if last < manifest.duration && !manifest.ends_with_task {
         notes.push(format!("The recording ends at {} of {}.", seconds(last), seconds(manifest.duration)));
     }
     if period > 1.5 * manifest.step {
@@ -194,10 +223,4 @@ fn coverage(manifest: &Manifest, frames: &Frames, [first, last]: [f64; 2], has_c
         notes.push(format!("The plots keep every recorded peak. The slider stops on a recorded row every {interval}."));
     }
     notes
-}
-
-/// With no `<` in it, no name can close the element or open a comment.
-fn script_safe(data: &ClientData) -> Result<String, Diagnostic> {
-    let json = serde_json::to_string(data);
-    Ok(json.map_err(|error| Diagnostic::error(format!("cannot write the replay: {error}")))?.replace('<', "\\u003c"))
 }

@@ -21,8 +21,11 @@ pub struct Setup<'a> {
 impl<'a> Setup<'a> {
     pub fn new(manifest: &'a Manifest, evidence: Evidence) -> Self {
         let mut settings = vec![("Gravity", gravity(manifest.gravity))];
-        settings.extend(matches!(evidence, Evidence::Recording(..)).then(|| ("Duration", seconds(manifest.duration))));
-        if !matches!(evidence, Evidence::None) {
+        if let Evidence::Recording(summary, _) = evidence {
+            let duration = summary.duration.filter(|_| manifest.ends_with_task).unwrap_or(manifest.duration);
+            settings.push(("Duration", seconds(duration)));
+        }
+        if !matches!(evidence, Evidence::None | Evidence::Reach(_)) {
             settings.extend([
                 ("Time step", format!("{} ms", brief(1e3 * manifest.step))),
                 ("Integrator", manifest.integrator.clone()),

@@ -19,9 +19,9 @@ pub(super) fn input<T: Real>(signals: &DriveSignals, row: &[T]) -> DriveInput<T>
 
 /// Bends and winds up what bears a load at time zero. It gives the output with which each servo holds, by link.
 pub(super) fn settle_start(scenario: &Scenario, plant: &Plant, state: &mut PlantState) -> Vec<(usize, f64)> {
-    let (world, first) = (&scenario.world, scenario.plan.segments.iter().find(|segment| segment.end > Time::ZERO));
-    let moves =
-        |link: usize| first.and_then(|first| first.motion.as_ref()).is_some_and(|(links, _)| links.contains(&link));
+    let (world, first) =
+        (&scenario.world, scenario.plan.segments.iter().find(|segment| segment.played.end > Time::ZERO));
+    let moves = |link: usize| first.is_some_and(|first| first.played.motion.joints.contains(&link));
     let holds = |link: usize| {
         let drive = &world.links[link].joint.drive;
         let finds_its_load = match drive.controller.map(|own| own.law) {

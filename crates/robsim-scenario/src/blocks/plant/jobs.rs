@@ -10,6 +10,7 @@ use robsim_physics::{Coupling, Driver, Loose, Plant};
 use robsim_sim::Stop;
 
 use super::{PlantBlock, build, with_scratch};
+use crate::Scenario;
 use crate::contact::holds::{Hold, Place};
 use crate::contact::{Gripper, Job, scene};
 
@@ -19,12 +20,33 @@ impl<T: Real> PlantBlock<T> {
         for is_on in [false, true] {
             for index in 0..self.around.as_ref().map_or(0, |own| own.holds.len()) {
                 let was_on = self.around.as_ref().is_some_and(|own| own.holds[index].is_some());
-                if (row[self.scenario.wiring.contact.jobs[index].start].lane(0) > 0.0) == is_on && was_on != is_on {
-                    self.switch(index, is_on).map_err(Stop::TaskFailed)?;
+                let is_due =
+                    (row[self.scenario.wiring.contact.jobs[index].start].lane(0) > 0.0) == is_on && was_on != is_on;
+                if is_due && self.mishap.is_none() {
+                    self.switch(index, is_on).or_else(|cause| self.give_up(index, cause))?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// Takes up the same scenario with more jobs.
+    pub fn adopt(&mut self, scenario: &Arc<Scenario>) {
+        self.scenario = scenario.clone();
+        if let Some(around) = &mut self.around {
+            around.holds.resize(scenario.world.touching.jobs.len(), None);
+        }
+    }
+
+    fn give_up(&mut self, job: usize, cause: String) -> Result<(), Stop> {
+        if let Some(around) = &mut self.around {
+            around.holds[job] = None;
+            if let Job::Turn { bolt, .. } = self.scenario.world.touching.jobs[job] {
+                around.state.drivers[bolt] = None;
+            }
+        }
+        self.mishap = Some((job, cause.clone()));
+        if self.scenario.task.is_forgiving { Ok(()) } else { Err(Stop::TaskFailed(cause)) }
     }
 
     fn switch(&mut self, index: usize, is_on: bool) -> Result<(), String> {
@@ -39,8 +61,11 @@ impl<T: Real> PlantBlock<T> {
         let old = std::mem::replace(&mut around.holds[index], hold);
         if let (Job::Grip { robot, body }, Some(Hold::Carried(pose))) = (world.touching.jobs[index], hold.or(old)) {
             let (now, velocity) = around.motions[body - 1];
-            self.places[body - 1] =
-                if is_on { Place { holder: Some(robot), pose } } else { Place { holder: None, pose: now } };
+            self.places[body - 1] = if is_on {
+                Place { holder: Some(world.robots[robot].arm.tool), pose }
+            } else {
+                Place { holder: None, pose: now }
+            };
             around.state.loose[body - 1] = Loose::new(&world.objects[body - 1].mass, &now, velocity);
             (self.plant, self.ws, self.wrenches) =
                 with_scratch(Plant::of(&build(&self.scenario, &self.places, self.limits)));
@@ -68,7 +93,10 @@ impl<T: Real> PlantBlock<T> {
         let (member, name) = (&world.robots[robot], world.body_name(body));
         let Gripper::Latch { stiffness, reach } = member.gripper else {
             let fault = || format!("the jaws of `{}` have closed without gripping `{name}`", member.arm.name);
-            return self.is_squeezed(robot, body).then_some((Hold::Squeezed { lost_for: 0 }, None)).ok_or_else(fault);
+            return self
+                .is_squeezed(robot, body)
+                .then_some((Hold::Squeezed { lost_for: 0, spot: self.tool_in(robot, body), slip: 0.0 }, None))
+                .ok_or_else(fault);
         };
         let ((tool, twist), (pose, own)) =
             (self.body_motion(world.body_of_link(member.arm.tool)), self.body_motion(body));
@@ -116,23 +144,51 @@ impl<T: Real> PlantBlock<T> {
         links.next().is_some_and(|first| links.any(|own| own != first))
     }
 
+    /// Follows the kinematics.
+    fn tool_in(&self, robot: usize, body: usize) -> Vec3 {
+        let world = &self.scenario.world;
+        self.body_motion(body).0.inverse()
+            * self.body_motion(world.body_of_link(world.robots[robot].arm.tool)).0.position
+    }
+
+    fn squeeze(&self, index: usize) -> Option<((usize, usize), (u64, Vec3, f64))> {
+        match (self.scenario.world.touching.jobs[index], self.around.as_ref()?.holds[index]?) {
+            (Job::Grip { robot, body }, Hold::Squeezed { lost_for, spot, slip }) => {
+                Some(((robot, body), (lost_for, spot, slip)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Follows the kinematics.
+    pub(super) fn measure_slips(&mut self) {
+        for index in 0..self.scenario.world.touching.jobs.len() {
+            let Some(((robot, body), (lost_for, spot, _))) = self.squeeze(index) else { continue };
+            let slip = (self.tool_in(robot, body) - spot).norm();
+            self.around.iter_mut().for_each(|own| own.holds[index] = Some(Hold::Squeezed { lost_for, spot, slip }));
+        }
+    }
+
     /// Comes after each step.
     pub(super) fn watch_grips(&mut self) -> Result<(), Stop> {
         /// In seconds.
         const LONGEST_LOSS: f64 = 0.05;
-        let world = &self.scenario.world;
-        for (index, job) in world.touching.jobs.iter().enumerate() {
-            let hold = self.around.as_ref().and_then(|own| own.holds[index]);
-            let (&Job::Grip { robot, body }, Some(Hold::Squeezed { lost_for })) = (job, hold) else { continue };
-            let lost_for = if self.is_squeezed(robot, body) { 0 } else { lost_for + 1 };
-            self.around.iter_mut().for_each(|own| own.holds[index] = Some(Hold::Squeezed { lost_for }));
-            if lost_for as f64 * self.scenario.step.seconds() > LONGEST_LOSS {
-                return Err(Stop::TaskFailed(format!(
-                    "`{}` has lost its grip on `{}`",
-                    world.robots[robot].arm.name,
-                    world.body_name(body)
-                )));
-            }
+        for index in 0..self.scenario.world.touching.jobs.len() {
+            let Some(((robot, body), (lost_for, spot, slip))) = self.squeeze(index) else { continue };
+            let (lost_for, world) =
+                (if self.is_squeezed(robot, body) { 0 } else { lost_for + 1 }, &self.scenario.world);
+            self.around.iter_mut().for_each(|own| own.holds[index] = Some(Hold::Squeezed { lost_for, spot, slip }));
+            let why = match world.robots[robot].gripper {
+                _ if lost_for as f64 * self.scenario.step.seconds() > LONGEST_LOSS => String::new(),
+                Gripper::Jaws { slip: most, .. } if slip > most => {
+                    format!(": it has slid more than the gripper's `slip` of {}", Kind::Length.show(most))
+                }
+                _ => continue,
+            };
+            self.give_up(
+                index,
+                format!("`{}` has lost its grip on `{}`{why}", world.robots[robot].arm.name, world.body_name(body)),
+            )?;
         }
         Ok(())
     }
@@ -171,6 +227,7 @@ impl<T: Real> PlantBlock<T> {
                     [[distance, angle], REACH].map(|[a, b]| [Kind::Length.show(a), Kind::Angle.show(b)]);
                 Err(format!("{cannot}: its tool is {distance} and {angle} off, and must be within {reach} and {askew}"))
             }
+            (true, false) if state.is_out => Err(format!("{cannot}: it is out")),
             (true, _) => Ok(Some(Hold::Turning)),
             (false, true) if has_stalled => Err(format!("{cannot}: its wrench stalls at {limit}")),
             (false, true) if !state.is_out => Err(format!("{cannot}: it is not yet out when the step ends")),

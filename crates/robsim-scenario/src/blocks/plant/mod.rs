@@ -43,6 +43,8 @@ pub(crate) struct PlantBlock<T: Real> {
     spare_q: Vec<T>,
     spare_v: [Vec<T>; 3],
     audit: Audit<T>,
+    /// A job that has failed, and why, until the task has been told.
+    pub mishap: Option<(usize, String)>,
 }
 
 impl<T: Real> PlantBlock<T> {
@@ -70,7 +72,21 @@ impl<T: Real> PlantBlock<T> {
             (has_scene.then(|| Box::new(Surroundings::new(scenario, &plant, &state))), state.loads.len());
         let (scenario, places, (plant, ws, wrenches)) = (scenario.clone(), start.places.clone(), with_scratch(plant));
         (
-            Self { scenario, limits, plant, state, own_loads, places, around, ws, wrenches, spare_q, spare_v, audit },
+            Self {
+                scenario,
+                limits,
+                plant,
+                state,
+                own_loads,
+                places,
+                around,
+                ws,
+                wrenches,
+                spare_q,
+                spare_v,
+                audit,
+                mishap: None,
+            },
             holding,
         )
     }
@@ -234,7 +250,7 @@ impl<T: Real> Block<T> for PlantBlock<T> {
         let bodies = wiring.frames.iter().map(|(_, body)| body).chain(wiring.objects.iter().flatten());
         ports.state_outputs.extend(bodies.flat_map(|body| [body.position, body.quaternion, body.velocity]));
         ports.state_outputs.extend(wiring.positions.iter().chain(&wiring.velocities).map(|copied| copied.signal));
-        ports.state_outputs.extend(&wiring.totals);
+        ports.state_outputs.extend(wiring.totals.iter().chain(&wiring.q));
         ports.outputs.extend(&ports.reports);
         ports
     }
@@ -286,6 +302,7 @@ impl<T: Real> Block<T> for PlantBlock<T> {
         self.publish_rotors(row);
         let totals = self.totals();
         self.publish_surroundings(row);
+        self.measure_slips();
         if self.scenario.wiring.audit.is_some() {
             self.audit_motion(&totals);
         }
@@ -297,6 +314,7 @@ impl<T: Real> Block<T> for PlantBlock<T> {
                 (row[signals.position.start], row[signals.velocity.start]) = (command.position, command.velocity);
             }
         }
+        wiring.q.iter().for_each(|own| own.write(row, &self.state.q));
         copy(&wiring.positions, &self.state.q, row);
         copy(&wiring.velocities, &self.state.v, row);
         T::accelerated(
@@ -342,10 +360,6 @@ impl<T: Real> Block<T> for PlantBlock<T> {
         }
         self.write_audit(row);
         Ok(())
-    }
-
-    fn as_any(&self) -> Option<&dyn std::any::Any> {
-        Some(self)
     }
 
     fn duplicate(&self) -> Box<dyn Block<T>> {

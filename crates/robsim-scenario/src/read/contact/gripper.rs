@@ -12,16 +12,32 @@ const TYPES: [(&str, &[&str]); 2] = [
     ("latch", &["stiffness", "reach"]),
     (
         "jaws",
-        &["force", "joint", "open", "closed", "opening", "finger", "mass", "friction", "position", "rpy", "quaternion"],
+        &[
+            "force",
+            "joint",
+            "open",
+            "closed",
+            "opening",
+            "finger",
+            "mass",
+            "friction",
+            "slip",
+            "position",
+            "rpy",
+            "quaternion",
+        ],
     ),
 ];
 /// How far from an object a latch may be. It stands for the parts that the model does not have.
 const REACH: f64 = 0.01;
+/// How far a part may slide in jaws.
+const SLIP: f64 = 0.005;
 
 /// It may add links to `robot`. Those of the result are the robot's own.
 pub(crate) fn read(robot_table: &Table, robot: &mut Robot) -> Gripper {
     let read = |field: &Field| {
-        let (kind, keys) = field.tagged("type", &TYPES)?;
+        let is_typed = field.entries()?.iter().any(|own| own.0.key().eq_ignore_ascii_case("type"));
+        let (kind, keys) = if is_typed { field.tagged("type", &TYPES)? } else { TYPES[0] };
         let table = field.table(&[&["type"], keys].concat())?;
         if kind == "jaws" {
             return jaws(&table, robot);
@@ -92,7 +108,8 @@ fn jaws(table: &Table, robot: &mut Robot) -> Option<Gripper> {
         )));
     }
     (joint.grips, joint.start) = (true, ends[0]?);
-    Some(Gripper::Jaws { link, ends: [ends[0]?, ends[1]?] })
+    let slip = table.read("slip", |own| own.positive(Kind::Length)).unwrap_or(SLIP);
+    Some(Gripper::Jaws { link, ends: [ends[0]?, ends[1]?], slip })
 }
 
 /// A palm on the tool, and two fingers along its z that close along its y. The tool moves to between their tips.

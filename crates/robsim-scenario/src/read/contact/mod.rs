@@ -5,19 +5,19 @@ pub(super) mod gripper;
 
 use robsim_base::display::{count, seconds};
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Pose, Vec3};
-use robsim_collision::{Detector, Motion};
+use robsim_base::{Diagnostic, Pose};
 use robsim_formats::robot_toml::contact::{closure, two_names};
 use robsim_formats::toml_file::{Field, Table};
-use robsim_manipulation::Plan;
+use robsim_manipulation::task::Rehearsal;
 use robsim_model::{Closure, Link, MeshUse, coordinate_starts};
+use robsim_motion::link_poses;
 use robsim_physics::{Tie, USUAL_STIFFNESS};
 use robsim_sim::Time;
 
 use super::Names;
 use super::robots::Crew;
 use crate::World;
-use crate::contact::holds::link_poses;
+use crate::contact::workcell::overlaps;
 use crate::contact::{Pair, assembly, colliders, scene};
 
 /// The one body that `field` names. A robot stands for its base.
@@ -92,12 +92,12 @@ fn tie(world: &World, closure: &Closure, bodies: [usize; 2], poses: &[Pose]) -> 
 pub(super) fn settle_start(
     top: &Table,
     world: &mut World,
-    (crew, plan): (&Crew, &mut Plan),
+    (crew, plan): (&Crew, &mut Rehearsal),
     (step, is_run): (Time, bool),
 ) {
     let field = |key| top.get(key).or(top.get("robots")).unwrap_or(top.whole());
     if !world.touching.closures.is_empty() {
-        let (drawn, start) = (drawn_pose(&world.links, &plan.start_q), (&mut plan.start_q[..], &mut plan.start_v[..]));
+        let (drawn, start) = (drawn_pose(&world.links, &plan.start.q), (&mut plan.start.q[..], &mut plan.start_v[..]));
         if let Err((index, fault)) = assembly::assemble(world, (&crew.stated, &drawn), start) {
             field("closures").note(Diagnostic {
                 cause: format!("`{}`: {}", world.touching.closures[index].0, fault.cause),
@@ -131,7 +131,13 @@ pub(super) fn settle_start(
         };
         top.get("step").unwrap_or(field("objects")).note(Diagnostic::warning(cause).remedy(remedy));
     }
-    let overlaps = if is_run { overlaps(world, &scene, &plan.start_q) } else { Vec::new() };
+    let overlaps = if is_run {
+        overlaps(&scene, world.body_poses(link_poses(&world.links, &plan.start.q).into_iter()), |a, b| {
+            scene.may_touch(a, b)
+        })
+    } else {
+        Vec::new()
+    };
     let is_own = |own: &([usize; 2], f64)| own.0.map(|body| world.link_of_body(body).map(|link| world.owner(link)));
     let (own, others): (Vec<_>, Vec<_>) =
         overlaps.into_iter().partition(|own| matches!(is_own(own), [Some(a), Some(b)] if a == b));
@@ -153,29 +159,4 @@ pub(super) fn settle_start(
         }
     }
     world.touching.exclusions.extend(own.into_iter().map(|own| own.0));
-}
-
-/// The bodies, and by how much.
-fn overlaps(world: &World, scene: &robsim_physics::Scene, q: &[f64]) -> Vec<([usize; 2], f64)> {
-    /// What rounded positions can give.
-    const SLIGHT: f64 = 2e-5;
-    let still = |pose| Motion { pose, shift: Vec3::zero(), turn: Vec3::zero(), reach: 0.0 };
-    let motions: Vec<Motion> =
-        world.body_poses(link_poses(&world.links, q).into_iter()).into_iter().map(still).collect();
-    let mut all = Vec::new();
-    Detector::new(&scene.colliders).find(
-        (&scene.colliders, &motions),
-        |a, b| scene.may_touch(a, b),
-        |pair, _, touches| {
-            let (mut bodies, depth) = (
-                pair.map(|own| scene.colliders[own].body),
-                touches.iter().fold(0.0, |depth: f64, own| depth.max(-own.gap)),
-            );
-            bodies.sort_unstable();
-            all.extend((depth > SLIGHT).then_some((bodies, depth)));
-        },
-    );
-    all.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-    all.dedup_by_key(|own| own.0);
-    all
 }

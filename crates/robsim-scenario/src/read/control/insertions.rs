@@ -4,19 +4,17 @@ use std::sync::Arc;
 
 use robsim_base::Diagnostic;
 use robsim_base::units::Kind;
-use robsim_manipulation::laws::{Insertion, MotionLaw, NullSpace};
-use robsim_physics::USUAL_STIFFNESS;
+use robsim_manipulation::laws::{MotionLaw, NullSpace};
 
 use super::{Context, laws, model};
 use crate::World;
-use crate::contact::Gripper;
 use crate::control::{ArmLaw, LawKind};
-use crate::read::handling::Insert;
+use crate::read::task::Insert;
 
 pub(super) fn add(insert: &Insert, world: &mut World, context: &mut Context) -> Option<()> {
     let (robot, table) = (insert.robot, &insert.table);
     let own = || world.laws.iter().filter(|law| law.robot == robot);
-    let is_inserting = |law: &ArmLaw| matches!(&law.kind, LawKind::Motion(own) if !own.insertions.is_empty());
+    let is_inserting = |law: &ArmLaw| matches!(&law.kind, LawKind::Motion(own) if own.calm.is_some());
     if own().any(|law| law.yields() || (law.sensor.is_some() && !is_inserting(law))) {
         let stated = ["force", "center", "viscosity", "sensor"].into_iter().find_map(|key| table.get(key))?;
         return stated.refuse(Diagnostic::error(format!(
@@ -39,7 +37,7 @@ pub(super) fn add(insert: &Insert, world: &mut World, context: &mut Context) -> 
             steers_orientation,
             null_space,
             admittance: None,
-            insertions: Vec::new(),
+            calm: None,
         };
         let law = ArmLaw {
             robot,
@@ -52,34 +50,13 @@ pub(super) fn add(insert: &Insert, world: &mut World, context: &mut Context) -> 
             Some(index) => (world.laws[index].model, world.laws[index].sensor) = (law.model, sensor),
             None => world.laws.push(law),
         }
+        let index = index.unwrap_or(world.laws.len() - 1);
+        calm_down(world, index);
     }
-    let index = index.unwrap_or(world.laws.len() - 1);
-    let insertion = terms(insert, world, &world.laws[index])?;
-    if let LawKind::Motion(own) = &mut world.laws[index].kind {
-        Arc::make_mut(own).insertions.push(insertion);
-    }
-    Some(())
-}
-
-fn terms(insert: &Insert, world: &World, law: &ArmLaw) -> Option<Insertion> {
-    /// The time in which a force is let off, over the loop's delay. Below 2/π the loop is unstable.
-    const CALM: f64 = 3.0;
-    let (table, flaws) = (&insert.table, &world.sensors[law.sensor?].flaws);
-    let center = table.read("center", |field| field.vector(Kind::Length)).unwrap_or(insert.tip);
-    let [linear, angular] = match world.robots[insert.robot].gripper {
-        Gripper::Latch { stiffness: Some(own), .. } => own,
-        _ => [2.0, 2.0 * insert.travel.dot(insert.travel)]
-            .map(|own| own * world.touching.usual.stiffness.unwrap_or(USUAL_STIFFNESS)),
-    };
-    let time = CALM * (flaws.delay.seconds() + 0.5 * flaws.period.seconds() + law.period.seconds());
-    let stated = table.read("viscosity", |field| match &field.list()?[..] {
-        [linear, angular] => Some([linear.positive(Kind::Damping)?, angular.positive(Kind::AngularDamping)?]),
-        _ => field.refuse(Diagnostic::error("`viscosity` needs two values, linear and angular")),
-    });
-    let viscosity = stated.unwrap_or([time * linear, time * (angular + linear * center.dot(center))]);
-    let force = table.require("force", "\"20 N\"")?.positive(Kind::Force)?;
-    let (speed, [from, to]) = (force / viscosity[0], insert.during);
-    if speed * (to - from).seconds() < insert.travel.norm() {
+    table.require("force", "\"20 N\"")?;
+    let terms = &insert.terms;
+    let speed = terms.force / terms.viscosity.map_or(world.insertion_law(robot)?.1 * terms.stiffness[0], |own| own[0]);
+    if speed > 0.0 && speed * insert.time < terms.travel.norm() {
         let cause = format!(
             "to keep within this `force` the tool goes at most {}, which is too slow for its `time`",
             Kind::Speed.show(speed)
@@ -89,12 +66,16 @@ fn terms(insert: &Insert, world: &World, law: &ArmLaw) -> Option<Insertion> {
                 .remedy("a stiff hold needs a high `viscosity`: give the latch a `stiffness`, or allow more time"),
         );
     }
-    Some(Insertion {
-        during: insert.during,
-        direction: insert.travel.normalized()?,
-        center,
-        force,
-        viscosity,
-        fading: insert.fading,
-    })
+    Some(())
+}
+
+/// Readies a law that has a force sensor for insertions.
+pub(super) fn calm_down(world: &mut World, law: usize) {
+    /// The time in which a force is let off, over the loop's delay. Below 2/π the loop is unstable.
+    const CALM: f64 = 3.0;
+    let ArmLaw { kind, sensor, period, .. } = &mut world.laws[law];
+    if let (LawKind::Motion(own), Some(flaws)) = (kind, sensor.map(|own| &world.sensors[own].flaws)) {
+        Arc::make_mut(own).calm =
+            Some(CALM * (flaws.delay.seconds() + 0.5 * flaws.period.seconds() + period.seconds()));
+    }
 }

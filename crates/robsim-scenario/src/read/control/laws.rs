@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
+use robsim_base::Diagnostic;
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, suggest};
 use robsim_formats::robot_toml::drive::check_chain;
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::laws::{
@@ -17,7 +17,6 @@ use super::model::{self, Believed};
 use crate::World;
 use crate::control::{ArmLaw, LawKind};
 use crate::read::period;
-use crate::world::Measures;
 
 const COMMON: [&str; 4] = ["law", "rate", "joints", "model"];
 const LAWS: [(&str, &[&str]); 10] = [
@@ -29,7 +28,7 @@ const LAWS: [(&str, &[&str]); 10] = [
     ("hybrid", &["force", "force_bandwidth", "sensor", "axes", "orientation", "bandwidth", "damping"]),
     ("adaptive", &["bandwidth", "adaptation"]),
     ("external", &[]),
-    ("resolved_rate", &["bandwidth", "orientation", "null_space"]),
+    ("resolved_rate", &["bandwidth", "orientation", "null_space", "sensor"]),
     ("admittance", &["mass", "viscosity", "stiffness", "sensor", "axes", "bandwidth", "orientation", "null_space"]),
 ];
 
@@ -43,11 +42,15 @@ pub(super) fn read(field: &Field, robot: usize, world: &mut World, context: &mut
     let is_of_motion = ["resolved_rate", "admittance"].contains(&name);
     choose_joints(&table, &mut believed, world, is_of_motion)?;
     let period = table.read("rate", |field| period(field, field.positive(Kind::Frequency)?, step)).unwrap_or(step);
-    let sensor = if keys.contains(&"sensor") { Some(force_sensor(&table, robot, &mut believed, world)?) } else { None };
+    let sensor = if keys.contains(&"sensor") && (name != "resolved_rate" || table.get("sensor").is_some()) {
+        Some(force_sensor(&table, robot, &mut believed, world)?)
+    } else {
+        None
+    };
     let kind = field.faults().unless_any(|| {
         Some(match name {
             "external" => LawKind::External,
-            _ if is_of_motion => LawKind::Motion(Arc::new(motion_law(&table, &believed, world, sensor.is_some())?)),
+            _ if is_of_motion => LawKind::Motion(Arc::new(motion_law(&table, &believed, world, name == "admittance")?)),
             _ => LawKind::Effort(Arc::new(effort_law(name, &table, &believed, period.seconds())?)),
         })
     })?;
@@ -70,6 +73,9 @@ pub(super) fn read(field: &Field, robot: usize, world: &mut World, context: &mut
         check_chain(&table, &own.drive);
     }
     world.laws.push(ArmLaw { robot, kind, model: Arc::new(believed.model), period, sensor });
+    if name == "resolved_rate" {
+        super::insertions::calm_down(world, world.laws.len() - 1);
+    }
     Some(())
 }
 
@@ -96,22 +102,8 @@ pub(super) fn choose_joints(table: &Table, believed: &mut Believed, world: &Worl
 }
 
 pub(super) fn force_sensor(table: &Table, robot: usize, believed: &mut Believed, world: &World) -> Option<usize> {
-    let stem = format!("{}/sensors/", world.robots[robot].arm.name);
-    let all = || world.sensors.iter().enumerate().filter(|(_, own)| own.measures == Measures::Wrench);
-    let all = || all().filter_map(|(index, own)| Some((index, own.path.strip_prefix(&stem)?)));
-    let (field, text) = match (table.get("sensor"), all().next(), all().count()) {
-        (None, None, _) => {
-            let remedy =
-                "give the robot one: sensors.wrist = { type = \"force\", link = \"flange\", delay = \"1 ms\" }";
-            return table.whole().refuse(Diagnostic::error("this needs a force sensor").remedy(remedy));
-        }
-        (None, Some(only), 1) => (table.whole(), only.1),
-        _ => table.require("sensor", "\"wrist\"").and_then(|field| Some((field, field.text()?)))?,
-    };
-    let Some((sensor, _)) = all().find(|own| own.1 == text) else {
-        let fault = Diagnostic::error(format!("this robot has no force sensor `{text}`"));
-        return field.refuse(fault.remedy(suggest(text, all().map(|own| own.1))));
-    };
+    let (sensor, field) =
+        (crate::read::task::force_sensor(table, world, robot)?, table.get("sensor").unwrap_or(table.whole()));
     if world.laws.iter().any(|law| law.robot == robot && law.sensor.is_some()) {
         return field.refuse(Diagnostic::error("only one of a robot's laws can answer to force"));
     }
@@ -267,6 +259,6 @@ fn motion_law(table: &Table, believed: &Believed, world: &World, admits: bool) -
         steers_orientation: steers_orientation(table, believed),
         null_space,
         admittance,
-        insertions: Vec::new(),
+        calm: None,
     })
 }

@@ -14,10 +14,10 @@ use robsim_model::{Law, Side};
 use robsim_sim::Time;
 
 use super::blocks::one_or_several;
-use super::handling::Insert;
 use super::period;
 use super::robots::Crew;
 use super::sensors::whole_delay;
+use super::task::Insert;
 use crate::world::Measures;
 use crate::{Catalogue, RobotSettings, World};
 

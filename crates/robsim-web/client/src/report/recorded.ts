@@ -7,6 +7,10 @@ export interface Step {
   name: string;
   start: number;
   end: number;
+  /** Steps that go on side by side have lanes of their own. */
+  lane: number;
+  /** Of a failure. */
+  cause: string | null;
 }
 
 /** `report/replay.rs` writes this. */

@@ -17,7 +17,8 @@ export function connectTransport(replay: HTMLElement, playhead: Playhead, steps:
   connectSpeed(element(bar, ".speed"), playhead);
   connectKeys(replay, playhead, steps);
 
-  const stripes = steps.map((step, index) => stripe(step, index, start, end));
+  const lanes = 1 + Math.max(0, ...steps.map((step) => step.lane));
+  const stripes = steps.map((step, index) => stripe(step, index, lanes, start, end));
   element(bar, ".stripes").append(...stripes);
   const buttons = [...replay.querySelectorAll<HTMLButtonElement>(".steps button")];
   buttons.forEach((button, index) => {
@@ -29,23 +30,27 @@ export function connectTransport(replay: HTMLElement, playhead: Playhead, steps:
   const decimals = end - start < 0.1 ? 6 : 3;
   playhead.watch(() => {
     const { time } = playhead;
-    const current = steps.findLastIndex((step) => step.start <= time && time <= step.end);
+    const last = steps.findLastIndex((step) => step.start <= time && time <= step.end);
+    const isCurrent = steps.map((step, index) => index === last || (step.start <= time && time < step.end));
     const reading = `${time.toFixed(decimals)} s`;
     slider.value = String(time);
     slider.setAttribute("aria-valuetext", reading);
     setText(clock, reading);
-    setText(stepName, steps[current]?.name ?? "");
+    setText(stepName, steps[last]?.name ?? "");
     setText(play, playhead.isPlaying ? "Pause" : "Play");
     for (const marks of [stripes, buttons]) {
-      for (const [index, mark] of marks.entries()) mark.classList.toggle("current", index === current);
+      for (const [index, mark] of marks.entries()) mark.classList.toggle("current", isCurrent[index]);
     }
   });
 }
 
-function stripe(step: Step, index: number, start: number, end: number): HTMLElement {
+function stripe(step: Step, index: number, lanes: number, start: number, end: number): HTMLElement {
   const percent = (time: number) => (100 * (Math.min(time, end) - start)) / (end - start || 1);
   const span = document.createElement("span");
   span.textContent = `${index + 1} ${step.name}`;
+  span.classList.toggle("failed", step.cause !== null);
+  span.style.top = `${(100 * step.lane) / lanes}%`;
+  span.style.setProperty("--lanes", String(lanes));
   span.style.left = `${percent(step.start)}%`;
   span.style.width = `${percent(step.end) - percent(step.start)}%`;
   return span;

@@ -69,15 +69,15 @@ export class Viewer {
     this.drawSoon();
   }
 
-  /** Fits the camera, the light and the floor to all that the scene covers in `moments`. */
-  frame(moments: readonly Moment[]): void {
+  /** Fits the camera, the light and the floor to all that the scene covers in `moments`, and to `more` points. */
+  frame(moments: readonly Moment[], more: readonly Vector3[] = []): void {
     const corners = moments.map((moment) => {
       this.bodies.move(moment);
       return this.bodies.corners();
     });
     // At z = 0, unless something starts below that.
     const floorHeight = (corners[0] ?? []).reduce((lowest, corner) => Math.min(lowest, corner.z), 0);
-    this.keptInView = corners.flat();
+    this.keptInView = corners.flat().concat(more);
     if (this.keptInView.length === 0) this.keptInView = [new Vector3(-1, -1, 0), new Vector3(1, 1, 1)];
     new Box3().setFromPoints(this.keptInView).getBoundingSphere(this.extent);
     this.extent.radius ||= 1;
@@ -95,6 +95,12 @@ export class Viewer {
     this.forces = new Forces(contacts);
     this.forces.fit(moments, this.extent.radius / 5);
     this.scene.add(this.forces.root);
+  }
+
+  /** Adding it again draws it anew. */
+  add(group: Group): void {
+    this.scene.add(group);
+    this.drawSoon();
   }
 
   /** Draws a line through points in the world, given as x, y, z, x, y, z, ... */

@@ -130,7 +130,7 @@ impl<'a> Catalog<'a> {
             [Some(lower), None] => format!("above {lower}"),
             [None, upper] => upper.map(|upper| format!("below {upper}")).unwrap_or_default(),
         };
-        let is_throughout = check.from <= 0.0 && check.until >= self.manifest.duration;
+        let is_throughout = check.from <= 0.0 && Some(check.until) >= self.summary.duration;
         let window = match during.map(seconds) {
             _ if is_throughout => String::new(),
             [from, until] if from == until => format!(" at {from}"),

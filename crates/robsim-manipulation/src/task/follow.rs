@@ -3,16 +3,16 @@
 use robsim_base::Diagnostic;
 use robsim_motion::{Ends, Path, Trajectory, cubic_spline};
 
-use crate::{Planner, Samples};
+use super::Samples;
+use super::planner::Planner;
 
 impl Planner<'_> {
-    pub(crate) fn follow(&mut self, samples: &Samples, ends: Ends) -> Result<Trajectory, Diagnostic> {
+    pub(super) fn follow(&mut self, samples: &Samples, ends: Ends) -> Result<Trajectory, Diagnostic> {
         /// A difference this small between a joint and its first sample is the file's rounding.
         const ROUNDING: f64 = 1e-4;
         let times: Vec<f64> = samples.times.iter().map(|time| time - samples.times[0]).collect();
         let mut columns = samples.columns.clone();
         for (&joint, column) in samples.joints.iter().zip(&mut columns) {
-            self.start_at(joint, column[0]);
             let (now, first, joint) = (self.position(joint), column[0], &self.links[joint].joint);
             if (now - first).abs() > ROUNDING {
                 let [now, first] = [now, first].map(|position| joint.kind.units().position.show(position));

@@ -6,34 +6,42 @@ use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Vec3, position_of, suggest};
 use robsim_formats::robot_toml::contact::direction;
 use robsim_formats::toml_file::{Field, Table};
-use robsim_manipulation::{Action, Axes, Goal, Pace, ToolGoal};
+use robsim_manipulation::task::{Action, Axes, Destination, Goal, Inserting, Job, Move, Pace, ToolGoal, Way};
 use robsim_motion::Profile;
-use robsim_sim::Time;
+use robsim_physics::USUAL_STIFFNESS;
 
-use super::steps::{StepReader, length};
-use super::time;
-use crate::contact::{Gripper, Job};
+use super::Reader;
+use super::steps::length;
+use crate::World;
+use crate::contact::Gripper;
+use crate::read::time;
 
-/// An `insert` step, which the robot's law is to be told of.
-#[derive(Clone)]
-pub(super) struct Insert<'a> {
+/// An `insert` step, which needs a law that gives way.
+pub(crate) struct Insert<'a> {
     pub table: Table<'a>,
     pub robot: usize,
-    /// In the tool's frame.
-    pub travel: Vec3,
-    /// What the robot grips then.
-    pub body: Option<usize>,
-    /// These are known once the task is planned.
-    pub during: [Time; 2],
-    pub fading: Option<[Time; 2]>,
-    pub tip: Vec3,
+    pub terms: Inserting,
+    pub time: f64,
 }
 
-impl StepReader<'_> {
+impl Insert<'_> {
+    /// For a step that comes when the laws are settled.
+    pub(super) fn require_law(&self, world: &World) {
+        if !world.laws.iter().any(|law| law.robot == self.robot && (law.yields() || law.sensor.is_some())) {
+            let remedy = "give it one: control = { law = \"resolved_rate\", sensor = \"wrist\" }";
+            self.table.whole().note(Diagnostic::error("this robot has no law that gives way to force").remedy(remedy));
+        } else if world.insertion_law(self.robot).is_some() {
+            self.table.require("force", "\"20 N\"");
+        }
+    }
+}
+
+impl<'a> Reader<'a, '_> {
     fn job(&mut self, job: Job) -> usize {
-        self.jobs.iter().position(|own| *own == job).unwrap_or_else(|| {
-            self.jobs.push(job);
-            self.jobs.len() - 1
+        let jobs = &mut self.found.jobs;
+        jobs.iter().position(|own| *own == job).unwrap_or_else(|| {
+            jobs.push(job);
+            jobs.len() - 1
         })
     }
 
@@ -46,18 +54,19 @@ impl StepReader<'_> {
         let (world, held, member) = (self.world, self.held(robot), &self.world.robots[robot]);
         let (arm, has_jaws) = (&member.arm.name, matches!(member.gripper, Gripper::Jaws { .. }));
         let body = match (table.get("object"), grasps, &held[..]) {
-            (None, false, []) => {
+            (None, false, []) if !self.is_unsure => {
                 return table.whole().refuse(Diagnostic::error(format!("`{arm}` holds nothing to release")));
             }
             (None, false, [only]) => *only,
             _ => {
                 let field = table.require("object", "\"part\"")?;
-                let (body, name) = (super::contact::body(&field, world)?, field.text()?);
+                let (body, name) = (crate::read::contact::body(&field, world)?, field.text()?);
                 let is_own = world.link_of_body(body).is_some_and(|link| member.arm.links.contains(&link));
                 field.take(match (grasps, held.contains(&body)) {
                     _ if is_own || body == crate::contact::FLOOR => {
                         Err(Diagnostic::error(format!("`{arm}` cannot grasp `{name}`")))
                     }
+                    _ if self.is_unsure => Ok(body),
                     (true, true) => {
                         Err(Diagnostic::error(format!("`{name}` is held already")).remedy("release it first"))
                     }
@@ -73,7 +82,7 @@ impl StepReader<'_> {
         self.gripping.extend(grasps.then_some((robot, body)));
         let job = self.job(Job::Grip { robot, body });
         let action = match member.gripper {
-            Gripper::Jaws { link, ends } => {
+            Gripper::Jaws { link, ends, .. } => {
                 let time = if table.get("time").is_some() { length(table)? } else { 1.0 };
                 Action::MoveJaws { job, closes: grasps, joint: link, position: ends[usize::from(grasps)], time }
             }
@@ -107,6 +116,12 @@ impl StepReader<'_> {
                     Kind::Torque.show(wrench.torque)
                 )));
             }
+            if torque <= own.running_torque {
+                let running = Kind::Torque.show(own.running_torque);
+                return field.refuse(Diagnostic::error(format!(
+                    "this bolt takes {running} just to turn, so it would get no preload"
+                )));
+            }
             (torque, torque / (own.torques(1.0)[0] - own.running_torque) / (own.stiffness * own.pitch))
         } else {
             (wrench.torque, own.engagement / own.pitch)
@@ -118,16 +133,34 @@ impl StepReader<'_> {
     }
 
     /// A straight move in the first part of its time. The rest is for what the tool has held back.
-    pub(super) fn insert<'a>(&self, table: &Table<'a>, robot: usize) -> Option<(Action, Insert<'a>)> {
+    pub(super) fn insert(&mut self, table: &Table<'a>, robot: usize) -> Option<(Action, Option<String>)> {
         const MOVING: f64 = 0.75;
         let (time, depth) =
             (length(table), table.require("depth", "\"25 mm\"").and_then(|own: Field| own.positive(Kind::Length)));
         let (travel, time) = (table.read("direction", direction).unwrap_or(Vec3::unit(2)) * depth?, time?);
-        let goal = ToolGoal { goal: Goal::By, position: Some(travel), rotation: None, long_turn: None };
-        let pace =
-            Pace { time: MOVING * time, profile: Profile::Trapezoid { ramp: 0.1 * time }, rest: (1.0 - MOVING) * time };
-        let (body, during) = (self.held(robot).last().copied(), [Time::ZERO; 2]);
-        let insert = Insert { table: table.clone(), robot, travel, body, during, fading: None, tip: Vec3::zero() };
-        Some((Action::MoveTool { goal, axes: Axes::Tool, steer_orientation: None, pace }, insert))
+        let viscosity = table.read("viscosity", |field| match &field.list()?[..] {
+            [linear, angular] => Some([linear.positive(Kind::Damping)?, angular.positive(Kind::AngularDamping)?]),
+            _ => field.refuse(Diagnostic::error("`viscosity` needs two values, linear and angular")),
+        });
+        let stiffness = match self.world.robots[robot].gripper {
+            Gripper::Latch { stiffness: Some(own), .. } => own,
+            _ => [2.0, 2.0 * travel.dot(travel)]
+                .map(|own| own * self.world.touching.usual.stiffness.unwrap_or(USUAL_STIFFNESS)),
+        };
+        let (center, force) = (
+            table.read("center", |own| own.vector(Kind::Length)),
+            table.read("force", |own| own.positive(Kind::Force)),
+        );
+        let terms = Inserting { travel, center, force: force.unwrap_or(0.0), viscosity, stiffness };
+        self.found.insertions.push(Insert { table: table.clone(), robot, terms, time });
+        let (axes, position, free) = (Axes::Tool, Some(travel), [false; 6]);
+        let goal = ToolGoal { goal: Goal::By, axes, position, rotation: None, long_turn: None, free, steers: None };
+        let pace = Pace::Timed {
+            time: MOVING * time,
+            profile: Profile::Trapezoid { ramp: 0.1 * time },
+            rest: (1.0 - MOVING) * time,
+        };
+        let own = Move { legs: vec![(robot, Destination::Tool(goal))], way: Way::Line, pace, inserting: Some(terms) };
+        Some((Action::Move(own), self.held(robot).last().map(|&body| self.world.body_name(body))))
     }
 }

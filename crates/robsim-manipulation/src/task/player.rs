@@ -1,0 +1,387 @@
+//! The block that plays a task into the joints' commands.
+
+use std::sync::Arc;
+
+use robsim_base::units::Kind;
+use robsim_base::{Diagnostic, Pose, Quat, Vec3};
+use robsim_motion::{Setpoint, Situation};
+use robsim_sim::{Block, Channel, Ports, Schedule, Signal, Stop, Time};
+
+use super::progress::{Failure, Progress, Stage, Status};
+use super::running::{Played, Running};
+use super::{Action, Destination, Ending, Goal, Job, Motion, Record, Rehearsal, Task, ToolGoal, Until};
+use crate::laws::Insertion;
+
+/// The inputs of one joint's actuator.
+#[derive(Clone, Copy, Debug)]
+pub struct CommandSignals {
+    pub position: Signal,
+    pub velocity: Signal,
+    pub acceleration: Signal,
+    /// Two numbers: what position and velocity will be one step on, beyond what constant acceleration gives.
+    pub ahead: Signal,
+}
+
+impl CommandSignals {
+    pub fn all(&self) -> [Signal; 4] {
+        [self.position, self.velocity, self.acceleration, self.ahead]
+    }
+
+    /// Position, velocity and acceleration.
+    pub fn read<T: Copy>(&self, row: &[T]) -> [T; 3] {
+        [self.position, self.velocity, self.acceleration].map(|own| row[own.start])
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Reading {
+    Value(Channel),
+    /// The size of the change, since the step began, of the three numbers from this place in the row.
+    Change(usize, Kind),
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub reading: Reading,
+    /// It holds between these.
+    pub bounds: [f64; 2],
+    /// Before this, its signal has no value.
+    pub ready: Time,
+    /// As in "without ...".
+    pub words: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TaskSignals {
+    /// Each is 1 while its job is on.
+    pub jobs: Vec<Signal>,
+    /// By robot: what its law is told of insertions.
+    pub insertions: Vec<Option<Signal>>,
+    pub conditions: Vec<Condition>,
+    /// Positions and quaternions: of each robot's tool, and of each object that can move.
+    pub tools: Vec<[Signal; 2]>,
+    pub objects: Vec<Option<[Signal; 2]>>,
+    /// The true `q`, if any of it is not commanded.
+    pub q: Option<Signal>,
+}
+
+#[derive(Clone)]
+pub struct TaskPlayer {
+    task: Arc<Task>,
+    rehearsal: Option<Arc<Rehearsal>>,
+    signals: Arc<TaskSignals>,
+    /// By link.
+    commands: Vec<Option<CommandSignals>>,
+    progress: Progress,
+    memory: Memory,
+    /// How the task has ended, once it has.
+    outcome: Option<Result<(), String>>,
+    /// A job that has failed, and why.
+    mishap: Option<(usize, String)>,
+    /// Whether it works for a program, to which a failure is no more than an answer.
+    is_on_errand: bool,
+}
+
+#[derive(Clone, Default)]
+struct Memory {
+    /// The rehearsed segments of each step, and how many of them have been passed.
+    rehearsed: Arc<[Vec<usize>]>,
+    passed: Vec<usize>,
+    /// By entry of `q`.
+    is_commanded: Arc<[bool]>,
+    /// What has yet to get its last command.
+    ended: Vec<Played>,
+    /// By robot.
+    insertions: Vec<Insertion>,
+}
+
+struct Live<'a> {
+    task: &'a Task,
+    rehearsal: Option<&'a Rehearsal>,
+    signals: &'a TaskSignals,
+    memory: &'a mut Memory,
+    row: &'a [f64],
+    now: Time,
+}
+
+impl Live<'_> {
+    fn pose(&self, [position, quaternion]: [Signal; 2]) -> Pose {
+        Pose {
+            position: Vec3::from_slice(&self.row[position.start..]),
+            rotation: Quat::from_slice(&self.row[quaternion.start..]).to_matrix(),
+        }
+    }
+
+    fn sense(&self, Situation { q, places }: &mut Situation) {
+        let entries = q.iter_mut().zip(self.signals.q.iter().flat_map(|own| &self.row[own.range()]));
+        entries.zip(&*self.memory.is_commanded).filter(|own| !own.1).for_each(|((own, truth), _)| *own = *truth);
+        for (place, signals) in places.iter_mut().zip(&self.signals.objects) {
+            let holder = self.task.arms.iter().position(|own| Some(own.tool) == place.holder);
+            let x_holder_world = holder.map_or(Pose::identity(), |own| self.pose(self.signals.tools[own]).inverse());
+            place.pose = signals.map_or(place.pose, |own| x_holder_world * self.pose(own));
+        }
+    }
+
+    fn value(&self, condition: &Condition, tare: &mut Option<Vec3>) -> f64 {
+        match &condition.reading {
+            Reading::Value(channel) => channel.value(self.row),
+            Reading::Change(start, _) => {
+                let now = Vec3::from_slice(&self.row[*start..]);
+                (now - *tare.get_or_insert(now)).norm()
+            }
+        }
+    }
+}
+
+impl Stage for Live<'_> {
+    fn prepare(&mut self, step: usize, _: Time, situation: &mut Situation) -> Option<Arc<Motion>> {
+        /// In metres and radians: how far things may be from where they were rehearsed.
+        const NEAR: f64 = 1e-5;
+        let looks = self.task.steps[step].action().is_some_and(Action::looks);
+        if looks {
+            self.sense(situation);
+        }
+        let (rehearsal, memory) = (self.rehearsal?, &mut *self.memory);
+        let segment = &rehearsal.segments[*memory.rehearsed[step].get(memory.passed[step])?];
+        memory.passed[step] += 1;
+        let mut entries = situation.q.iter().zip(&segment.before.q).zip(&*memory.is_commanded);
+        let is_still = |(now, then): (&robsim_motion::Place, &robsim_motion::Place)| {
+            let (shift, turn) = now.pose.offset_to(&then.pose);
+            now.holder == then.holder && shift.norm().max(turn.norm()) < NEAR
+        };
+        let fits = entries.all(
+            |((now, then), &is_commanded)| if is_commanded { now == then } else { !looks || (now - then).abs() < NEAR },
+        );
+        (fits && (!looks || situation.places.iter().zip(&segment.before.places).all(is_still)))
+            .then(|| segment.played.motion.clone())
+    }
+
+    fn begun(&mut self, running: &mut Running, _: &Situation, _: Vec<Diagnostic>) {
+        let Some(wanted) = self.task.steps[running.step].action().and_then(Action::as_move) else { return };
+        let Played { motion, start, .. } = &running.played;
+        for (robot, destination) in &wanted.legs {
+            let is_to_place = matches!(
+                destination,
+                Destination::Joints(Goal::To, _) | Destination::Tool(ToolGoal { goal: Goal::To, .. })
+            );
+            match wanted.inserting {
+                Some(own) => self.memory.insertions[*robot].begin(&own, motion.center, *start + motion.length),
+                None if is_to_place => self.memory.insertions[*robot].fade(*start, motion.length),
+                None => {}
+            }
+        }
+    }
+
+    fn ended(&mut self, running: &Running, _: &Situation) {
+        self.memory.ended.push(running.played.clone());
+        if let Some(robot) = running.entry.and(self.task.steps[running.step].robot) {
+            self.memory.insertions[robot].end();
+        }
+    }
+
+    fn holds(&self, until: Until, tare: &mut Option<Vec3>) -> bool {
+        let condition = &self.signals.conditions[until.condition];
+        self.now >= condition.ready
+            && (condition.bounds[0]..=condition.bounds[1]).contains(&self.value(condition, tare))
+    }
+
+    fn words(&self, until: Until, mut tare: Option<Vec3>) -> String {
+        let condition = &self.signals.conditions[until.condition];
+        let (Reading::Value(Channel { kind, .. }) | Reading::Change(_, kind)) = &condition.reading;
+        format!("{} (it is {})", condition.words, kind.show(self.value(condition, &mut tare)))
+    }
+
+    fn part(&self, robot: usize, places: &[robsim_motion::Place]) -> Option<Pose> {
+        let (tool, held) = (
+            self.pose(self.signals.tools[robot]),
+            places.iter().rposition(|own| own.holder == Some(self.task.arms[robot].tool)),
+        );
+        Some(
+            held.and_then(|own| self.signals.objects[own])
+                .map_or(tool, |own| Pose { position: self.pose(own).position, ..tool }),
+        )
+    }
+
+    fn has_inertia(&self) -> bool {
+        true
+    }
+}
+
+impl TaskPlayer {
+    pub fn new(
+        task: Arc<Task>,
+        rehearsal: Arc<Rehearsal>,
+        signals: Arc<TaskSignals>,
+        commands: Vec<Option<CommandSignals>>,
+    ) -> Self {
+        let mut rehearsed = vec![Vec::new(); task.steps.len()];
+        rehearsal.segments.iter().enumerate().for_each(|(index, own)| rehearsed[own.step].push(index));
+        let coordinates = task.cell.links.iter().map(|own| &own.joint).filter(|own| own.is_coordinate());
+        let is_commanded = coordinates.flat_map(|own| vec![own.is_commanded(); own.kind.sizes().0]);
+        let memory = Memory {
+            rehearsed: rehearsed.into(),
+            passed: vec![0; task.steps.len()],
+            is_commanded: is_commanded.collect(),
+            ended: Vec::with_capacity(16),
+            insertions: vec![Insertion::default(); task.arms.len()],
+        };
+        let progress = Progress::new(&task, rehearsal.start.clone(), vec![false; task.jobs.len()], rehearsal.log.len());
+        Self {
+            task,
+            rehearsal: Some(rehearsal),
+            signals,
+            commands,
+            progress,
+            memory,
+            outcome: None,
+            mishap: None,
+            is_on_errand: false,
+        }
+    }
+
+    /// Takes up another task from the next tick on. Its jobs begin with those of the last.
+    pub fn run_errand(&mut self, task: Arc<Task>, signals: Arc<TaskSignals>, row: &[f64]) {
+        let (situation, mut jobs) = (self.situation(row), self.progress.jobs.clone());
+        jobs.resize(task.jobs.len(), false);
+        self.progress = Progress::new(&task, situation, jobs, 0);
+        (self.task, self.signals, self.rehearsal, self.outcome, self.is_on_errand) = (task, signals, None, None, true);
+    }
+
+    /// With the joints as they are commanded, and all else as it truly is.
+    pub fn situation(&self, row: &[f64]) -> Situation {
+        let (mut situation, starts) =
+            (self.progress.situation.clone(), robsim_model::coordinate_starts(&self.task.cell.links));
+        for (signals, start) in self.commands.iter().zip(starts) {
+            signals.iter().for_each(|own| situation.q[start.0] = row[own.position.start]);
+        }
+        let (task, signals, memory) = (&*self.task, &*self.signals, &mut self.memory.clone());
+        Live { task, rehearsal: None, signals, memory, row, now: Time::ZERO }.sense(&mut situation);
+        situation
+    }
+
+    /// Those that are on.
+    pub fn jobs(&self) -> impl Iterator<Item = Job> {
+        self.task.jobs.iter().zip(&self.progress.jobs).filter(|own| *own.1).map(|own| *own.0)
+    }
+
+    pub fn outcome(&self) -> Option<&Result<(), String>> {
+        self.outcome.as_ref()
+    }
+
+    /// With how often it has changed.
+    pub fn log(&self) -> (&[Record], usize) {
+        (&self.progress.log, self.progress.changes)
+    }
+
+    /// A job has failed at `now`. A forgiving task deals with that in the next tick, and any other is over.
+    pub fn hear(&mut self, job: usize, cause: String, now: Time) {
+        if self.task.is_forgiving {
+            self.mishap = Some((job, cause));
+            return;
+        }
+        let (Job::Grip { robot, .. } | Job::Turn { robot, .. }) = self.task.jobs[job];
+        let (steps, log) = (&self.task.steps, &mut self.progress.log);
+        let switches = |own: &Record| {
+            steps[own.step].action().is_some_and(|own| own.switches().into_iter().flatten().any(|own| own.0 == job))
+        };
+        let index = log.iter().rposition(|own| own.end >= now && switches(own));
+        if let Some(index) = index.or_else(|| {
+            log.iter().rposition(|own| own.ending.is_none() && steps[own.step].robot.is_none_or(|own| own == robot))
+        }) {
+            (log[index].end, log[index].ending) = (now, Some(Ending::Failed(cause)));
+            log.truncate(log.partition_point(|own| own.start < now).max(index + 1));
+            self.progress.changes += 1;
+        }
+    }
+
+    /// Commands the joints as `played` has them at `time`, or with `stop` holds them there.
+    fn command(&self, played: &Played, time: Time, stop: bool, row: &mut [f64]) {
+        let (h, samples) = (self.task.tick.seconds(), played.sample(time).zip(played.sample(time + self.task.tick)));
+        for (signals, (now, next)) in
+            played.motion.joints.iter().zip(samples).filter_map(|(&joint, own)| Some((self.commands[joint]?, own)))
+        {
+            let (now, next) =
+                if stop { (Setpoint::at_rest(now.position), Setpoint::at_rest(now.position)) } else { (now, next) };
+            row[signals.position.start] = now.position;
+            row[signals.velocity.start] = now.velocity;
+            row[signals.acceleration.start] = now.acceleration;
+            let coasting =
+                (now.position + h * (now.velocity + h * now.acceleration * 0.5), now.velocity + h * now.acceleration);
+            signals.ahead.write(row, &[next.position - coasting.0, next.velocity - coasting.1]);
+        }
+    }
+
+    /// It gives why the task has failed, if it just has.
+    fn decide(&mut self, now: Time, row: &[f64]) -> Option<String> {
+        let (task, progress) = (&*self.task, &mut self.progress);
+        let mut stage = Live {
+            task,
+            rehearsal: self.rehearsal.as_deref(),
+            signals: &self.signals,
+            memory: &mut self.memory,
+            row,
+            now,
+        };
+        if let Some((job, cause)) = self.mishap.take() {
+            progress.switch(task, (job, false));
+            let (Job::Grip { robot, .. } | Job::Turn { robot, .. }) = task.jobs[job];
+            let steps = || progress.running.iter().map(|own| own.step);
+            let Some(step) = steps().find(|&own| task.steps[own].robot == Some(robot)).or(steps().next()) else {
+                return Some(cause);
+            };
+            progress.fail(task, now, Failure { step, fault: Diagnostic::error(cause) }, &stage);
+        }
+        match if self.outcome.is_none() { progress.advance(task, now, &mut stage) } else { Status::Going } {
+            Status::Going => {}
+            Status::Done => self.outcome = Some(Ok(())),
+            Status::Failed(Failure { step, fault }) => {
+                return Some(format!("step `{}` has failed: {}", task.steps[step].name, fault.cause));
+            }
+        }
+        None
+    }
+}
+
+impl Block for TaskPlayer {
+    fn name(&self) -> &str {
+        "the task"
+    }
+
+    fn ports(&self) -> Ports {
+        let is_idle = self.is_on_errand && self.outcome.is_some();
+        let joints = self.task.commanded().into_iter().filter(|_| !is_idle);
+        let commands = joints.filter_map(|joint| self.commands[joint]).flat_map(|own| own.all());
+        let own = self.signals.jobs.iter().chain(self.signals.insertions.iter().flatten()).copied();
+        let glances = self.signals.conditions.iter().map(|own| match &own.reading {
+            Reading::Value(channel) => channel.numbers(),
+            Reading::Change(start, _) => Signal { start: *start, width: 3 },
+        });
+        Ports { outputs: commands.chain(own).collect(), glances: glances.collect(), ..Ports::default() }
+    }
+
+    fn schedule(&self) -> Schedule {
+        Schedule::Periodic(self.task.tick)
+    }
+
+    fn update(&mut self, now: Time, row: &mut [f64]) -> Result<(), Stop> {
+        let failure = self.decide(now, row);
+        // A task that ends in motion keeps its last instant, so that a run which ends with it shows no jolt.
+        let lingers = self.rehearsal.as_ref().is_some_and(|own| own.final_jump.is_some()) && self.outcome.is_some();
+        self.memory.ended.iter().for_each(|own| self.command(own, own.end, !(lingers && own.end == now), row));
+        self.memory.ended.retain(|own| lingers && own.end == now);
+        for Running { played, .. } in &self.progress.running {
+            self.command(played, now.min(played.end), now >= played.end, row);
+        }
+        self.signals.jobs.iter().zip(&self.progress.jobs).for_each(|(signal, &is_on)| row[signal.start] = is_on.into());
+        for (signal, own) in self.signals.insertions.iter().zip(&self.memory.insertions) {
+            signal.iter().for_each(|signal| signal.write(row, &own.to_array()));
+        }
+        let Some(cause) = failure else { return Ok(()) };
+        self.outcome = Some(Err(cause.clone()));
+        if self.is_on_errand { Ok(()) } else { Err(Stop::TaskFailed(cause)) }
+    }
+
+    fn duplicate(&self) -> Box<dyn Block> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,82 @@
+//! A tree of poses, and the search for its nearest one.
+
+use robsim_base::Real;
+
+/// Nodes whose distances are found side by side.
+const BATCH: usize = 16;
+
+pub(super) struct Tree {
+    width: usize,
+    poses: Vec<f64>,
+    /// A root is its own.
+    parents: Vec<usize>,
+    /// Of each node: a sample further away than this is not worth a try.
+    pub domains: Vec<f64>,
+    /// Batch by batch and then joint by joint, in radians. Single precision serves to find a neighbour.
+    spots: Vec<[f32; BATCH]>,
+    scales: Vec<f64>,
+}
+
+impl Tree {
+    pub fn new(units: &[f64], roots: &[Vec<f64>]) -> Self {
+        const ROOM: usize = 128;
+        let mut tree = Self {
+            width: units.len(),
+            poses: Vec::with_capacity(ROOM * units.len()),
+            parents: Vec::with_capacity(ROOM),
+            domains: Vec::with_capacity(ROOM),
+            spots: Vec::with_capacity(ROOM / BATCH * units.len()),
+            scales: units.iter().map(|own| own.recip()).collect(),
+        };
+        roots.iter().enumerate().for_each(|(index, q)| _ = tree.add(q, index));
+        tree
+    }
+
+    pub fn len(&self) -> usize {
+        self.parents.len()
+    }
+
+    pub fn pose(&self, node: usize) -> &[f64] {
+        &self.poses[node * self.width..][..self.width]
+    }
+
+    pub fn add(&mut self, q: &[f64], parent: usize) -> usize {
+        let node = self.len();
+        self.spots.resize((node / BATCH + 1) * self.width, [1e18; BATCH]);
+        for ((spots, own), scale) in self.spots[node / BATCH * self.width..].iter_mut().zip(q).zip(&self.scales) {
+            spots[node % BATCH] = (own * scale) as f32;
+        }
+        self.poses.extend_from_slice(q);
+        self.parents.push(parent);
+        self.domains.push(f64::INFINITY);
+        node
+    }
+
+    pub fn nearest(&self, q: &[f64]) -> usize {
+        f64::accelerated(
+            #[inline(always)]
+            || {
+                let (mut least, mut batches) = ([f32::MAX; BATCH], [0u32; BATCH]);
+                for (batch, all) in (0..).zip(self.spots.chunks_exact(self.width)) {
+                    let mut squares = [0.0f32; BATCH];
+                    for ((spots, own), scale) in all.iter().zip(q).zip(&self.scales) {
+                        let own = (own * scale) as f32;
+                        (0..BATCH).for_each(|at| squares[at] += (spots[at] - own) * (spots[at] - own));
+                    }
+                    for at in 0..BATCH {
+                        batches[at] = if squares[at] < least[at] { batch } else { batches[at] };
+                        least[at] = if squares[at] < least[at] { squares[at] } else { least[at] };
+                    }
+                }
+                let best = (1..BATCH).fold(0, |best, at| if least[at] < least[best] { at } else { best });
+                batches[best] as usize * BATCH + best
+            },
+        )
+    }
+
+    /// From `node` to its root.
+    pub fn way_back(&self, node: usize) -> impl Iterator<Item = Vec<f64>> {
+        let nodes = std::iter::successors(Some(node), |&own| Some(self.parents[own]).filter(|&parent| parent != own));
+        nodes.map(|own| self.pose(own).to_vec())
+    }
+}

@@ -1,0 +1,240 @@
+//! `[[task]]`, `[tasks]` and `[poses]`: reads the steps, and rehearses them. `docs/tasks.md` describes them.
+
+mod conditions;
+mod groups;
+mod handling;
+mod moves;
+mod poses;
+mod steps;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use robsim_base::display::seconds;
+use robsim_base::{Diagnostic, Faults, Location, Source};
+use robsim_formats::toml_file::{self, Field, Node, Table};
+use robsim_manipulation::laws::EffortLaw;
+use robsim_manipulation::task::{Job, Jump, Kind, Rehearsal, Segment, Step, Task};
+use robsim_model::Pid;
+use robsim_motion::{Situation, Workcell};
+use robsim_sim::Time;
+use typed_arena::Arena;
+
+use super::robots::Crew;
+use crate::contact::holds::first_places;
+use crate::control::{ArmLaw, LawKind};
+use crate::{Scenario, World};
+use conditions::Wanted;
+pub(super) use conditions::force_sensor;
+pub(super) use handling::Insert;
+pub(super) use poses::{Poses, tool_pose};
+pub(crate) use steps::VERBS;
+
+/// What steps refer to. A scenario keeps it, for the steps that a program gives later.
+#[derive(Debug)]
+pub(crate) struct Script {
+    pub(super) crew: Crew,
+    pub(super) folder: PathBuf,
+    /// A table with the file's `tasks` and `poses`.
+    pub(super) definitions: Node,
+}
+
+struct Reader<'a, 'w> {
+    world: &'w World,
+    crew: &'w Crew,
+    folder: &'w Path,
+    /// Holds the steps of sub-tasks, with their arguments put in.
+    expansions: &'a Arena<Node>,
+    expanded: usize,
+    poses: Poses<'a>,
+    subtasks: Vec<groups::Subtask<'a>>,
+    /// The sub-tasks that are being read, and how deep the steps are.
+    calls: Vec<&'a str>,
+    depth: usize,
+    /// What the steps around this one say: the start of its name, and its robot.
+    prefix: String,
+    robot: Option<usize>,
+    /// Each robot and body that it has, after the steps so far. After a failure may have come, that is not sure.
+    gripping: Vec<(usize, usize)>,
+    is_unsure: bool,
+    found: Steps<'a>,
+}
+
+/// A task that has been read.
+#[derive(Default)]
+pub(super) struct Steps<'a> {
+    steps: Vec<Step>,
+    /// For each step: the value that a fault in planning is shown at, and how many steps it may come to.
+    subjects: Vec<(Field<'a>, usize)>,
+    pub jobs: Vec<Job>,
+    pub conditions: Vec<Wanted<'a>>,
+    pub insertions: Vec<Insert<'a>>,
+}
+
+impl<'a, 'w> Reader<'a, 'w> {
+    fn new(
+        definitions: &Table<'a>,
+        (world, crew, folder): (&'w World, &'w Crew, &'w Path),
+        expansions: &'a Arena<Node>,
+    ) -> Self {
+        Self {
+            world,
+            crew,
+            folder,
+            expansions,
+            expanded: 0,
+            poses: Poses::read(definitions, world),
+            subtasks: groups::subtasks(definitions),
+            calls: Vec::new(),
+            depth: 0,
+            prefix: String::new(),
+            robot: None,
+            gripping: Vec::new(),
+            is_unsure: false,
+            found: Steps { jobs: world.touching.jobs.clone(), ..Steps::default() },
+        }
+    }
+}
+
+/// Of a file. The steps before a faulty one are kept, so that they are still rehearsed.
+pub(super) fn read<'a>(
+    top: &Table<'a>,
+    around: (&World, &Crew, &Path),
+    expansions: &'a Arena<Node>,
+) -> (Steps<'a>, Poses<'a>, bool) {
+    let mut reader = Reader::new(top, around, expansions);
+    let all: Vec<Option<usize>> =
+        top.items("task").iter().map(|field| field.faults().unless_any(|| reader.step(field))).collect();
+    let whole = Step::group(Kind::Sequence(all.iter().map_while(|own| *own).collect()));
+    let is_whole = reader.add(whole, top.get("task").unwrap_or(top.whole())).is_some();
+    if !is_whole {
+        reader.add(Step::group(Kind::Sequence(Vec::new())), top.whole());
+    }
+    (reader.found, reader.poses, is_whole && !all.contains(&None))
+}
+
+impl Steps<'_> {
+    pub fn task(&self, world: &World, cell: Arc<Workcell>, tick: Time, seed: u64) -> Task {
+        let (arms, is_forgiving) = (
+            world.robots.iter().map(|own| own.arm.clone()).collect(),
+            self.steps.iter().any(|own| own.recovery.is_some()),
+        );
+        Task { cell, arms, jobs: self.jobs.clone(), steps: self.steps.clone(), is_forgiving, tick, seed }
+    }
+
+    /// `None` if the task is sure to fail.
+    pub fn rehearse(&self, task: &Task, world: &World, crew: &Crew) -> Option<Rehearsal> {
+        let start = Situation { q: crew.q.clone(), places: first_places(world) };
+        let is_adrift =
+            world.objects.iter().any(|own| own.velocity.to_array() != [0.0; 6]) || crew.v.iter().any(|&own| own != 0.0);
+        let mut rehearsal = Rehearsal::new(task, (start, crew.v.clone()), &crew.stated, is_adrift);
+        let faults = std::mem::take(&mut rehearsal.faults);
+        self.subjects.last()?.0.faults().unless_any(|| {
+            faults.into_iter().for_each(|(step, fault)| self.subjects[step].0.note(fault));
+            Some(rehearsal)
+        })
+    }
+
+    fn location(&self, segment: &Segment) -> &Location {
+        self.subjects[segment.step].0.location()
+    }
+
+    /// Of each step in which the command of an ideal joint with no limit jumps.
+    pub fn warnings(&self, world: &World, plan: &Rehearsal) -> Vec<Diagnostic> {
+        let warning = |segment: &Segment| {
+            let mut joints = segment.jumps.iter().map(|&(link, _)| &world.links[link].joint);
+            let joint = joints.find(|own| {
+                own.drive.controller.is_none() && own.limits.effort.or(own.limits.acceleration).is_none()
+            })?;
+            let cause = format!(
+                "the command of `{}` jumps and no effort limit holds it back, so its loads only reflect the time step",
+                joint.name
+            );
+            Some(
+                Diagnostic::warning(cause)
+                    .at(self.location(segment))
+                    .remedy("give it an effort limit, or a smooth motion"),
+            )
+        };
+        let is_adrift = |&link: &usize| {
+            let is_weightless =
+                |law: &ArmLaw| matches!(&law.kind, LawKind::Effort(own) if matches!(**own, EffortLaw::Gravity));
+            world.effort_law(link).is_some_and(is_weightless)
+                && world.links[link].joint.drive.pid().is_some_and(|pid| *pid == Pid::default())
+        };
+        let adrift = plan.segments.iter().find_map(|segment| {
+            let link = segment.played.motion.joints.iter().copied().find(is_adrift)?;
+            let cause = format!(
+                "the law `gravity` only bears the weight, so {} will not follow this step",
+                world.describe_joint(link)
+            );
+            Some(Diagnostic::warning(cause).at(self.location(segment)).remedy("give its drive a `controller` too"))
+        });
+        plan.segments.iter().filter_map(warning).chain(adrift).collect()
+    }
+
+    /// Why the task cannot be sized, if it cannot. A run that outlasts a task which ends in motion has one more jump.
+    pub fn jumps(&self, world: &World, plan: &Rehearsal, duration: Time) -> Vec<Diagnostic> {
+        let within = plan.segments.iter().filter_map(|own| Some((own, *own.jumps.first()?, own.played.start)));
+        let last = plan
+            .segments
+            .last()
+            .zip(plan.final_jump)
+            .filter(|_| duration > plan.end)
+            .map(|(own, jump)| (own, jump, plan.end));
+        within.chain(last).map(|(segment, jump, time)| refusal(world, jump, time).at(self.location(segment))).collect()
+    }
+}
+
+impl Scenario {
+    /// The same scenario with other steps to do, which begin where the last have ended. `text` sets `task`.
+    pub(crate) fn with_errand(&self, text: &str, gripping: Vec<(usize, usize)>, faults: &Faults) -> Option<Self> {
+        let (document, expansions) = (toml_file::parse(&Source::new("the step", text), faults)?, Arena::new());
+        let (Script { crew, folder, definitions }, earlier) = (&*self.script, Faults::default());
+        let definitions = definitions.root(&earlier).table(&["tasks", "poses"])?;
+        let mut reader =
+            Reader { is_unsure: true, gripping, ..Reader::new(&definitions, (&self.world, crew, folder), &expansions) };
+        let field = document.root(faults).table(&["task"])?.require("task", "{ do = \"wait\", time = 1 }")?;
+        reader.steps(&field);
+        // The definitions' own warnings were given when the file was loaded.
+        earlier
+            .list()
+            .into_iter()
+            .filter(|own| own.severity == robsim_base::Severity::Error)
+            .for_each(|own| faults.push(own));
+        let (steps, mut world, mut wiring) =
+            (reader.found, World::clone(&self.world), crate::wiring::Wiring::clone(&self.wiring));
+        steps.insertions.iter().for_each(|own| own.require_law(&world));
+        if wiring.contact.unsolved.is_none() && !steps.jobs.is_empty() {
+            field.note(Diagnostic::error("nothing in this scenario has a shape to take hold of"));
+        }
+        wiring.conditions = steps.conditions.iter().filter_map(|own| own.resolve(&world, &wiring, self.step)).collect();
+        world.touching.jobs.clone_from(&steps.jobs);
+        wiring.add_jobs(&world);
+        let task = Task { is_forgiving: true, ..steps.task(&world, self.task.cell.clone(), self.step, self.seed) };
+        (!faults.has_errors()).then(|| Self {
+            world: Arc::new(world),
+            wiring: Arc::new(wiring),
+            task: Arc::new(task),
+            ..self.clone()
+        })
+    }
+}
+
+fn refusal(world: &World, (joint, jump): (usize, Jump), time: Time) -> Diagnostic {
+    match jump {
+        Jump::Position => {
+            Diagnostic::error("a step in position takes unbounded effort, so it can be run but not sized")
+                .remedy("use `robsim run`, or the profile `quintic` or `trapezoid`")
+        }
+        Jump::Rate { from, to } => {
+            let (unit, scale) = world.links[joint].joint.kind.units().speed.customary();
+            let [from, to] = [from, to].map(|rate| (rate * scale * 1e7).round() / 1e7 + 0.0);
+            let (joint, time) = (world.describe_joint(joint), seconds(time.seconds()));
+            Diagnostic::error(format!(
+                "at {time} the rate of {joint} jumps from {from} to {to} {unit}, which takes unbounded effort"
+            ))
+            .remedy("start each step at the rate with which the last one ended, or use `robsim run`")
+        }
+    }
+}

@@ -1,0 +1,26 @@
+// Puts a viewer into its place on the page.
+
+import type { SceneNode } from "../viewer/scene";
+import { Viewer } from "../viewer/viewer";
+import { element } from "./dom";
+
+/** `rest` says what works in a browser that can have no viewer. */
+export function stage(
+  section: HTMLElement,
+  { scene, hasGravity }: { scene: SceneNode[]; hasGravity: boolean },
+  rest: string,
+): Viewer | undefined {
+  const host = element(section, ".viewer");
+  const viewer = Viewer.create(host, scene, hasGravity);
+  if (!viewer) {
+    const notice = document.createElement("p");
+    notice.className = "notice";
+    notice.textContent = `The 3D view needs WebGL 2, which this browser does not offer. ${rest}`;
+    host.replaceWith(notice);
+    return undefined;
+  }
+  host.hidden = false;
+  element(section, ".help").hidden = false;
+  element(host, ".reset").addEventListener("click", () => viewer.resetView());
+  return viewer;
+}
