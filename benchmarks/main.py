@@ -11,8 +11,10 @@ import mujoco
 import pinocchio as pin
 import robsim
 from contact import contact_table
+from kinematics import kinematics_table
 from margins import margins_table
 from peers import BATCH, ROBOTS, contests, urdf_of
+from planning import planning_table
 from scaling import scaling_table
 from selection import selection_table
 from timing import duration, side_by_side, table
@@ -48,16 +50,21 @@ TABLES = {
     "contact": contact_table,
     "selection": selection_table,
     "margins": margins_table,
+    "kinematics": kinematics_table,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")
-    parser.add_argument("--only", action="append", choices=TABLES, help="measure just this table")
+    parser.add_argument("--only", action="append", choices=[*TABLES, "planning"], help="measure just this table")
+    parser.add_argument("--problems", type=Path, help="the folder of the planning problems, which that table needs")
     arguments = parser.parse_args()
-    for name in arguments.only or TABLES:
-        text = TABLES[name]()
+    tables = TABLES | ({"planning": partial(planning_table, arguments.problems)} if arguments.problems else {})
+    if "planning" in (arguments.only or []) and not arguments.problems:
+        parser.error("the table of planning needs --problems")
+    for name in arguments.only or tables:
+        text = tables[name]()
         print(text, end="\n\n", flush=True)
         if arguments.write:
             before, _, after = DOC.read_text(encoding="utf-8").split(f"<!-- {name} -->")

@@ -50,10 +50,14 @@ def test_distances_and_shallow_depths_are_those_of_coal(scenario, tmp_path):
         theirs = coal.distance(shapes[a][1], poses[a], shapes[b][1], poses[b], request, coal.DistanceResult())
         ours = sim.distance(f"s{a}", f"s{b}")
         shallow += -0.01 < theirs < 0
-        assert ours == pytest.approx(theirs, abs=2e-6 if theirs > -0.01 else 0.02 * -theirs), (
-            shapes[a][0],
-            shapes[b][0],
-        )
+        # Coal's way out is not the shortest for a ball whose centre is inside a cylinder.
+        is_inside = {type(shapes[a][1]), type(shapes[b][1])} == {coal.Sphere, coal.Cylinder} and theirs < -0.03
+        if theirs == -np.finfo(float).max:
+            assert ours < 0, "Coal has found an overlap, and no depth"
+        elif is_inside:
+            assert 1.02 * theirs <= ours <= -0.03
+        else:
+            assert ours == pytest.approx(theirs, abs=2e-6 if theirs > -0.01 else 0.02 * -theirs), (a, b)
     assert shallow > 20
 
 
@@ -179,3 +183,12 @@ def test_links_whose_hulls_overlap_touch_only_where_their_meshes_do(scenario):
     start = ", ".join(f"{own} = '30 deg'" for own in robsim.Robot.load(model).joint_names)
     sim = robsim.Simulation.load(scenario(f"duration = 1\n[robots.ur]\nmodel = '{model}'\nstart = {{ {start} }}"))
     assert sim.distance("ur/forearm_link", "ur/wrist_2_link") == pytest.approx(0.01516, abs=0.002)
+
+
+def test_a_body_within_a_closed_mesh_overlaps_it(scenario, tmp_path):
+    trimesh.creation.box([1, 1, 1]).export(tmp_path / "block.stl")
+    with pytest.warns(robsim.InputWarning, match="overlap"):
+        sim = robsim.Simulation.load(
+            scenario("duration = 1\n" + fixed("block", "{ mesh = 'block.stl' }", [0, 0, 0]) + body("part"))
+        )
+    assert sim.distance("part", "block") < -0.1

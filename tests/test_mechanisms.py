@@ -323,3 +323,47 @@ def test_an_arm_that_is_driven_into_a_table_or_itself_fails_and_says_where(scena
             "exclusions = [['arm', 'arm/turret'], ['arm/base', 'arm'], ['arm/upper_arm', 'arm']]\n" + fold.format("")
         )
     ).summary["passed"]
+
+
+def test_a_closure_that_is_pulled_apart_fails_the_run(scenario):
+    steps = (
+        "task = [{ do = 'move_joints', by.waist = 0.01, time = 0.1 }]\n"
+        "closures.pin = { between = ['arm/flange', 'wall'], type = 'ball' }\n"
+    )
+    summary = robsim.size(scenario(steps + "robots.arm.model = 'arm6'\n" + fixed("wall", CUBE, [2, 0, 0]))).summary
+    assert any("the closure `pin` is pulled" in own for own in summary["failures"])
+
+
+def test_a_limit_that_a_collision_breaks_names_it(scenario):
+    steps = "task = [{ do = 'move_joints', by.waist = 0.6, time = 1 }]\n"
+    run = robsim.run(scenario(steps + PUMA + fixed("post", "{ box = [0.1, 0.1, 2] }", [0.55, 0.15, 1])))
+    assert any("held back by its effort limit" in own and "meets `post`" in own for own in run.summary["failures"])
+
+
+def test_a_part_that_is_pressed_into_a_soft_sheet_fails_the_run(scenario):
+    sheet = fixed("sheet", "{ box = [1, 1, 0.006] }", [0, 0, -0.003], "stiffness = 500")
+    summary = robsim.run(scenario("duration = 0.5\n" + sheet + body("block", CUBE, [0, 0, 0.05]))).summary
+    assert "`block` is pressed" in summary["failures"][0]
+
+
+def test_the_slip_that_jaws_allow_can_be_set(scenario):
+    lost = [
+        robsim.run(picking(scenario, 2.5), set={"robots.arm.gripper.slip": own}).summary["duration"]
+        for own in (0.001, 0.01)
+    ]
+    assert lost[0] < lost[1] < 4
+
+
+def test_a_bolt_that_is_out_or_would_get_no_preload_is_not_tightened(scenario):
+    with pytest.raises(robsim.InputError, match="just to turn"):
+        robsim.run(bolted(scenario, "do = 'tighten'\ntorque = 0.4"))
+    run = robsim.run(
+        bolted(
+            scenario,
+            (
+                "do = 'tighten'\ntorque = 20\n[[task]]\ndo = 'unscrew'\n"
+                "bolt = 'b'\n[[task]]\nbolt = 'b'\ndo = 'tighten'\ntorque = 20"
+            ),
+        )
+    )
+    assert (run.summary["outcome"], run.summary["steps"][-1]["outcome"]) == ("task_failed", "failed")

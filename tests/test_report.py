@@ -195,3 +195,32 @@ def test_a_ring_follows_the_replay_on_each_motors_curve(visit, robsim_cli, tmp_p
         "([axes, share]) => Math.abs(parseFloat(axes.firstElementChild.style.left) / 100 - share) < 1e-3",
         arg=[waist.element_handle(), share],
     )
+
+
+def test_the_timeline_has_lanes_and_shows_a_failure(visit, scenario, robsim_cli, tmp_path):
+    never = "{ do = 'wait', name = '<b>Hope', until = { signal = 'arm/tool/position/z', above = 5 }, timeout = 0.5 }"
+    steps = f"[{never}, {{ do = 'move_joints', to.waist = 1, time = 2 }}]"
+    file = scenario(f"robots.arm.model = 'arm6'\ntask = [{{ do = 'parallel', steps = {steps} }}]")
+    assert robsim_cli("run", file, "--out", tmp_path).returncode == 1
+    page = visit(tmp_path)
+    upper, lower = (own.bounding_box() for own in page.locator(".stripes span").all())
+    assert upper["y"] + upper["height"] <= lower["y"] + 0.5
+    expect(page.locator(".stripes .failed")).to_have_text("1 <b>Hope")
+    expect(page.locator("tr.flagged").first).to_contain_text("timeout of 0.5 s has passed")
+
+
+def test_the_envelope_can_be_coloured_and_cut(visit, robsim_cli, tmp_path):
+    assert robsim_cli("reach", "access-panel", "--cells", 12, "--out", tmp_path).returncode == 0
+    page, pictures = visit(tmp_path), set()
+    changes = [
+        lambda: expect(page.locator("#stills figure")).to_have_count(18),
+        lambda: page.select_option(".measure", "Payload"),
+        lambda: page.select_option(".axis", "z"),
+        lambda: page.fill(".cut", "2"),
+        lambda: page.check(".slice"),
+    ]
+    for change in changes:
+        change()
+        pictures.add(page.locator(".viewer canvas").screenshot())
+    assert len(pictures) == len(changes)
+    expect(page.locator(".scale")).to_contain_text("kg")

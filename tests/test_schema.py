@@ -64,6 +64,10 @@ PLACES = [
     *[(f"scenario.{key}.*", ARM + f"{key}.x.qqqq = 1") for key in ("objects", "forces")],
     ("scenario.objects.*.shape", ARM + "objects.x.shape.qqqq = 1"),
     ("scenario.checks.*", ARM + "checks = [{ qqqq = 1 }]"),
+    *[
+        (f"scenario.task.*.{key}", ARM + f"task = [{{ do = 'wait', {key}.qqqq = 1 }}]")
+        for key in ("until", "on_failure")
+    ],
     ("scenario.robots.*", ARM + "robots.arm.qqqq = 1"),
     *[(f"scenario.robots.*.{key}", ARM + f"robots.arm.{key}.qqqq = 1") for key in ("base", "payload")],
     *[
@@ -75,7 +79,10 @@ PLACES = [
         (f"scenario.robots.*.{key}", ARM + f"robots.arm.base = 'free'\nrobots.arm.{key.replace('*', 'x')}.qqqq = 1")
         for key in ("wheels.*", "thrusters.*", "attitude_hold")
     ],
-    *[(f"scenario.{key}", ARM + f"{key.replace('*', 'x')}.qqqq = 1") for key in ("margins", "identify", "blocks.*")],
+    *[
+        (f"scenario.{key}", ARM + f"{key.replace('*', 'x')}.qqqq = 1")
+        for key in ("margins", "identify", "blocks.*", "reach", "reach.base", "poses.*", "tasks.*")
+    ],
     *[
         (f"scenario.robots.*.control.{key}", ARM + f"robots.arm.control = {{ law = '{law}', {key}.qqqq = 1 }}")
         for law, key in [("gravity", "model"), ("lqr", "weights"), ("resolved_rate", "null_space")]
@@ -123,7 +130,8 @@ def test_the_schema_offers_exactly_the_keys_that_are_read(schema, tmp_path, path
         (
             "task.*",
             "[[task]]\ndo",
-            "move_joints move_tool joint_rates tool_rates follow grasp release insert unscrew tighten wait",
+            "move_joints move_tool joint_rates tool_rates follow grasp release insert unscrew tighten wait "
+            "parallel repeat",
         ),
         ("robots.*.estimator", "[robots.arm.estimator]\ntype", "kalman extended"),
         (

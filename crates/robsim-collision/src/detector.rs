@@ -103,8 +103,8 @@ impl Detector {
         };
         Self {
             places: colliders.iter().map(place).collect(),
-            pairs: Vec::new(),
-            old_pairs: Vec::new(),
+            pairs: Vec::with_capacity(4 * colliders.len()),
+            old_pairs: Vec::with_capacity(4 * colliders.len()),
             sweep: (0..colliders.len()).collect(),
             scratch: Scratch::default(),
             points: Vec::new(),

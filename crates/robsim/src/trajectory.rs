@@ -9,7 +9,7 @@ pub struct Timing(Pacing);
 
 impl Timing {
     fn aiming(aim: Aim) -> Self {
-        Self(Pacing { aim, share: 1.0, speed: None, jerks: Vec::new() })
+        Self(Pacing { aim, share: 1.0, speed: None, ramp: 0.0, jerks: Vec::new() })
     }
 
     pub fn fastest() -> Self {
@@ -42,7 +42,7 @@ impl Timing {
     }
 
     pub(crate) fn pacing(&self, joints: usize) -> Result<Pacing, Diagnostic> {
-        let Pacing { aim, share, speed, jerks } = &self.0;
+        let Pacing { aim, share, speed, jerks, .. } = &self.0;
         let time = if let Aim::LeastEnergy(own) | Aim::LeastDisturbance(own) = aim { Some(own) } else { None };
         let named = [("time", time), ("share", Some(share)), ("speed", speed.as_ref())].into_iter();
         for (name, value) in

@@ -63,7 +63,9 @@ impl TaskWatch {
 
     pub fn finish(mut self, reached: f64) -> Vec<StepInfo> {
         self.steps.retain(|own| self.seen.is_some() || own.start <= reached);
-        for step in self.steps.iter_mut().filter(|own| own.end > reached && own.cause.is_none()) {
+        let is_open =
+            |own: &&mut StepInfo| own.outcome == StepOutcome::Unfinished || (self.seen.is_none() && own.end > reached);
+        for step in self.steps.iter_mut().filter(is_open) {
             (step.end, step.outcome) = (reached.max(step.start), StepOutcome::Unfinished);
         }
         self.steps

@@ -125,11 +125,8 @@ impl Envelope {
                         .map(|(own, unit)| own + unit * rng.normal() * 0.6 / (1.0 + 0.3 * round as f64));
                     let nudged = nudged.collect();
                     for mut q in [rival.map_or_else(|| reacher.scatter(&mut rng), |own| own.1.clone()), nudged] {
-                        let values = reacher
-                            .inverse
-                            .settle(&subject.at(*point), &mut q)
-                            .then(|| reacher.measure(&q))
-                            .unwrap_or_default();
+                        let is_there = reacher.inverse.settle(&subject.at(*point), &mut q);
+                        let values = if is_there { reacher.measure(&q) } else { [0.0; 3] };
                         if values.iter().zip(&best).any(|(new, old)| *new > old.0) && reacher.is_clear(&q) {
                             values
                                 .iter()

@@ -118,7 +118,8 @@ impl Planner<'_> {
         let goals = self.ends(wanted, (joints, start), ENDS, Some(&space))?;
         // It can wait for the others instead, so it need not try so hard.
         let budget = if self.sweeps.is_empty() { budget } else { budget.div_ceil(50) };
-        let search = Search { budget, shortcuts: 200, seed: self.task.seed, overlap: PRESSED, rounds_corners: true };
+        let search =
+            Search { budget, shortcuts: 200, rounds: 12, seed: self.task.seed, overlap: PRESSED, rounds_corners: true };
         Ok(space.plan(&self.task.cell, start, &goals, search)?.path.unwrap_or_default())
     }
 }

@@ -112,7 +112,8 @@ impl Course {
             let jerk = pacing.jerks.get(index).copied().unwrap_or(f64::INFINITY);
             Bounds { speed, acceleration, jerk, effort, friction: tree.friction(axis.v) }
         });
-        let of_tools = tools.iter().map(|_| Bounds { speed: pacing.speed.unwrap_or(f64::INFINITY), ..Bounds::NONE });
+        let speed = pacing.speed.unwrap_or(f64::INFINITY);
+        let of_tools = tools.iter().map(|_| Bounds { speed, acceleration: speed / pacing.ramp, ..Bounds::NONE });
         let bounds = of_axes.chain(of_tools).chain(vec![Bounds::NONE; 3 * rig.free_bases.len()]).collect();
         Self { marks, stations, bounds, terms }
     }

@@ -36,6 +36,8 @@ pub struct Pacing {
     pub share: f64,
     /// The most for each tool.
     pub speed: Option<f64>,
+    /// The least time in which a tool gets to that speed.
+    pub ramp: f64,
     /// One for each joint of the path, or none.
     pub jerks: Vec<f64>,
 }
@@ -175,7 +177,8 @@ impl<'a> Rig<'a> {
                     [most, bounds.effort].map(|own| self.links[axis.link].joint.kind.units().effort.show(own));
                 let what =
                     format!("needs {most} just to bear its load {:.0} % of the way along, and has {limit}", 100.0 * at);
-                return Err(self.cell.joint_fault(axis.link, &what));
+                let is_cut = self.links[axis.link].joint.limits.effort > Some(bounds.effort);
+                return Err(self.cell.joint_fault(axis.link, &(what + if is_cut { " with this `share`" } else { "" })));
             }
         }
         Ok(())

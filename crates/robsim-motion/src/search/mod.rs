@@ -16,6 +16,8 @@ pub struct Search {
     /// The most samples to try.
     pub budget: usize,
     pub shortcuts: usize,
+    /// Of search and shortcuts. The shortest way is kept.
+    pub rounds: usize,
     pub seed: u64,
     /// How far the start may be pressed into something.
     pub overlap: f64,
@@ -24,7 +26,7 @@ pub struct Search {
 
 impl Default for Search {
     fn default() -> Self {
-        Self { budget: 100_000, shortcuts: 20, seed: 0, overlap: Space::TOUCH, rounds_corners: false }
+        Self { budget: 100_000, shortcuts: 20, rounds: 1, seed: 0, overlap: Space::TOUCH, rounds_corners: false }
     }
 }
 
@@ -138,10 +140,6 @@ impl Searcher<'_> {
         self.probe.prove(&Edge { from, slope: &self.slope, bend: &[] })
     }
 
-    fn check(&mut self, from: &[f64], to: &[f64], proves: bool) -> Result<(), Block> {
-        if proves { self.prove(from, to) } else { self.probe.sample(from, to) }
-    }
-
     fn blame(&mut self, block: Block, tree: usize) {
         let index = self.blocks.iter().position(|own| own.0 == block).unwrap_or_else(|| {
             self.blocks.push((block, [0; 2]));
@@ -151,26 +149,21 @@ impl Searcher<'_> {
     }
 
     fn find(&mut self, start: &[f64], goals: &[Vec<f64>], search: Search) -> Option<Vec<Vec<f64>>> {
-        if self.prove(start, goals.first()?).is_ok() {
+        if self.is_free(start, goals.first()?) {
             return Some(vec![start.to_vec(), goals[0].clone()]);
         }
-        let share = if goals.len() > 1 { search.budget / 10 } else { 0 };
-        // Samples nearly always tell the truth. Only if the proof fails for good is every edge proved as it is made.
-        for proves in [false, true] {
-            let way = (share > 0).then(|| self.connect(start, &goals[..1], share, proves)).flatten();
-            let way = way.or_else(|| self.connect(start, goals, search.budget - share, proves))?;
-            let mut stops: Vec<_> = way.into_iter().map(|own| (own, proves)).collect();
-            if search.shortcuts > 0 {
-                self.skip_corners(&mut stops);
-                self.cut_corners(&mut stops, search.shortcuts);
-                self.skip_corners(&mut stops);
-            }
-            if self.prove_all(&mut stops).is_some() {
-                stops.dedup_by(|a, b| a.0 == b.0);
-                return Some(stops.into_iter().map(|own| own.0).collect());
-            }
+        let (share, mut best) = (if goals.len() > 1 { search.budget / 10 } else { 0 }, None::<Vec<Vec<f64>>>);
+        for round in 0..search.rounds {
+            // With a way in hand, a better one is not worth the whole budget.
+            let (budget, preferred) =
+                if round == 0 { (search.budget - share, share) } else { (search.budget / 10, share * (round % 2)) };
+            let way = (preferred > 0).then(|| self.connect(start, &goals[..1], preferred)).flatten();
+            let Some(mut way) = way.or_else(|| self.connect(start, goals, budget)) else { break };
+            way.dedup();
+            self.shorten(&mut way, search.shortcuts);
+            best = best.filter(|own| self.length(own) <= self.length(&way)).or(Some(way));
         }
-        None
+        best
     }
 
     /// What hemmed in the tree that grew least.

@@ -1,81 +1,77 @@
-//! Makes a way shorter, proves it, and rounds its corners.
+//! Makes a way shorter, and rounds its corners.
 
 use super::Searcher;
 use super::connect::blend;
 use crate::space::Edge;
 use crate::{Path, Setpoint};
 
-/// A corner of a way, and whether the edge that leads to it has been proved.
-pub(super) type Stop = (Vec<f64>, bool);
-
 impl Searcher<'_> {
+    pub(super) fn shorten(&mut self, way: &mut Vec<Vec<f64>>, tries: usize) {
+        for round in 0..tries {
+            if round % 16 == 0 {
+                self.skip_corners(way);
+            }
+            if way.len() > 2 {
+                self.cut_corners(way, round % 2 == 1);
+            }
+        }
+        if tries > 0 {
+            self.skip_corners(way);
+        }
+    }
+
+    pub(super) fn length(&self, way: &[Vec<f64>]) -> f64 {
+        way.array_windows().map(|[a, b]| self.space.linkage.distance(a, b)).sum()
+    }
+
     /// Leaves out each corner that can be passed by.
-    pub(super) fn skip_corners(&mut self, stops: &mut Vec<Stop>) {
+    fn skip_corners(&mut self, way: &mut Vec<Vec<f64>>) {
         let mut from = 0;
-        while from + 2 < stops.len() {
-            // The whole way was tried at the outset.
-            let last = stops.len() - usize::from(from == 0);
-            if let Some(to) = (from + 2..last).rfind(|&to| self.check(&stops[from].0, &stops[to].0, true).is_ok()) {
-                stops[to].1 = true;
-                stops.drain(from + 1..to);
+        while from + 2 < way.len() {
+            if let Some(to) = (from + 2..way.len()).rfind(|&to| self.is_free(&way[from], &way[to])) {
+                way.drain(from + 1..to);
             }
             from += 1;
         }
     }
 
-    /// Joins points on two edges, where that is shorter.
-    pub(super) fn cut_corners(&mut self, stops: &mut Vec<Stop>, tries: usize) {
+    /// Joins points on two edges, where that is shorter: with all joints, or with one, for which the others keep their
+    /// way. Geraerts and Overmars, "Creating high-quality paths for motion planning" (2007).
+    fn cut_corners(&mut self, way: &mut Vec<Vec<f64>>, with_one_joint: bool) {
         /// Of the way's length. A cut that gains less is not worth its corner.
-        const GAIN: f64 = 0.01;
-        let (linkage, mut ends) = (&self.space.linkage, [stops[0].0.clone(), stops[0].0.clone()]);
-        let mut marks = Vec::new();
-        for _ in 0..if stops.len() > 2 { tries } else { 0 } {
-            marks.clear();
-            marks.push(0.0);
-            stops.array_windows().for_each(|[a, b]| marks.push(marks[marks.len() - 1] + linkage.distance(&a.0, &b.0)));
-            let (corner, whole) = (1 + self.rng.index(stops.len() - 2), marks[marks.len() - 1]);
-            let along = [self.rng.between(0.0, marks[corner]), self.rng.between(marks[corner], whole)];
-            let edges = along.map(|own| marks.partition_point(|&mark| mark <= own).clamp(1, stops.len() - 1));
-            for ((end, edge), along) in ends.iter_mut().zip(edges).zip(along) {
-                blend(
-                    &stops[edge - 1].0,
-                    &stops[edge].0,
-                    (along - marks[edge - 1]) / (marks[edge] - marks[edge - 1]),
-                    end,
-                );
-            }
-            let gain = along[1] - along[0] - linkage.distance(&ends[0], &ends[1]);
-            if gain > GAIN * whole && self.check(&ends[0], &ends[1], true).is_ok() {
-                let cut = [(ends[0].clone(), stops[edges[0]].1), (ends[1].clone(), true)];
-                stops.splice(edges[0]..edges[1], cut);
-            }
+        const GAIN: f64 = 0.005;
+        let marks: Vec<f64> = (1..=way.len()).map(|own| self.length(&way[..own])).collect();
+        let (corner, whole) = (1 + self.rng.index(way.len() - 2), marks[marks.len() - 1]);
+        let mut along = [self.rng.between(0.0, marks[corner]), self.rng.between(marks[corner], whole)];
+        if with_one_joint {
+            // From corner to corner, so that it adds none.
+            along = [marks[self.rng.index(corner)], marks[corner + 1 + self.rng.index(way.len() - corner - 1)]];
         }
-    }
-
-    /// Proves the edges that were only sampled. One that grazes something between its samples is bent away.
-    pub(super) fn prove_all(&mut self, stops: &mut Vec<Stop>) -> Option<()> {
-        const TRIES: usize = 60;
-        let (mut at, units) = (1, &self.space.linkage.units);
-        while at < stops.len() {
-            let [from, to] = [&stops[at - 1].0, &stops[at].0];
-            if !stops[at].1 && self.prove(from, to).is_err() {
-                let mut aside = from.clone();
-                (0..TRIES).find(|&own| {
-                    blend(from, to, self.rng.between(0.1, 0.9), &mut aside);
-                    for ((position, unit), [lower, upper]) in
-                        aside.iter_mut().zip(units).zip(&self.space.linkage.ranges)
-                    {
-                        let shift = self.rng.between(-1.0, 1.0) * unit * 0.01 * (2 + own % 8) as f64;
-                        *position = (*position + shift).max(*lower).min(*upper);
-                    }
-                    self.check(from, &aside, true).and_then(|()| self.check(&aside, to, true)).is_ok()
-                })?;
-                stops.insert(at, (aside, true));
-                at += 1;
-            }
-            at += 1;
+        let edges = [marks.partition_point(|&own| own <= along[0]), marks.partition_point(|&own| own < along[1])];
+        let edges = edges.map(|own| own.clamp(1, way.len() - 1));
+        let [first, last] = [0, 1].map(|end| {
+            let (edge, mut own) = (edges[end], way[0].clone());
+            blend(
+                &way[edge - 1],
+                &way[edge],
+                (along[end] - marks[edge - 1]) / (marks[edge] - marks[edge - 1]),
+                &mut own,
+            );
+            own
+        });
+        let joint = self.rng.index(first.len());
+        let straightened = (edges[0]..edges[1]).filter(|_| with_one_joint).map(|index| {
+            let (mut own, share) = (way[index].clone(), (marks[index] - along[0]) / (along[1] - along[0]));
+            own[joint] = first[joint] + share * (last[joint] - first[joint]);
+            own
+        });
+        let cut: Vec<Vec<f64>> = [first.clone()].into_iter().chain(straightened).chain([last.clone()]).collect();
+        if along[1] - along[0] - self.length(&cut) > GAIN * whole
+            && cut.array_windows().all(|[a, b]| self.is_free(a, b))
+        {
+            way.splice(edges[0]..edges[1], cut);
+            way.dedup();
         }
-        Some(())
     }
 
     /// A path from 0 to 1 whose corners are as round as is proved safe. Its acceleration has no jump.

@@ -4,6 +4,8 @@ use robsim_base::Real;
 
 /// Nodes whose distances are found side by side.
 const BATCH: usize = 16;
+/// No search finds what is here.
+const NOWHERE: f32 = 1e18;
 
 pub(super) struct Tree {
     width: usize,
@@ -12,6 +14,8 @@ pub(super) struct Tree {
     parents: Vec<usize>,
     /// Of each node: a sample further away than this is not worth a try.
     pub domains: Vec<f64>,
+    /// Of each node: whether the edge to its parent is.
+    pub is_proved: Vec<bool>,
     /// Batch by batch and then joint by joint, in radians. Single precision serves to find a neighbour.
     spots: Vec<[f32; BATCH]>,
     scales: Vec<f64>,
@@ -25,6 +29,7 @@ impl Tree {
             poses: Vec::with_capacity(ROOM * units.len()),
             parents: Vec::with_capacity(ROOM),
             domains: Vec::with_capacity(ROOM),
+            is_proved: Vec::with_capacity(ROOM),
             spots: Vec::with_capacity(ROOM / BATCH * units.len()),
             scales: units.iter().map(|own| own.recip()).collect(),
         };
@@ -42,13 +47,14 @@ impl Tree {
 
     pub fn add(&mut self, q: &[f64], parent: usize) -> usize {
         let node = self.len();
-        self.spots.resize((node / BATCH + 1) * self.width, [1e18; BATCH]);
+        self.spots.resize((node / BATCH + 1) * self.width, [NOWHERE; BATCH]);
         for ((spots, own), scale) in self.spots[node / BATCH * self.width..].iter_mut().zip(q).zip(&self.scales) {
             spots[node % BATCH] = (own * scale) as f32;
         }
         self.poses.extend_from_slice(q);
         self.parents.push(parent);
         self.domains.push(f64::INFINITY);
+        self.is_proved.push(parent == node);
         node
     }
 
@@ -74,9 +80,26 @@ impl Tree {
         )
     }
 
-    /// From `node` to its root.
-    pub fn way_back(&self, node: usize) -> impl Iterator<Item = Vec<f64>> {
-        let nodes = std::iter::successors(Some(node), |&own| Some(self.parents[own]).filter(|&parent| parent != own));
-        nodes.map(|own| self.pose(own).to_vec())
+    pub fn parent(&self, node: usize) -> usize {
+        self.parents[node]
+    }
+
+    /// From its root to `node`.
+    pub fn way_to(&self, node: usize) -> Vec<usize> {
+        let back = std::iter::successors(Some(node), |&own| Some(self.parents[own]).filter(|&parent| parent != own));
+        let mut way: Vec<usize> = back.collect();
+        way.reverse();
+        way
+    }
+
+    /// Gives up `node` and all that has grown from it.
+    pub fn prune(&mut self, node: usize) {
+        let first = |own: usize| (own / BATCH * self.width, own % BATCH);
+        for own in node..self.len() {
+            let ((batch, lane), (above, across)) = (first(own), first(self.parents[own]));
+            if own == node || self.spots[above][across] == NOWHERE {
+                self.spots[batch][lane] = NOWHERE;
+            }
+        }
     }
 }

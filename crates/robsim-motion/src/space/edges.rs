@@ -9,8 +9,6 @@ use super::sweep::{Judge, Sweeper};
 use super::{Block, Space};
 use crate::Effector;
 
-/// Samples in each radian.
-const DENSITY: f64 = 32.0;
 /// A path keeps this much more than it must, so that every sample of a proof clears something.
 const SPARE: f64 = 1e-6;
 
@@ -46,8 +44,8 @@ pub trait Probe {
     /// The least of the tools'.
     fn singularity_margin(&mut self, q: &[f64]) -> f64;
     fn taper(&mut self, end: Taper);
-    /// Every 1/32 rad, and at `to`.
-    fn sample(&mut self, from: &[f64], to: &[f64]) -> Result<(), Block>;
+    /// At so many poses, evenly spaced, of which the last is `to`.
+    fn sample(&mut self, from: &[f64], to: &[f64], count: usize) -> Result<(), Block>;
     fn prove(&mut self, edge: &Edge) -> Result<(), Block>;
 }
 
@@ -251,11 +249,11 @@ impl<T: Real> Probe for Lanes<'_, T> {
         self.tapers.push(end);
     }
 
-    fn sample(&mut self, from: &[f64], to: &[f64]) -> Result<(), Block> {
+    fn sample(&mut self, from: &[f64], to: &[f64], count: usize) -> Result<(), Block> {
         T::accelerated(
             #[inline(always)]
             || {
-                let count = (self.sweeper.space.linkage.distance(from, to) * DENSITY).ceil().max(1.0);
+                let count = count as f64;
                 // The lanes are spread over the whole edge, so that a collision shows early.
                 let rounds = (count / T::LANES as f64).ceil();
                 let last = T::from_lanes(|lane| (lane + 1) as f64) * T::of(rounds);

@@ -80,7 +80,7 @@ pub(super) fn of_a_robot() -> [Key; 3] {
     ];
     let wrench = [("torque", quantity(), "At which it stalls."), ("speed", quantity(), "The default is 60 rpm.")];
     [
-        ("gripper", table(&["type"], gripper.into_iter().chain(pose())), "What grasps. The default is a rigid latch."),
+        ("gripper", table(&[], gripper.into_iter().chain(pose())), "What grasps. The default is a rigid latch."),
         ("wrench", table(&["torque"], wrench), "A powered socket at the tool."),
         ("self_collision", typed("boolean"), "False keeps its links from touching each other."),
     ]

@@ -71,7 +71,11 @@ pub(super) fn step() -> Value {
         ("budget", count(), "The most samples that the search for a path tries."),
         ("time", quantity(), "How long it takes. With none, a move is as fast as its limits allow."),
         ("profile", choice(&profiles), "The default is quintic, or with no time the fastest."),
-        ("ramp", quantity(), "The time of a trapezoid's acceleration at each end."),
+        (
+            "ramp",
+            quantity(),
+            "The time of a trapezoid's acceleration at each end, or the least in which the tool gets to its `speed`.",
+        ),
         ("speed", quantity(), "The most for the tool."),
         ("share", quantity(), "Of the joints' limits, such as \"80 %\"."),
         ("jerk", either(quantity(), named(quantity())), "The most for all joints, or by joint."),

@@ -14,6 +14,9 @@ use crate::Scenario;
 use crate::contact::holds::{Hold, Place};
 use crate::contact::{Gripper, Job, scene};
 
+/// A robot and a body, with the figures of [`Hold::Squeezed`].
+type Squeeze = ((usize, usize), (u64, Vec3, f64));
+
 impl<T: Real> PlantBlock<T> {
     /// What lets go comes before what takes hold.
     pub(super) fn follow_jobs(&mut self, row: &[T]) -> Result<(), Stop> {
@@ -151,7 +154,7 @@ impl<T: Real> PlantBlock<T> {
             * self.body_motion(world.body_of_link(world.robots[robot].arm.tool)).0.position
     }
 
-    fn squeeze(&self, index: usize) -> Option<((usize, usize), (u64, Vec3, f64))> {
+    fn squeeze(&self, index: usize) -> Option<Squeeze> {
         match (self.scenario.world.touching.jobs[index], self.around.as_ref()?.holds[index]?) {
             (Job::Grip { robot, body }, Hold::Squeezed { lost_for, spot, slip }) => {
                 Some(((robot, body), (lost_for, spot, slip)))

@@ -98,10 +98,8 @@ impl<'a> Reader<'a, '_> {
         let choices = &PROFILES[..PROFILES.len() - usize::from(is_of_tool || is_planned)];
         let stated = table.get("profile").map_or(Some(None), |own| own.choice(choices).map(Some))?;
         let shape = stated.unwrap_or(if has_time { Shape::Quintic } else { Shape::Fastest });
-        if shape != Shape::Trapezoid {
-            table.get("ramp").iter().for_each(|own| {
-                own.note(Diagnostic::error("only a trapezoid has a `ramp`").remedy("add: profile = \"trapezoid\""))
-            });
+        if shape != Shape::Trapezoid && table.get("speed").is_none() {
+            unused(table, &["ramp"], "a trapezoid or a move with a `speed`", "add: profile = \"trapezoid\"");
         }
         if shape != Shape::Fastest {
             unused(table, &["jerk"], "the fastest motion", "leave `time` and `profile` out");
@@ -130,7 +128,14 @@ impl<'a> Reader<'a, '_> {
             own @ ..=1.0 => Some(own),
             _ => field.refuse(Diagnostic::error("`share` is at most 1").remedy("write it as in: \"80 %\"")),
         });
+        // Its own load's inertia must not pass for a touch.
+        let ramp = table.read("ramp", |own| own.positive(Kind::Time)).unwrap_or(if table.get("until").is_some() {
+            0.2
+        } else {
+            0.0
+        });
         let pacing = Pacing {
+            ramp,
             aim,
             share: share.unwrap_or(1.0),
             speed: table.read("speed", |own| own.positive(Kind::Speed)),
