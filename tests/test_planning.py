@@ -204,3 +204,19 @@ def test_it_gives_up_and_names_the_bodies(scenario):
 def test_bad_options(scenario, options, words):
     with pytest.raises(robsim.InputError, match=words):
         robsim.Planner.load(scenario(ARM), **options)
+
+
+def test_an_end_near_one_body_costs_no_clearance_from_another(scenario, urdf):
+    table = fixed("table", "{ box = [0.2, 3, 0.1] }", [0.59, 0, 0.21])
+    ends, post = (
+        np.array([[0.9, 0.3, -0.3, 0, 0, 0], [-0.9, 0.3, -0.3, 0, 0, 0]]),
+        (coal.Box(0.1, 0.1, 1), at([0.7, 0, 0.3])),
+    )
+    planner = robsim.Planner.load(scenario(ARM + "start.shoulder = 1.5\n" + POST + table), clearance=0.12)
+    assert 0 < Judge(urdf, [(coal.Box(0.2, 3, 0.1), at([0.59, 0, 0.21]))]).gaps(ends)[1] < 0.1
+    assert Judge(urdf, [post]).gaps(dense(planner.plan(*ends, shortcuts=500)))[1] > 0.12 - 1e-6
+
+
+def test_links_that_cannot_leave_their_table_need_no_clearance_from_it(scenario):
+    planner = robsim.Planner.load(scenario("world.floor = true\n" + ARM), clearance=0.3)
+    assert len(planner.plan([0, 1.2, 0, 0, 0, 0], [2.5, 1.2, 0, 0, 0, 0])) == 2

@@ -274,6 +274,7 @@ def test_a_snapshot_in_the_midst_of_an_open_task_repeats_itself(scenario):
             "limited to 200000 steps",
         ),
         (turn(1, until={"force": 3}), "", "needs a force sensor"),
+        ({"do": "move_joints", "by": {"waist": 1}, "until": {"force": 3}}, "", "give it a `speed`"),
         (turn(1, timeout=0.1), "", "`timeout` of 0.1 s has passed"),
         ({"do": "wait", "until": {"signal": "arm/tool/hight", "above": 1}}, "", "no signal"),
     ],
@@ -281,3 +282,32 @@ def test_a_snapshot_in_the_midst_of_an_open_task_repeats_itself(scenario):
 def test_faults_are_found_when_the_file_loads(scenario, step, more, words):
     with pytest.raises(robsim.InputError, match=words):
         robsim.Simulation.load(scenario(f"{task(step)}{more}\n{robot()}"))
+
+
+def test_a_move_that_a_drifting_base_makes_miss_fails(scenario):
+    steps = task({"do": "move_tool", "to": {"on": "rock", "position": [0, 0, 0.2]}, "time": 4})
+    text = steps + "world.gravity = 0\nrobots.bus = { model = 'satellite', base = 'free' }\n"
+    file = scenario(
+        text + robot(more="base.on = 'bus/deck'\npayload.mass = 20") + body("rock", position=[0.8, 0.5, 0.8])
+    )
+    assert "the base of `arm` has moved too" in robsim.run(file).summary["failures"][0]
+    assert robsim.run(file, set={"robots.bus.links.hull.mass": 1e6}).summary["passed"]
+
+
+def test_check_warns_of_limits_and_collisions_on_the_way(scenario, robsim_cli):
+    crash = robsim_cli(
+        "check", scenario(task(turn(1)) + robot() + fixed("post", "{ box = [0.1, 0.1, 2] }", [0.5, 0.3, 0]))
+    )
+    assert "in step `Move joints`" in crash.stderr
+    assert "into `post`" in crash.stderr
+    beyond = robsim_cli("check", scenario(task(turn(2), turn(2)) + robot()))
+    assert (beyond.returncode, "joint `waist` passes its limit" in beyond.stderr) == (0, True)
+
+
+def test_what_is_not_done_does_not_pass_in_silence(scenario):
+    with pytest.raises(robsim.SimulationError, match=r"`waist` of `puma560` is still .* from its command"):
+        robsim.Simulation.load("puma560").do(turn(2, 0.05))
+    with pytest.warns(robsim.InputWarning, match="its task goes on"):
+        assert "The run ends before its task does" in str(
+            robsim.run(scenario("duration = 0.2\n" + task(turn(0.1)) + robot()))
+        )

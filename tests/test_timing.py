@@ -147,7 +147,7 @@ def test_the_fastest_move_of_a_task_runs_within_the_limits_with_friction_and_a_l
     ("limits", "options", "words"),
     [
         ("{ speed = 1 }", {}, "no limit that bounds its acceleration"),
-        ("{ effort = 2 }", {}, "needs 4.905 N·m just to bear its load"),
+        ("{ effort = 2 }", {}, "needs 4.905 N·m just for its load"),
         ("{ effort = 20 }", {"profile": "least_energy", "time": 0.1}, "takes .* at least"),
         ("{ effort = 20 }", {"profile": "least_disturbance", "time": 1}, "no free base"),
     ],
@@ -156,3 +156,12 @@ def test_what_cannot_be_timed_is_told(scenario, limits, options, words):
     planner = robsim.Planner.load(rig(scenario, "", "", lever=0.5, robot=f"joints.shaft.limits = {limits}"))
     with pytest.raises(robsim.PlanningError, match=words):
         planner.trajectory([[0], [1]], **options)
+
+
+def test_with_no_blend_it_stops_at_each_waypoint(scenario):
+    planner, way = ur5(scenario, speed=[2] * 6, acceleration=[5] * 6), np.outer([0, 0.5, 0], np.eye(6)[5])
+    assert samples(planner.trajectory(way))[0].max() < 0.4
+    exact = planner.trajectory(way, blend=0)
+    q, _, a = samples(exact)
+    assert (q.max(), exact.duration) == pytest.approx((0.5, 4 * np.sqrt(0.5 / 5)), rel=0.02)
+    assert np.abs(a).max() <= 5

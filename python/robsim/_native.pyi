@@ -233,6 +233,7 @@ class Planner:
         share: float = 1.0,
         speed: float | None = None,
         jerk: ArrayLike | None = None,
+        blend: float | None = None,
         spline: bool = False,
     ) -> Trajectory: ...
 

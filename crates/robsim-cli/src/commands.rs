@@ -189,7 +189,7 @@ fn check(input: &Input, as_json: bool) -> Status {
         true => Catalogue::load(&input.file).map(|own| (own.describe(), own.warnings().to_vec())),
         false => read(input, [])
             .and_then(|own| own.require_fed().map(|()| own))
-            .map(|own| (own.describe(), own.warnings().to_vec())),
+            .map(|own| (own.describe(), [own.warnings(), &own.foresee()].concat())),
     };
     let messages = result.as_ref().map_or_else(|error| error.messages(), |(_, warnings)| warnings);
     let [errors, warnings] =

@@ -124,7 +124,7 @@ impl Planner {
 
     /// From rest to rest along `waypoints`, with the corners rounded. With `spline` it is along the cubic spline through
     /// them instead, which is not checked for collision.
-    #[pyo3(signature = (waypoints, profile="fastest", *, time=None, share=1.0, speed=None, jerk=None, spline=false))]
+    #[pyo3(signature = (waypoints, profile="fastest", *, time=None, share=1.0, speed=None, jerk=None, blend=None, spline=false))]
     fn trajectory(
         &self,
         waypoints: Any,
@@ -133,6 +133,7 @@ impl Planner {
         share: f64,
         speed: Option<f64>,
         jerk: Option<Any>,
+        blend: Option<f64>,
         spline: bool,
     ) -> PyResult<Trajectory> {
         let timing = match (profile, time) {
@@ -147,6 +148,7 @@ impl Planner {
         };
         let timing =
             speed.into_iter().fold(timing.share(share), Timing::speed).jerk(&vector("jerk", jerk)?.unwrap_or_default());
+        let timing = blend.into_iter().fold(timing, Timing::blend);
         let (points, time) = (
             rows("waypoints", waypoints)?,
             if spline { robsim::Planner::spline_trajectory } else { robsim::Planner::trajectory },

@@ -117,6 +117,11 @@ impl Scenario {
         &self.plan.start.q
     }
 
+    /// Limits and collisions that the task's motions run into, as they are rehearsed.
+    pub fn foresee(&self) -> Vec<Diagnostic> {
+        self.plan.foresee(&self.task)
+    }
+
     /// At time zero.
     pub fn situation(&self) -> &robsim_motion::Situation {
         &self.plan.start

@@ -239,10 +239,28 @@ impl Simulation {
             if let Some(outcome) = self.player().and_then(|own| own.outcome().cloned()) {
                 // Its joints are free for the program again. Fewer wires cannot be refused.
                 _ = self.scheduler.rewire(self.scenario.signals(), &[]);
-                return Ok(Some(outcome));
+                return Ok(Some(outcome.and_then(|()| self.lag().map_or(Ok(()), Err))));
             }
         }
         Ok(None)
+    }
+
+    /// Of the first joint that is far from its command.
+    fn lag(&self) -> Option<String> {
+        /// For an ideal joint, which follows exactly unless a limit holds it back.
+        const HELD_BACK: f64 = 1e-3;
+        let joints =
+            self.scenario.manifest.robots.iter().flat_map(|robot| robot.joints.iter().map(move |own| (robot, own)));
+        joints.filter(|own| !own.1.grips).find_map(|(robot, joint)| {
+            let [position, command] = ["position", "command/position"]
+                .map(|own| self.scenario.signals().channel(&robot.signal(joint, own)).ok());
+            let (tolerance, kind) =
+                (joint.tolerance.or((!joint.is_servo()).then_some(HELD_BACK))?, position.as_ref()?.kind);
+            let gap = (position?.value(self.row()) - command?.value(self.row())).abs();
+            (gap > tolerance).then(|| {
+                format!("joint `{}` of `{}` is still {} from its command", joint.name, robot.name, kind.show(gap))
+            })
+        })
     }
 
     fn body_poses(&self) -> Vec<Pose> {

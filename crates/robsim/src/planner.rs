@@ -191,13 +191,13 @@ impl Planner {
         self.space.plan(&self.scenario.task.cell, start, goals, search).map(|own| own.waypoints).map_err(unsolved)
     }
 
-    /// From rest to rest along `waypoints`, whose lines must be free. Its corners are as round as is proved safe.
+    /// From rest to rest along `waypoints`, whose lines must be free. Its corners are as round as is proved safe, and as `timing` allows.
     pub fn trajectory(&self, waypoints: &[Vec<f64>], timing: &Timing) -> Result<Trajectory> {
         if waypoints.len() < 2 {
             return Err(bad(Diagnostic::error("a path needs two waypoints at least")));
         }
         waypoints.iter().try_for_each(|own| self.check("waypoints", own))?;
-        self.timed(self.space.smooth(&self.scenario.task.cell, waypoints, Space::TOUCH).map_err(unsolved)?, timing)
+        self.timed(self.space.smooth(&self.scenario.task.cell, waypoints, timing.1).map_err(unsolved)?, timing)
     }
 
     /// From rest to rest along the cubic spline through `points`, which are evenly spaced in its parameter.

@@ -99,6 +99,11 @@ impl Scenario {
         &self.warnings
     }
 
+    /// Limits and collisions that the task's motions run into, as far as they show with no physics.
+    pub fn foresee(&self) -> Vec<Message> {
+        self.inner.foresee().into_iter().map(Message::new).collect()
+    }
+
     /// The file's name without its ending.
     pub fn name(&self) -> &str {
         &self.inner.manifest.name

@@ -5,11 +5,11 @@ use robsim_motion::{Aim, Pacing};
 
 /// What a timing aims at. It keeps within the joints' limits of speed, acceleration and effort.
 #[derive(Clone, Debug)]
-pub struct Timing(Pacing);
+pub struct Timing(Pacing, pub(crate) f64);
 
 impl Timing {
     fn aiming(aim: Aim) -> Self {
-        Self(Pacing { aim, share: 1.0, speed: None, ramp: 0.0, jerks: Vec::new() })
+        Self(Pacing { aim, share: 1.0, speed: None, ramp: 0.0, jerks: Vec::new() }, f64::INFINITY)
     }
 
     pub fn fastest() -> Self {
@@ -28,17 +28,22 @@ impl Timing {
 
     /// The part of each limit that may be used, up to 1.
     pub fn share(self, share: f64) -> Self {
-        Self(Pacing { share, ..self.0 })
+        Self(Pacing { share, ..self.0 }, self.1)
     }
 
     /// The most for the tool's origin.
     pub fn speed(self, speed: f64) -> Self {
-        Self(Pacing { speed: Some(speed), ..self.0 })
+        Self(Pacing { speed: Some(speed), ..self.0 }, self.1)
     }
 
     /// For the fastest timing: one limit for all joints, or one for each.
     pub fn jerk(self, limits: &[f64]) -> Self {
-        Self(Pacing { jerks: limits.to_vec(), ..self.0 })
+        Self(Pacing { jerks: limits.to_vec(), ..self.0 }, self.1)
+    }
+
+    /// How far from a waypoint, in radians, the rounding of its corner may begin. With zero it stops at each.
+    pub fn blend(self, blend: f64) -> Self {
+        Self(self.0, blend)
     }
 
     pub(crate) fn pacing(&self, joints: usize) -> Result<Pacing, Diagnostic> {
@@ -60,6 +65,9 @@ impl Timing {
                     "`{name}` must be above zero and at most {most}, but is {value}"
                 )));
             }
+        }
+        if !(self.1 >= 0.0) {
+            return Err(Diagnostic::error("`blend` cannot be negative"));
         }
         let jerks = match jerks.len() {
             1.. if time.is_some() => return Err(Diagnostic::error("only the fastest timing has a `jerk`")),

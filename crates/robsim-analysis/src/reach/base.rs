@@ -85,7 +85,8 @@ pub(super) fn suggest(scenario: &Scenario, subject: &Subject, effort: Effort) ->
     let is_stated = terms.base != [None; 4];
     let ranges: [[f64; 2]; 4] =
         std::array::from_fn(|own| terms.base[own].unwrap_or(if is_stated { [present[own]; 2] } else { usual[own] }));
-    let is_allowed = present.iter().zip(&ranges).all(|(own, [lower, upper])| (lower..=upper).contains(&own));
+    let is_allowed =
+        !is_stated || present.iter().zip(&ranges).all(|(own, [lower, upper])| (lower..=upper).contains(&own));
     let now = site.score(present).unwrap_or_default();
     let (mut best, mut rng): (Option<(Score, [f64; 4])>, _) = (None, Rng::new(0, "places"));
     for round in 0..ROUNDS {

@@ -57,7 +57,7 @@ impl Reach {
         let labels = ["Target", "Result", "x", "y", "z", MEASURES[0].1, MEASURES[1].1, MEASURES[2].1];
         Table::new(
             "Targets".into(),
-            "The figures are those of the pose that is reached from the start.",
+            "The figures are those of the most dexterous of up to 16 poses, or of another if only that has a way to it.",
             &labels,
             rows.collect(),
         )
@@ -101,11 +101,11 @@ impl Reach {
             _ if place.yaw == 0.0 => String::new(),
             _ => format!(", rpy = [0, 0, \"{} deg\"]", list(&[place.yaw.to_degrees()])),
         };
-        let now = place.present_dexterity.map_or(String::new(), |own| format!(" and {own:.3}"));
+        let now = place.present_dexterity.map_or(String::new(), |own| format!(" and about {own:.2}"));
         Paste {
             title: "A place for the base",
             heading: format!(
-                "From here {} can be at {} of {}, with a dexterity of {:.3} at least, where it now has {}{now}. Put this in its table:",
+                "From here {} can be at {} of {}, with a dexterity of {:.3} at least, where it now has {}{now}. No path from there was checked, so run the job again with this in its table:",
                 self.robot,
                 place.targets,
                 count(self.targets.len(), "target"),

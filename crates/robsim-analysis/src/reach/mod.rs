@@ -120,10 +120,11 @@ fn survey(scenario: &Arc<Scenario>, subject: &Subject, effort: Effort) -> Option
 /// Whether the tool can be there, and get there from its start.
 fn judge(reacher: &mut Reacher, target: &robsim_motion::Target) -> TargetSummary {
     let (Subject { cell, start, space, joints, .. }, position) = (reacher.subject, target.pose.position.to_array());
-    let solutions = match cell.solve(&mut reacher.inverse, target, (start, 8), Some(space)) {
+    let mut solutions = match cell.solve(&mut reacher.inverse, target, (start, 16), Some(space)) {
         Ok(solutions) => solutions,
         Err(why) => return TargetSummary { position, cause: Some(why), ..TargetSummary::default() },
     };
+    solutions.sort_by(|a, b| reacher.measure(b)[0].total_cmp(&reacher.measure(a)[0]));
     let route = space.plan(cell, start, &solutions, Search { shortcuts: 0, ..Search::default() });
     let is_stuck = reacher.subject.starts_in_collision();
     let q = route.as_ref().ok().and_then(|own| own.waypoints.last()).unwrap_or(&solutions[0]);

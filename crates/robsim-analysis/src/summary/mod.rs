@@ -5,7 +5,9 @@ mod drives;
 
 use indexmap::IndexMap;
 use robsim_base::units::Kind;
-use robsim_scenario::manifest::{Design, Mounting, PoseInfo, ReactionAxes, RobotInfo, Role, StepInfo, Travel};
+use robsim_scenario::manifest::{
+    Design, Mounting, PoseInfo, ReactionAxes, RobotInfo, Role, StepInfo, StepOutcome, Travel,
+};
 use serde::{Deserialize, Serialize};
 
 pub use contact::{BodySummary, BoltSummary, ClosureSummary, ContactSummary, PairSummary};
@@ -318,7 +320,14 @@ impl Summary {
 
     /// Whether a peak effort is above its limit, which in a worst case is no failure.
     pub fn has_reservations(&self) -> bool {
-        self.worst_motions_exceed() || self.drive_checks(Finding::NotChecked) > 0 || self.failed_steps() > 0
+        self.worst_motions_exceed()
+            || self.drive_checks(Finding::NotChecked) > 0
+            || self.failed_steps() > 0
+            || self.is_cut_short()
+    }
+
+    fn is_cut_short(&self) -> bool {
+        self.steps.iter().any(|own| own.outcome == StepOutcome::Unfinished)
     }
 
     fn failed_steps(&self) -> usize {
@@ -374,6 +383,7 @@ impl Summary {
             (_, false) => "no stated limit is exceeded, though no joint has an effort limit",
         };
         let more = match self.failed_steps() {
+            0 if self.is_cut_short() => format!("{} The run ends before its task does.", self.of_drives()),
             0 => self.of_drives(),
             failed => format!(
                 "{} The task went on after {}.",

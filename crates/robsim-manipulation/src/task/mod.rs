@@ -5,12 +5,14 @@
 
 mod action;
 mod follow;
+mod foresight;
 mod moves;
 mod planner;
 mod player;
 mod progress;
 mod rehearsal;
 mod running;
+mod shortfall;
 mod tool_moves;
 
 use std::sync::Arc;

@@ -112,16 +112,6 @@ impl Live<'_> {
         }
     }
 
-    fn sense(&self, Situation { q, places }: &mut Situation) {
-        let entries = q.iter_mut().zip(self.signals.q.iter().flat_map(|own| &self.row[own.range()]));
-        entries.zip(&*self.memory.is_commanded).filter(|own| !own.1).for_each(|((own, truth), _)| *own = *truth);
-        for (place, signals) in places.iter_mut().zip(&self.signals.objects) {
-            let holder = self.task.arms.iter().position(|own| Some(own.tool) == place.holder);
-            let x_holder_world = holder.map_or(Pose::identity(), |own| self.pose(self.signals.tools[own]).inverse());
-            place.pose = signals.map_or(place.pose, |own| x_holder_world * self.pose(own));
-        }
-    }
-
     fn value(&self, condition: &Condition, tare: &mut Option<Vec3>) -> f64 {
         match &condition.reading {
             Reading::Value(channel) => channel.value(self.row),
@@ -139,7 +129,7 @@ impl Stage for Live<'_> {
         const NEAR: f64 = 1e-5;
         let looks = self.task.steps[step].action().is_some_and(Action::looks);
         if looks {
-            self.sense(situation);
+            self.look(situation);
         }
         let (rehearsal, memory) = (self.rehearsal?, &mut *self.memory);
         let segment = &rehearsal.segments[*memory.rehearsed[step].get(memory.passed[step])?];
@@ -154,6 +144,16 @@ impl Stage for Live<'_> {
         );
         (fits && (!looks || situation.places.iter().zip(&segment.before.places).all(is_still)))
             .then(|| segment.played.motion.clone())
+    }
+
+    fn look(&self, Situation { q, places }: &mut Situation) {
+        let entries = q.iter_mut().zip(self.signals.q.iter().flat_map(|own| &self.row[own.range()]));
+        entries.zip(&*self.memory.is_commanded).filter(|own| !own.1).for_each(|((own, truth), _)| *own = *truth);
+        for (place, signals) in places.iter_mut().zip(&self.signals.objects) {
+            let holder = self.task.arms.iter().position(|own| Some(own.tool) == place.holder);
+            let x_holder_world = holder.map_or(Pose::identity(), |own| self.pose(self.signals.tools[own]).inverse());
+            place.pose = signals.map_or(place.pose, |own| x_holder_world * self.pose(own));
+        }
     }
 
     fn begun(&mut self, running: &mut Running, _: &Situation, _: Vec<Diagnostic>) {
@@ -255,7 +255,7 @@ impl TaskPlayer {
             signals.iter().for_each(|own| situation.q[start.0] = row[own.position.start]);
         }
         let (task, signals, memory) = (&*self.task, &*self.signals, &mut self.memory.clone());
-        Live { task, rehearsal: None, signals, memory, row, now: Time::ZERO }.sense(&mut situation);
+        Live { task, rehearsal: None, signals, memory, row, now: Time::ZERO }.look(&mut situation);
         situation
     }
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use robsim_base::display::seconds;
-use robsim_base::units::Kind as Quantity;
 use robsim_base::{Diagnostic, Pose, Vec3};
 use robsim_model::coordinate_starts;
 use robsim_motion::{Place, Rig, Situation, Sweep, link_poses};
@@ -11,12 +10,15 @@ use robsim_sim::Time;
 
 use super::planner::Planner;
 use super::running::{Played, Running};
+use super::shortfall::shortfall;
 use super::{Action, Job, Kind, Motion, Task, Until};
 
 /// What a task is played on: a simulation, or a rehearsal.
 pub(super) trait Stage {
     /// Comes before a step is planned, and brings `situation` up to date. It gives a motion that is known to fit.
     fn prepare(&mut self, step: usize, now: Time, situation: &mut Situation) -> Option<Arc<Motion>>;
+    /// Brings what is not commanded up to date.
+    fn look(&self, _: &mut Situation) {}
     fn begun(&mut self, running: &mut Running, situation: &Situation, warnings: Vec<Diagnostic>);
     fn ended(&mut self, running: &Running, situation: &Situation);
     fn holds(&self, until: Until, tare: &mut Option<Vec3>) -> bool;
@@ -325,7 +327,7 @@ impl Progress {
         }
         let running = self.running.remove(index);
         let failure = self.states[id].failure.take().or_else(|| {
-            let fault = Diagnostic::error(shortfall(task, &running, &self.situation.places, stage)?);
+            let fault = Diagnostic::error(shortfall(task, &running, &self.situation, stage)?);
             Some(Failure { step: id, fault })
         });
         let ending = match &failure {
@@ -425,21 +427,4 @@ impl Progress {
         let [from, to] = [old, holder].map(|own| own.map_or(Pose::identity(), |link| poses[link]));
         self.situation.places[body - 1] = Place { holder, pose: to.inverse() * from * pose };
     }
-}
-
-/// Why a step that has run to its end has not done its work.
-fn shortfall(task: &Task, running: &Running, places: &[Place], stage: &dyn Stage) -> Option<String> {
-    /// Of an insertion's depth.
-    const TOLERANCE: f64 = 0.02;
-    let step = &task.steps[running.step];
-    if let Some(until) = step.until {
-        return (!running.is_met)
-            .then(|| format!("it has come to its end without {}", stage.words(until, running.tare)));
-    }
-    let ([start, travel], robot) = running.entry.zip(step.robot)?;
-    let reached = (stage.part(robot, places)?.position - start).dot(travel) / travel.norm();
-    (reached < (1.0 - TOLERANCE) * travel.norm()).then(|| {
-        let [reached, depth] = [reached, travel.norm()].map(|own| Quantity::Length.show(own));
-        format!("`{}` has got only {reached} into an insertion of {depth}", task.arms[robot].name)
-    })
 }

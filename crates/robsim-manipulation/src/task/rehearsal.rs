@@ -159,6 +159,13 @@ impl Rehearsal {
                 fault.cause
             ));
             let is_certain = !(found.segments.iter().any(is_guessed) || (is_adrift && looks));
+            let fault = match fault.cause.starts_with("its `timeout`") {
+                true => Diagnostic {
+                    cause: format!("this cannot be done in time: {} when it is rehearsed", fault.cause),
+                    ..fault
+                },
+                false => fault,
+            };
             found.faults.push((step, if is_certain { fault } else { Diagnostic { remedy: fault.remedy, ..doubt } }));
             found.open_from = found.open_from.or(Some(now));
         }

@@ -180,7 +180,9 @@ impl Inverse {
             }
         } else {
             match patient.closest(&position_alone, near).0 {
-                own if own.is_none() => "it can reach the position, but not with that orientation".into(),
+                own if own.is_none() => {
+                    "it can reach the position, but not with that orientation: trying for both".into()
+                }
                 own => {
                     miss = own;
                     "the position is out of its reach".into()
@@ -188,8 +190,9 @@ impl Inverse {
             }
         };
         let left = [(miss.distance, Kind::Length), (miss.angle, Kind::Angle)].into_iter().filter(|own| own.0 > 1e-7);
+        let and = if why.ends_with("both") { "" } else { " and" };
         format!(
-            "{why}, and it comes within {}",
+            "{why},{and} it comes within {}",
             left.map(|(own, kind)| kind.show(own)).collect::<Vec<_>>().join(" and ")
         )
     }

@@ -175,8 +175,10 @@ impl<'a> Rig<'a> {
             if most >= 0.999 * bounds.effort {
                 let [most, limit] =
                     [most, bounds.effort].map(|own| self.links[axis.link].joint.kind.units().effort.show(own));
-                let what =
-                    format!("needs {most} just to bear its load {:.0} % of the way along, and has {limit}", 100.0 * at);
+                let what = format!(
+                    "needs {most} just for its load and friction {:.0} % of the way along, and has {limit}",
+                    100.0 * at
+                );
                 let is_cut = self.links[axis.link].joint.limits.effort > Some(bounds.effort);
                 return Err(self.cell.joint_fault(axis.link, &(what + if is_cut { " with this `share`" } else { "" })));
             }

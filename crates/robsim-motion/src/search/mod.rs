@@ -75,14 +75,14 @@ impl Space {
             return Err(fault);
         }
         let waypoints = searcher.find(start, &admitted, search).ok_or_else(|| searcher.failure(cell, search.budget))?;
-        Ok(Route { path: search.rounds_corners.then(|| searcher.round_corners(&waypoints)), waypoints })
+        Ok(Route { path: search.rounds_corners.then(|| searcher.round_corners(&waypoints, f64::INFINITY)), waypoints })
     }
 
-    /// The smooth path along `waypoints`, whose lines must be free.
-    pub fn smooth(&self, cell: &Workcell, waypoints: &[Vec<f64>], overlap: f64) -> Result<Path, Diagnostic> {
+    /// The smooth path along `waypoints`, whose lines must be free. It leaves them within `blend` of each corner.
+    pub fn smooth(&self, cell: &Workcell, waypoints: &[Vec<f64>], blend: f64) -> Result<Path, Diagnostic> {
         let (mut searcher, mut way) = (self.searcher(0), waypoints.to_vec());
         way.dedup_by(|a, b| self.linkage.distance(a, b) < 1e-9);
-        searcher.admit(cell, &way[0], ("start", overlap))?;
+        searcher.admit(cell, &way[0], ("start", Self::TOUCH))?;
         searcher.admit(cell, &way[way.len() - 1], ("goal", Self::TOUCH))?;
         for (index, [from, to]) in waypoints.array_windows().enumerate() {
             searcher.prove(from, to).map_err(|block| {
@@ -94,7 +94,7 @@ impl Space {
             })?;
         }
         way.resize(way.len().max(2), way[0].clone());
-        Ok(searcher.round_corners(&way))
+        Ok(searcher.round_corners(&way, blend))
     }
 
     fn describe(&self, cell: &Workcell, block: Block) -> String {
@@ -116,20 +116,18 @@ impl Searcher<'_> {
             let [margin, least] = [margin, keep.singularity_margin].map(brief);
             return Err(Diagnostic::error(format!(
                 "at the {end} the `singularity_margin` is {margin}, which is less than {least}"
-            )));
+            ))
+            .remedy("both ends must keep it: go to or from a singular pose with a move that has no margin"));
         }
         if self.probe.is_clear(q, Space::TOUCH) {
             return Ok(());
         }
-        match self.probe.gaps(q, keep.clearance + Space::TOUCH).first() {
-            Some(&nearest) if nearest.0 < -overlap => {
-                return Err(Diagnostic::error(format!("the {end} is in collision: {}", cell.overlap(nearest))));
+        for (gap, bodies) in self.probe.gaps(q, keep.clearance + Space::TOUCH) {
+            if gap < -overlap {
+                return Err(Diagnostic::error(format!("the {end} is in collision: {}", cell.overlap((gap, bodies)))));
             }
-            Some(&(gap, _)) => {
-                let spare = if gap > 4e-6 { 0.5 * gap.min(Space::TOUCH) } else { 0.5 * Space::TOUCH };
-                self.probe.taper(Taper { q: q.to_vec(), gap: gap - spare });
-            }
-            None => {}
+            let spare = if gap > 4e-6 { 0.5 * gap.min(Space::TOUCH) } else { 0.5 * Space::TOUCH };
+            self.probe.taper(Taper { q: q.to_vec(), gap: gap - spare, bodies });
         }
         Ok(())
     }

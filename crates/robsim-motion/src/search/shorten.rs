@@ -75,7 +75,7 @@ impl Searcher<'_> {
     }
 
     /// A path from 0 to 1 whose corners are as round as is proved safe. Its acceleration has no jump.
-    pub(super) fn round_corners(&mut self, way: &[Vec<f64>]) -> Path {
+    pub(super) fn round_corners(&mut self, way: &[Vec<f64>], blend: f64) -> Path {
         let lengths: Vec<f64> = way.array_windows().map(|[a, b]| self.space.linkage.distance(a, b)).collect();
         let whole: f64 = lengths.iter().sum();
         if way.len() == 2 {
@@ -99,7 +99,7 @@ impl Searcher<'_> {
         for corner in 1..lengths.len() {
             let (before, after) = (&headings[corner - 1], &headings[corner]);
             let room = |edge: usize| lengths[edge] * if edge == 0 || edge + 1 == lengths.len() { 0.9 } else { 0.5 };
-            let mut cut = room(corner - 1).min(room(corner));
+            let mut cut = room(corner - 1).min(room(corner)).min(blend.max(1e-4));
             // A cut this small stays within what every proof keeps to spare.
             while cut > 1e-7 {
                 let from: Vec<f64> = way[corner].iter().zip(before).map(|(own, way)| own - cut * way).collect();

@@ -20,11 +20,12 @@ pub struct Edge<'a> {
     pub(crate) bend: &'a [f64],
 }
 
-/// An end of a path that is nearer to something than the clearance. The path regains that little by little.
+/// Two bodies that are nearer than the clearance at an end of a path. They regain it little by little.
 #[derive(Clone, Debug)]
 pub struct Taper {
     pub(crate) q: Vec<f64>,
     pub(crate) gap: f64,
+    pub(crate) bodies: [usize; 2],
 }
 
 impl Taper {
@@ -57,7 +58,15 @@ impl Space {
             fn run<T: Real>(self) -> Self::Output {
                 let (sweeper, single, effectors) =
                     (Sweeper::<T>::new(self.0), Sweeper::new(self.0), self.0.effectors.clone());
-                Box::new(Lanes { sweeper, single, effectors, tapers: Vec::new(), speeds: Vec::new(), open: Vec::new() })
+                Box::new(Lanes {
+                    sweeper,
+                    single,
+                    effectors,
+                    tapers: Vec::new(),
+                    allowed: Vec::new(),
+                    speeds: Vec::new(),
+                    open: Vec::new(),
+                })
             }
         }
         on_lanes(Make(self))
@@ -69,6 +78,8 @@ struct Lanes<'a, T> {
     single: Sweeper<'a, f64>,
     effectors: Vec<Effector>,
     tapers: Vec<Taper>,
+    /// For each of those: the gap that it allows on each lane.
+    allowed: Vec<([usize; 2], T)>,
     /// Of each cluster and then each couple, over the whole of an edge.
     speeds: Vec<f64>,
     /// The stretches of an edge that are still to be cleared.
@@ -79,6 +90,7 @@ struct Lanes<'a, T> {
 struct Guard<'a, T, const SPEEDS: bool> {
     /// Of those that keep the clearance, and of those that are exempt.
     required: [T; 2],
+    allowed: &'a [([usize; 2], T)],
     speeds: &'a [f64],
     cleared: T,
     /// Of the two things that are being measured.
@@ -89,15 +101,18 @@ struct Guard<'a, T, const SPEEDS: bool> {
 
 impl<'a, T: Real, const SPEEDS: bool> Guard<'a, T, SPEEDS> {
     #[inline(always)]
-    fn new(required: [T; 2], speeds: &'a [f64], wanted: T) -> Self {
-        Self { required, speeds, cleared: wanted, least: required[0], speed: 0.0, culprits: [0; 2] }
+    fn new((required, allowed): ([T; 2], &'a [([usize; 2], T)]), speeds: &'a [f64], wanted: T) -> Self {
+        Self { required, allowed, speeds, cleared: wanted, least: required[0], speed: 0.0, culprits: [0; 2] }
     }
 }
 
 impl<T: Real, const SPEEDS: bool> Judge<T> for Guard<'_, T, SPEEDS> {
     #[inline(always)]
-    fn begin(&mut self, motion: usize, is_exempt: bool) -> T {
+    fn begin(&mut self, motion: usize, is_exempt: bool, bodies: Option<[usize; 2]>) -> T {
         self.least = self.required[usize::from(is_exempt)];
+        for (_, gap) in self.allowed.iter().filter(|own| Some(own.0) == bodies) {
+            self.least = self.least.smaller(*gap);
+        }
         if !SPEEDS {
             return self.least;
         }
@@ -133,7 +148,7 @@ struct Lister {
 }
 
 impl Judge<f64> for Lister {
-    fn begin(&mut self, _: usize, is_exempt: bool) -> f64 {
+    fn begin(&mut self, _: usize, is_exempt: bool, _: Option<[usize; 2]>) -> f64 {
         self.now = if is_exempt { self.below.min(Space::TOUCH) } else { self.below };
         self.now
     }
@@ -155,18 +170,19 @@ impl Judge<f64> for Lister {
 impl<T: Real> Lanes<'_, T> {
     /// For the poses that the sweeper has.
     #[inline(always)]
-    fn required(&self) -> [T; 2] {
+    fn required(&mut self) -> [T; 2] {
         let Space { keep, linkage, .. } = self.sweeper.space;
-        let mut required = T::of(keep.clearance);
-        for Taper { q, gap } in &self.tapers {
+        self.allowed.clear();
+        for Taper { q, gap, bodies } in &self.tapers {
             let mut squared = T::zero();
             for ((&own, &end), unit) in self.sweeper.q.iter().zip(q).zip(&linkage.units) {
                 let way = (own - T::of(end)) * T::of(unit.recip());
                 squared = way.mul_add(way, squared);
             }
-            required = required.smaller(squared.sqrt().mul_add(T::of(Taper::SLOPE * linkage.length), T::of(*gap)));
+            self.allowed
+                .push((*bodies, squared.sqrt().mul_add(T::of(Taper::SLOPE * linkage.length), T::of(gap + SPARE))));
         }
-        [required + T::of(SPARE), required.smaller(T::zero()) + T::of(SPARE)]
+        [keep.clearance + SPARE, SPARE].map(T::of)
     }
 
     /// What each lane's pose has beyond the least margin from a singularity.
@@ -207,7 +223,7 @@ impl<T: Real> Lanes<'_, T> {
         for (own, &bend) in self.sweeper.q.iter_mut().zip(edge.bend) {
             *own = blend.mul_add(T::of(bend), *own);
         }
-        let mut guard = Guard::<T, true>::new(self.required(), &self.speeds, halves);
+        let mut guard = Guard::<T, true>::new((self.required(), &self.allowed), &self.speeds, halves);
         if self.sweeper.sweep(&mut guard) { Ok(guard.cleared) } else { Err(Block::Bodies(guard.culprits)) }
     }
 }
@@ -233,7 +249,7 @@ impl<T: Real> Probe for Lanes<'_, T> {
     }
 
     fn is_clear(&mut self, q: &[f64], more: f64) -> bool {
-        let mut guard = Guard::<f64, false>::new([self.single.space.keep.clearance + more, more], &[], 0.0);
+        let mut guard = Guard::<f64, false>::new(([self.single.space.keep.clearance + more, more], &[]), &[], 0.0);
         self.single.q.copy_from_slice(q);
         f64::accelerated(
             #[inline(always)]
@@ -262,7 +278,7 @@ impl<T: Real> Probe for Lanes<'_, T> {
                     for (own, (&from, &to)) in self.sweeper.q.iter_mut().zip(from.iter().zip(to)) {
                         *own = shares.mul_add(T::of(to - from), T::of(from));
                     }
-                    let mut guard = Guard::<T, false>::new(self.required(), &[], T::zero());
+                    let mut guard = Guard::<T, false>::new((self.required(), &self.allowed), &[], T::zero());
                     if !self.sweeper.sweep(&mut guard) {
                         return Err(Block::Bodies(guard.culprits));
                     }

@@ -207,22 +207,25 @@ impl Space {
         const POSES: usize = 16;
         const TOUCHING: f64 = 1e-4;
         let (mut rng, mut trial, below) = (Rng::new(0, "neighbours"), q.to_vec(), self.keep.clearance + TOUCHING);
-        let first = self.probe().gaps(q, below);
-        let mut constant: Vec<_> = first.into_iter().filter(|own| own.0 > -TOUCHING).collect();
+        // Each with whether it only ever touches.
+        let first = self.probe().gaps(q, below).into_iter().filter(|own| own.0 > -TOUCHING);
+        let mut constant: Vec<_> = first.map(|(gap, bodies)| (bodies, gap <= TOUCHING)).collect();
         for _ in 0..POSES {
             if constant.is_empty() {
                 return;
             }
             self.linkage.scatter(&mut rng, q, &mut trial);
-            let gaps = self.probe().gaps(&trial, below);
-            constant.retain(|own| gaps.iter().any(|other| other.1 == own.1 && other.0 > -TOUCHING));
+            let gaps = self.probe().gaps(&trial, 1.25 * below);
+            constant.retain_mut(|(bodies, rests)| {
+                gaps.iter().find(|own| own.1 == *bodies).inspect(|own| *rests &= own.0 > -TOUCHING).is_some()
+            });
         }
-        for (gap, [body, other]) in constant {
+        for ([body, other], rests) in constant {
             for cluster in self.clusters.iter_mut().filter(|own| own.body == body) {
                 cluster.near.retain_mut(|(obstacle, is_exempt)| {
                     let is_it = self.obstacles[*obstacle].body == other;
                     *is_exempt |= is_it;
-                    !is_it || gap > TOUCHING
+                    !(is_it && rests)
                 });
             }
         }

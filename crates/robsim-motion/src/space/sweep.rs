@@ -10,7 +10,7 @@ use super::{Cluster, Piece, Space};
 pub(super) trait Judge<T: Real> {
     /// Two things are about to be measured: those of entry `motion` among the clusters and then the couples.
     /// It gives the gap from which they are of no interest.
-    fn begin(&mut self, motion: usize, is_exempt: bool) -> T;
+    fn begin(&mut self, motion: usize, is_exempt: bool, bodies: Option<[usize; 2]>) -> T;
     /// A gap below which they are too near for certain.
     fn least(&self) -> T;
     /// A gap below which a mere bound will not do.
@@ -105,12 +105,12 @@ impl<'a, T: Real> Sweeper<'a, T> {
         for (index, cluster) in space.clusters.iter().enumerate() {
             let ball = carried(&self.poses[cluster.frame], cluster.ball.center);
             self.balls[index] = ball;
-            let widest = judge.begin(index, false) + T::of(cluster.ball.radius);
+            let widest = judge.begin(index, false, None) + T::of(cluster.ball.radius);
             for &(obstacle, is_exempt) in &cluster.near {
                 let obstacle = &space.obstacles[obstacle];
                 if is_within(obstacle.squared_distance(ball), widest + T::of(obstacle.rounding)).any() {
                     self.place_beads(index);
-                    let within = judge.begin(index, is_exempt);
+                    let within = judge.begin(index, is_exempt, Some([cluster.body, obstacle.body]));
                     if !self.against_obstacle(cluster, obstacle, within, judge) {
                         return false;
                     }
@@ -118,7 +118,12 @@ impl<'a, T: Real> Sweeper<'a, T> {
             }
         }
         for (index, couple) in space.couples.iter().enumerate() {
-            let ([a, b], within) = (couple.clusters, judge.begin(space.clusters.len() + index, couple.is_exempt));
+            let [a, b] = couple.clusters;
+            let within = judge.begin(
+                space.clusters.len() + index,
+                couple.is_exempt,
+                Some([b, a].map(|own| space.clusters[own].body)),
+            );
             let radii = T::of(space.clusters[a].ball.radius + space.clusters[b].ball.radius);
             if is_within(squared(self.balls[a], self.balls[b]), within + radii).any() {
                 self.place_beads(a);

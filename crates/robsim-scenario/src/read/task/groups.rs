@@ -133,7 +133,10 @@ impl<'a> Reader<'a, '_> {
                 self.prefix =
                     if name.is_some() || called.is_some() { format!("{whole_name}: ") } else { outer.1.clone() };
                 let step = self.within(field, |reader| reader.group(verb, &table, called));
-                step.map(|own| (Step { name: whole_name, ..own }, *field))
+                let named = |own: Step| {
+                    if name.is_none() && !own.name.is_empty() { own } else { Step { name: whole_name, ..own } }
+                };
+                step.map(|own| (named(own), *field))
             }
         };
         self.prefix = outer.1;
@@ -240,7 +243,11 @@ impl<'a> Reader<'a, '_> {
             all.singularity_margin = all.singularity_margin.max(theirs.singularity_margin);
             whole.pace = whole.pace.joined(&own.pace)?;
         }
-        Some(Step::group(Kind::Act(Box::new(Action::Move(whole)))))
+        let name = |(&step, own): (&usize, &&Move)| {
+            format!("{} ({})", self.found.steps[step].name, self.world.robots[own.legs[0].0].arm.name)
+        };
+        let name = branches.iter().zip(&moves).map(name).collect::<Vec<_>>().join(" with ");
+        Some(Step { name, ..Step::group(Kind::Act(Box::new(Action::Move(whole)))) })
     }
 
     fn recovery(&mut self, field: &Field<'a>) -> Option<Recovery> {

@@ -108,6 +108,10 @@ impl<'a> Reader<'a, '_> {
             Shape::Fastest if has_time => {
                 return table.get("time")?.refuse(Diagnostic::error("the fastest motion finds its own `time`"));
             }
+            Shape::Fastest if table.get("speed").is_none() && table.get("until").is_some_and(feels) => {
+                let fault = Diagnostic::error("at its fastest, a move feels its own inertia and hits hard");
+                return table.get("until")?.refuse(fault.remedy("give it a `speed`, such as \"1 cm/s\", or a `time`"));
+            }
             Shape::Fastest => Aim::Fastest,
             Shape::LeastEnergy => Aim::LeastEnergy(length(table)?),
             Shape::LeastDisturbance => Aim::LeastDisturbance(length(table)?),
@@ -166,6 +170,11 @@ impl<'a> Reader<'a, '_> {
         let value = read(first.1, field)?;
         Some(axes.iter().filter(fits).map(|own| (own.0, value)).collect())
     }
+}
+
+/// Whether an `until` is a force or a torque.
+fn feels(until: Field) -> bool {
+    until.is_table() && until.entries().into_iter().flatten().all(|own| !own.0.key().eq_ignore_ascii_case("signal"))
 }
 
 fn budget(field: &Field) -> Option<usize> {

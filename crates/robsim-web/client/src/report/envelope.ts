@@ -40,7 +40,7 @@ export function connectEnvelope(section: HTMLElement, data: EnvelopeData): void 
   const [cloud, box] = [new Cloud(points, data.cell * (data.hasVolume ? 0.45 : 0.8)), new Box3().setFromPoints(points)];
   const targets = data.targets.map(([at, isReached]) => [new Vector3(...at), isReached] as const);
   const radius = box.getSize(new Vector3()).length() / 150;
-  for (const [at, isReached] of targets) cloud.addBall(at, radius, isReached ? "#ff8a00" : "#e0101c");
+  for (const [at, isReached] of targets) cloud.addBall(at, radius, isReached ? "#111111" : "#e0101c");
   viewer.frame([(path) => data.signals[path]], [...points, ...targets.map(([at]) => at)]);
 
   const form = element(section, "form");
