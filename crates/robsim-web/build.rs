@@ -1,4 +1,4 @@
-//! Builds the TypeScript client into one script, `client.js` in `OUT_DIR`. The file is empty if there is no client.
+//! Builds the TypeScript client into one script for each page, in `OUT_DIR`. They are empty if there is no client.
 //!
 //! `ROBSIM_WEB_CLIENT` may be `skip`, or `require` to make a failure here fail the build.
 
@@ -8,14 +8,15 @@ use std::{env, fs, io};
 
 const SETTING: &str = "ROBSIM_WEB_CLIENT";
 const LOCK: &str = "package-lock.json";
+const SCRIPTS: [&str; 2] = ["report.js", "cockpit.js"];
 const INPUTS: [&str; 5] = ["src", "package.json", LOCK, "tsconfig.json", "vite.config.js"];
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed={SETTING}");
     INPUTS.iter().for_each(|input| println!("cargo::rerun-if-changed=client/{input}"));
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("OUT_DIR is not set"))?);
-    let script = match env::var(SETTING).unwrap_or_default().as_str() {
-        "skip" => String::new(),
+    let scripts = match env::var(SETTING).unwrap_or_default().as_str() {
+        "skip" => Vec::new(),
         "require" => build(&out.join("client")).unwrap_or_else(|error| {
             tell("error", &format!("{SETTING} is `require`, but the web client could not be built: {error}"))
         }),
@@ -23,21 +24,22 @@ fn main() -> io::Result<()> {
             // Installing Node often changes the path, and is then worth another try.
             println!("cargo::rerun-if-env-changed=PATH");
             let remedy = format!("install Node.js 20.19 or later, and build again with {SETTING}=require");
-            tell("warning", &format!("reports will have no 3D replay: {error}\n{remedy}"))
+            tell("warning", &format!("there will be no cockpit, and no 3D replay in reports: {error}\n{remedy}"))
         }),
         other => tell("error", &format!("{SETTING} is `{other}`; it may be `skip`, `require` or unset")),
     };
-    fs::write(out.join("client.js"), script)
+    let mut scripts = scripts.into_iter();
+    SCRIPTS.iter().try_for_each(|name| fs::write(out.join(name), scripts.next().unwrap_or_default()))
 }
 
-/// Has cargo show `message`, and gives the empty script.
-fn tell(level: &str, message: &str) -> String {
+/// Has cargo show `message`, and gives no scripts.
+fn tell(level: &str, message: &str) -> Vec<String> {
     message.lines().for_each(|line| println!("cargo::{level}={line}"));
-    String::new()
+    Vec::new()
 }
 
 /// Works on a copy in `folder`, since a build script must leave its sources as they are.
-fn build(folder: &Path) -> io::Result<String> {
+fn build(folder: &Path) -> io::Result<Vec<String>> {
     fs::create_dir_all(folder)?;
     if folder.join("src").exists() {
         fs::remove_dir_all(folder.join("src"))?;
@@ -51,7 +53,8 @@ fn build(folder: &Path) -> io::Result<String> {
     }
     npm(folder, &["run", "build"])?;
     // Inside a page, either of these would change where the script ends.
-    Ok(fs::read_to_string(folder.join("dist/client.js"))?.replace("</script", r"<\/script").replace("<!--", r"\x3C!--"))
+    let safe = |script: String| script.replace("</script", r"<\/script").replace("<!--", r"\x3C!--");
+    SCRIPTS.iter().map(|name| fs::read_to_string(folder.join("dist").join(name)).map(safe)).collect()
 }
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {

@@ -96,3 +96,14 @@ pub const STEPS: u64 = 1_000_000_000;
 pub const NUMBERS_IN_MEMORY: usize = 1 << 29;
 /// Steps of the simulation that the data of a fit span.
 pub const FITTED_STEPS: usize = 2_000_000;
+/// Of a camera, and of one whose pixels are signals.
+pub const PIXELS: usize = 1 << 24;
+pub const PIXEL_SIGNALS: usize = 1 << 14;
+/// Of a link each way, and of its jitter, in seconds.
+pub const LINK_DELAY: f64 = 10.0;
+/// Of the cockpit's server: connections at once, the bytes of a message, and a connection's messages in a second.
+pub const CONNECTIONS: usize = 64;
+pub const MESSAGE_BYTES: usize = 1 << 16;
+pub const MESSAGE_RATE: f64 = 500.0;
+/// Of the inputs of a live run.
+pub const JOURNAL_BYTES: u64 = 1 << 30;

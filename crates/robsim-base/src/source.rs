@@ -1,14 +1,20 @@
 //! Text files as people save them, and places within them.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::io::Read;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::{Diagnostic, limits};
+
+thread_local! {
+    /// `Some` within [`Source::files_read_by`].
+    static FILES_READ: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
+}
 
 /// A named text, cheap to clone.
 #[derive(Clone)]
@@ -73,8 +79,15 @@ impl Source {
         Ok(Self::decode(path.display().to_string(), &Self::read_bytes(path, limits::FILE_BYTES)?))
     }
 
+    /// What `work` gives, and each file that it has tried to read on this thread.
+    pub fn files_read_by<T>(work: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
+        FILES_READ.set(Some(Vec::new()));
+        (work(), FILES_READ.take().unwrap_or_default())
+    }
+
     /// The contents of an ordinary file of at most `limit` bytes.
     pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
+        FILES_READ.with_borrow_mut(|own| own.iter_mut().for_each(|all| all.push(path.into())));
         let failure = |why: &dyn fmt::Display| Diagnostic::error(format!("cannot read `{}`: {why}", path.display()));
         let from_io = |error: std::io::Error| match error.kind() {
             std::io::ErrorKind::NotFound => failure(&"there is no such file"),

@@ -26,6 +26,7 @@ Try:
   robsim size size-drives
   robsim margins servo
   robsim reach access-panel
+  robsim live delay-alignment
 
 Exit status: 0 done, 1 a check or task failed, 2 bad input, 3 the run broke down.";
 
@@ -38,6 +39,19 @@ pub enum Command {
         /// The folder for the files [default: robsim-out/NAME]
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
+        /// Do again what was done in a live run: its folder, or the inputs.jsonl in that
+        #[arg(long, value_name = "PATH")]
+        replay: Option<PathBuf>,
+    },
+    /// Run in real time, and serve the cockpit to fly it from
+    Live {
+        #[command(flatten)]
+        input: Input,
+        /// The folder for the files [default: robsim-out/NAME-live]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        serving: Serving,
     },
     /// Find what each joint, drive and base must deliver and bear: over the task, or for a robot alone at its worst
     Size {
@@ -177,6 +191,19 @@ pub struct Input {
     pub axes: Option<String>,
     #[command(flatten)]
     pub sources: Sources,
+}
+
+#[derive(Args)]
+pub struct Serving {
+    /// The port, or 0 for any that is free
+    #[arg(long, default_value_t = robsim::LiveOptions::USUAL_PORT)]
+    pub port: u16,
+    /// The name or address to listen at, or 0.0.0.0 for all. Any but loopback needs a token [default: 127.0.0.1]
+    #[arg(long, value_name = "ADDRESS")]
+    pub host: Option<String>,
+    /// What browsers must show to get in [default: none on loopback, and else a random one]
+    #[arg(long, env = "ROBSIM_TOKEN", hide_env_values = true)]
+    pub token: Option<String>,
 }
 
 /// Each sets the key of [margins] that has its name.

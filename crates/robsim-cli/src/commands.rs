@@ -13,11 +13,18 @@ use crate::{Status, authoring};
 
 pub fn execute(arguments: &Arguments) -> Result<Status> {
     match &arguments.command {
-        Command::Run { input, out } => {
+        Command::Run { input, out, replay: None } => {
             let scenario = load(input, [])?;
             let out = out.clone().unwrap_or_else(|| Path::new("robsim-out").join(scenario.name()));
             analyse(arguments, "Running", Some(out), |options| scenario.run(options))
         }
+        Command::Run { input, out, replay: Some(inputs) } => {
+            let name = input.file.file_stem().unwrap_or_default().display();
+            let out = out.clone().unwrap_or_else(|| Path::new("robsim-out").join(format!("{name}-replay")));
+            let work = |options: RunOptions| robsim::replay(&input.file, &load_options(input, []), inputs, options);
+            analyse(arguments, "Replaying", Some(out), work)
+        }
+        Command::Live { input, out, serving } => crate::live::serve(input, out.as_deref(), serving, arguments.json),
         Command::Size { input, out, select } => {
             let scenario = load(input, [select.then(|| "sizing.select=true".into())])?;
             analyse(arguments, "Sizing", out.clone(), |options| scenario.size(options))
@@ -125,17 +132,17 @@ fn reach_keys(terms: &ReachTerms) -> [Option<String>; 4] {
 }
 
 /// `more` are the assignments that a command's own flags stand for.
-fn read<const N: usize>(input: &Input, more: [Option<String>; N]) -> Result<Scenario> {
+pub fn load_options<const N: usize>(input: &Input, more: [Option<String>; N]) -> LoadOptions {
     let axes = input.axes.iter().map(|axes| format!("reaction_axes={axes}"));
     let options = input.set.iter().cloned().chain(axes).fold(source_options(&input.sources), LoadOptions::set);
     let options = more.into_iter().flatten().fold(options, LoadOptions::set);
     let options = input.payload.iter().fold(options, LoadOptions::payload);
     let options = input.tool.iter().fold(options, LoadOptions::tool);
-    Scenario::load_with(&input.file, &input.acceleration.iter().fold(options, LoadOptions::acceleration))
+    input.acceleration.iter().fold(options, LoadOptions::acceleration)
 }
 
 fn load<const N: usize>(input: &Input, more: [Option<String>; N]) -> Result<Scenario> {
-    read(input, more).inspect(|scenario| terminal::show(scenario.warnings()))
+    Scenario::load_with(&input.file, &load_options(input, more)).inspect(|scenario| terminal::show(scenario.warnings()))
 }
 
 fn open(path: &Path) -> Result<Recording> {
@@ -157,18 +164,22 @@ fn analyse(
         let options = out.into_iter().fold(RunOptions::new().progress(&show), RunOptions::out);
         work(arguments.threads.into_iter().map(usize::from).fold(options, RunOptions::threads))?
     };
-    let summary = run.summary();
     terminal::show(run.warnings());
-    print_summary(summary, arguments.json);
+    let status = conclude(run.summary(), arguments.json);
+    wrote(run.files());
+    Ok(status)
+}
+
+pub fn conclude(summary: &Summary, as_json: bool) -> Status {
+    print_summary(summary, as_json);
     if summary.broke_down() {
         summary.failures().iter().take(1).for_each(|cause| remark(format_args!("error: {}", cause.escape_debug())));
     }
-    wrote(run.files());
-    Ok(match summary.passed() {
+    match summary.passed() {
         true => Status::Done,
         false if summary.broke_down() => Status::BrokeDown,
         false => Status::Failed,
-    })
+    }
 }
 
 fn print_summary(summary: &Summary, as_json: bool) {
@@ -187,7 +198,7 @@ pub fn wrote(files: &[PathBuf]) {
 fn check(input: &Input, as_json: bool) -> Status {
     let result = match Catalogue::recognises(&input.file) {
         true => Catalogue::load(&input.file).map(|own| (own.describe(), own.warnings().to_vec())),
-        false => read(input, [])
+        false => Scenario::load_with(&input.file, &load_options(input, []))
             .and_then(|own| own.require_fed().map(|()| own))
             .map(|own| (own.describe(), [own.warnings(), &own.foresee()].concat())),
     };

@@ -5,6 +5,7 @@
 mod arguments;
 mod authoring;
 mod commands;
+mod live;
 mod terminal;
 
 use std::ffi::OsString;

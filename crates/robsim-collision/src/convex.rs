@@ -140,10 +140,36 @@ impl Convex {
             Core::Hull(hull) if hull.faces.len() > 2 => {
                 through_planes(hull.faces.iter().map(|face| (face.normal, face.corners[0])), origin, direction, range)
             }
+            Core::Point => through_round(origin, direction, self.radius).and_then(|own| entered(own, direction, range)),
+            &Core::Cylinder { radius, half } => {
+                let flat = |own: Vector| own.with_z(0.0);
+                let (side, leaves) = through_round(flat(origin), flat(direction), radius)?;
+                let [low, high] = [-half, half].map(|own| (own - origin.z) / direction.z);
+                let cap = (low.min(high), Vector::Z * -direction.z.signum());
+                entered((if cap.0 > side.0 { cap } else { side }, leaves.min(low.max(high))), direction, range)
+            }
             _ => gjk::cast_local_ray(self, &mut VoronoiSimplex::new(), &Ray::new(origin, direction), range)
                 .map(|(distance, normal)| (distance, normal.try_normalize().unwrap_or(-direction))),
         }
     }
+}
+
+/// Where a line enters a shape, with the normal there, and where it leaves.
+type Passage = ((f64, Vector), f64);
+
+/// Of all that is within `radius` of the origin. `direction` may have any length.
+fn through_round(origin: Vector, direction: Vector, radius: f64) -> Option<Passage> {
+    let square = direction.length_squared();
+    if square < 1e-24 {
+        return (origin.length() <= radius).then_some(((f64::NEG_INFINITY, Vector::ZERO), f64::INFINITY));
+    }
+    let nearest = -origin.dot(direction) / square;
+    let half = ((radius * radius - (origin + direction * nearest).length_squared()) / square).sqrt();
+    (half >= 0.0).then(|| ((nearest - half, (origin + direction * (nearest - half)) / radius), nearest + half))
+}
+
+fn entered((entry, exit): Passage, direction: Vector, range: f64) -> Option<(f64, Vector)> {
+    Some(if entry.0 > 0.0 { entry } else { (0.0, -direction) }).filter(|own| own.0 <= exit.min(range))
 }
 
 /// Each plane is a normal and a point.

@@ -76,6 +76,8 @@ pub struct AttitudeHold<T = f64> {
     thrusters: Vec<(ThrusterPort, T)>,
     allocation: Allocation,
     goal: Option<Quat<T>>,
+    /// The rates of a hand controller, and the force and the rate of turn that it asks for at its stops.
+    pub pilot: Option<(Signal, [f64; 2])>,
     step: Time,
 }
 
@@ -104,6 +106,7 @@ impl<T: Real> AttitudeHold<T> {
             allocation: Allocation::new(means.1),
             wanted: Vec3::zero(),
             goal: None,
+            pilot: None,
             step,
         }
     }
@@ -111,22 +114,32 @@ impl<T: Real> AttitudeHold<T> {
     fn sample(&mut self, row: &[T]) {
         let (HoldLaw { bandwidth, damping, deadband, .. }, now) =
             (self.law, Quat::from_slice(&row[self.attitude[0].range()]));
-        let goal = *self.goal.get_or_insert(now);
+        let [force, turning] = [0, 1].map(|half| {
+            let asked = |(own, most): (Signal, [f64; 2])| {
+                [0, 1, 2].map(|axis| row[own.start + 3 * half + axis].within(T::one()) * T::of(most[half]))
+            };
+            self.pilot.map(asked).map_or(Vec3::zero(), |[x, y, z]| Vec3::new(x, y, z))
+        });
+        let goal = self.goal.get_or_insert(now);
+        if self.pilot.is_some() {
+            *goal = (*goal * Quat::from_rotation_vector(turning * T::of(self.law.period.seconds()))).normalized();
+        }
+        let goal = *goal;
         let apart = Quat { vector: -goal.vector, w: goal.w } * now;
         let error = apart.vector * T::select(apart.w.below(T::zero()), T::of(-2.0), T::of(2.0));
         let rate = now.to_matrix().transpose_mul(Vec3::from_slice(&row[self.attitude[1].start + 3..]));
-        let foreseen = error + rate * T::of(2.0 * damping / bandwidth);
+        let foreseen = error + (rate - turning) * T::of(2.0 * damping / bandwidth);
         let wanted = self.inertia.mul_add(foreseen * T::of(-bandwidth * bandwidth), Vec3::zero());
         let mut left = wanted;
         self.wanted = wanted;
         for (wheel, share) in &self.wheels {
             left += Vec3::of(wheel.axis) * wheel.allowed(share.dot(wanted), row);
         }
-        self.plan_pulses(Vec3::select(T::of(deadband).below(foreseen.norm()), left, Vec3::zero()));
+        self.plan_pulses(force, Vec3::select(T::of(deadband).below(foreseen.norm()), left, Vec3::zero()));
     }
 
-    fn plan_pulses(&mut self, torque: Vec3<T>) {
-        let prices = self.allocation.prices(torque, self.thrusters.iter().map(|(own, _)| own));
+    fn plan_pulses(&mut self, force: Vec3<T>, torque: Vec3<T>) {
+        let prices = self.allocation.prices([force, torque], self.thrusters.iter().map(|(own, _)| own));
         for (own, duty) in &mut self.thrusters {
             let pulse = own.duty(&prices) * T::of(self.law.period.seconds());
             *duty = T::select(pulse.below(T::of(own.min_pulse)), T::zero(), pulse);
@@ -142,7 +155,8 @@ impl<T: Real> Block<T> for AttitudeHold<T> {
     fn ports(&self) -> Ports {
         let (wheels, thrusters) =
             (self.wheels.iter().map(|(own, _)| own), self.thrusters.iter().map(|(own, _)| own.command));
-        let inputs = wheels.clone().map(|own| own.momentum).chain(self.attitude).collect();
+        let inputs =
+            wheels.clone().map(|own| own.momentum).chain(self.attitude).chain(self.pilot.map(|own| own.0)).collect();
         Ports { inputs, outputs: wheels.map(|own| own.command).chain(thrusters).collect(), ..Ports::default() }
     }
 

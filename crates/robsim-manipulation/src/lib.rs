@@ -6,10 +6,13 @@ mod attitude;
 mod brake;
 pub mod estimators;
 pub mod laws;
+pub mod remote;
+mod sight;
 pub mod task;
 mod thrusters;
 
 pub use attitude::{AttitudeHold, HoldLaw, WheelDrive};
 pub use brake::BrakeLogic;
+pub use sight::Sight;
 pub use task::{Arm, CommandSignals};
 pub use thrusters::ThrusterPort;

@@ -1,4 +1,4 @@
-//! Which thrusters give a torque.
+//! Which thrusters give a torque, and a force.
 //!
 //! The duties are the least, in squares, that give it with little net force. Each is its thruster's force and torque
 //! times six prices, cut to between 0 and 1. So two that oppose each other never fire together.
@@ -34,6 +34,8 @@ fn dot<T: Real>(factors: [f64; 6], values: &[T; 6]) -> T {
 pub(crate) struct Allocation {
     /// How much of each component may be missed for a unit of its price.
     slack: [f64; 6],
+    /// What makes up for that in a force which is asked for. Along each axis, half of the thrusters push the right way.
+    boost: [f64; 3],
     /// From what is missing to a change of the prices that never overshoots.
     steps: [[f64; 6]; 6],
 }
@@ -47,12 +49,20 @@ impl Allocation {
         let slack: [f64; 6] =
             std::array::from_fn(|index| SLACK[index / 3] * spread.diagonal().rows(index / 3 * 3, 3).sum() + 1e-30);
         let steps = (spread + Matrix6::from_diagonal(&slack.into())).try_inverse().unwrap_or_default().into();
-        Self { slack, steps }
+        let boost = [0, 1, 2].map(|own| {
+            if spread[(own, own)] > 1e-3 * slack[own] { 1.0 + 2.0 * slack[own] / spread[(own, own)] } else { 0.0 }
+        });
+        Self { slack, boost, steps }
     }
 
-    pub fn prices<'a, T: Real>(&self, torque: Vec3<T>, all: impl Iterator<Item = &'a ThrusterPort> + Clone) -> [T; 6] {
+    pub fn prices<'a, T: Real>(
+        &self,
+        [force, torque]: [Vec3<T>; 2],
+        all: impl Iterator<Item = &'a ThrusterPort> + Clone,
+    ) -> [T; 6] {
         const ROUNDS: usize = 60;
-        let (wanted, mut prices) = ([T::zero(), T::zero(), T::zero(), torque.x, torque.y, torque.z], [T::zero(); 6]);
+        let [x, y, z] = [0, 1, 2].map(|own| force.to_array()[own] * T::of(self.boost[own]));
+        let (wanted, mut prices) = ([x, y, z, torque.x, torque.y, torque.z], [T::zero(); 6]);
         for _ in 0..ROUNDS {
             let mut missing: [T; 6] =
                 std::array::from_fn(|index| wanted[index] - T::of(self.slack[index]) * prices[index]);
@@ -79,7 +89,7 @@ mod tests {
             min_pulse: 0.0,
         };
         let ports: Vec<ThrusterPort> = layout.iter().map(port).collect();
-        let prices = Allocation::new(&ports).prices(torque, ports.iter());
+        let prices = Allocation::new(&ports).prices([Vec3::zero(), torque], ports.iter());
         ports.iter().fold(Default::default(), |(force, torque, sum): (Vec3, Vec3, f64), own| {
             let duty = own.duty(&prices);
             (force + own.force * duty, torque + own.torque * duty, sum + duty)

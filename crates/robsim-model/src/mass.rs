@@ -1,7 +1,7 @@
 //! Mass, centre of mass and inertia.
 
 use nalgebra::Matrix3;
-use robsim_base::{Pose, Sym3, Vec3};
+use robsim_base::{Mat3, Pose, Sym3, Vec3};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MassProperties {
@@ -46,11 +46,22 @@ impl MassProperties {
         Self { mass, center: self.center + Vec3::new(x, y, z) * share, inertia }
     }
 
+    /// The principal moments, largest first, and a rotation with their axes as its columns.
+    pub fn principal(&self) -> ([f64; 3], Mat3) {
+        let Sym3 { xx, yy, zz, xy, xz, yz } = self.inertia;
+        let Some(eigen) = Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz).try_symmetric_eigen(f64::EPSILON, 500)
+        else {
+            return ([xx, yy, zz], Mat3::identity());
+        };
+        let mut order = [0, 1, 2];
+        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+        let [x, y, _] = order.map(|column| Vec3::from([0, 1, 2].map(|row| eigen.eigenvectors[(row, column)])));
+        (order.map(|index| eigen.eigenvalues[index]), Mat3::from_columns(x, y, x.cross(y)))
+    }
+
     /// Smallest first.
     pub fn principal_moments(&self) -> [f64; 3] {
-        let Sym3 { xx, yy, zz, xy, xz, yz } = self.inertia;
-        let eigen = Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz).try_symmetric_eigen(f64::EPSILON, 500);
-        let mut moments = eigen.map_or([xx, yy, zz], |eigen| eigen.eigenvalues.into());
+        let mut moments = self.principal().0;
         moments.sort_by(f64::total_cmp);
         moments
     }

@@ -19,7 +19,7 @@ mod workcell;
 
 pub use effector::{Dexterity, Effector};
 pub use inverse::{Inverse, Target};
-pub use linkage::{Linkage, link_poses};
+pub use linkage::{Linkage, link_poses, link_poses_into};
 pub use pacing::{Aim, Pacing, Rig, TimeLaw};
 pub use path::{Path, Setpoint};
 pub use resolved_rate::Chain;

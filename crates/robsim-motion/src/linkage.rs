@@ -37,6 +37,7 @@ pub struct Linkage {
 }
 
 /// The pose of `link` in its parent's frame.
+#[inline(always)]
 fn placement(Link { joint, .. }: &Link, q: &[f64]) -> Pose {
     let position = || joint.mimic.map_or(q[0], |own| own.multiplier * q[0] + own.offset);
     let motion = match joint.kind {
@@ -51,7 +52,22 @@ fn placement(Link { joint, .. }: &Link, q: &[f64]) -> Pose {
 
 /// Of every link, in the world.
 pub fn link_poses(links: &[Link], q: &[f64]) -> Vec<Pose> {
-    Linkage::new(links, q, &[]).seats.into_iter().map(|own| own.1).collect()
+    let mut all = Vec::with_capacity(links.len());
+    link_poses_into(links, q, &mut all);
+    all
+}
+
+/// Appends [`link_poses`] to `all`.
+pub fn link_poses_into(links: &[Link], q: &[f64], all: &mut Vec<Pose>) {
+    let (first, starts) = (all.len(), coordinate_starts(links));
+    f64::accelerated(
+        #[inline(always)]
+        || {
+            for (link, start) in links.iter().zip(starts) {
+                all.push(link.parent.map_or(Pose::identity(), |own| all[first + own]) * placement(link, &q[start.0..]));
+            }
+        },
+    )
 }
 
 impl Linkage {

@@ -16,6 +16,7 @@ pub struct Block {
     name: String,
     paths: [Vec<String>; 2],
     rate: Option<f64>,
+    at: Option<f64>,
     state: Option<Vec<f64>>,
 }
 
@@ -39,13 +40,14 @@ impl Paths {
 #[pymethods]
 impl Block {
     #[new]
-    #[pyo3(signature = (update, inputs, outputs, *, name=None, rate=None, state=None))]
+    #[pyo3(signature = (update, inputs, outputs, *, name=None, rate=None, at=None, state=None))]
     fn new(
         update: Bound<PyAny>,
         inputs: Paths,
         outputs: Paths,
         name: Option<String>,
         rate: Option<f64>,
+        at: Option<f64>,
         state: Option<&Bound<PyAny>>,
     ) -> PyResult<Self> {
         if !update.is_callable() {
@@ -57,6 +59,7 @@ impl Block {
             name: name.unwrap_or(own_name.replace(['<', '>'], "")),
             paths: [inputs, outputs].map(|own| Paths::all(Some(own))),
             rate,
+            at,
             state: state.map(|own| PyResult::Ok(numbers("state", own)?.as_slice()?.to_vec())).transpose()?,
         })
     }
@@ -81,6 +84,7 @@ impl Catcher {
             })
         });
         let block = own.rate.into_iter().fold(block.inputs(&own.paths[0]).outputs(&own.paths[1]), robsim::Block::rate);
+        let block = own.at.into_iter().fold(block, robsim::Block::at);
         match own.state.clone() {
             Some(state) => block.state(state),
             None => block.keeps_its_own_state(),

@@ -32,25 +32,29 @@ fn setting(table: &str, terms: Option<&Bound<PyDict>>) -> PyResult<LoadOptions> 
 pub fn load(
     py: Python<'_>,
     file: PathBuf,
-    (set, blocks): (Overrides, Blocks),
-    mut options: LoadOptions,
+    changes: (Overrides, Blocks),
+    options: LoadOptions,
 ) -> PyResult<(Scenario, Catcher)> {
-    for (key, value) in set.into_iter().flatten() {
-        options = options.set(assignment(&key.to_string(), &value)?);
-    }
-    let catcher = Catcher::default();
-    let options = blocks.iter().flatten().map(|own| catcher.block(own)).fold(options, LoadOptions::block);
+    let (options, catcher) = with_changes(options, changes)?;
     let scenario = py.detach(|| Scenario::load_with(file, &options)).map_err(raise)?;
     warn(py, scenario.warnings()).map(|()| (scenario, catcher))
 }
 
+fn with_changes(mut options: LoadOptions, (set, blocks): (Overrides, Blocks)) -> PyResult<(LoadOptions, Catcher)> {
+    for (key, value) in set.into_iter().flatten() {
+        options = options.set(assignment(&key.to_string(), &value)?);
+    }
+    let catcher = Catcher::default();
+    Ok((blocks.iter().flatten().map(|own| catcher.block(own)).fold(options, LoadOptions::block), catcher))
+}
+
 /// Does `work` without the GIL, but takes it now and then to let Ctrl-C through.
-fn analyse(
+fn analyse<S: Sync>(
     py: Python<'_>,
-    (scenario, catcher): (Scenario, Catcher),
+    (scenario, catcher): (S, Catcher),
     out: Option<PathBuf>,
     threads: Option<i64>,
-    work: impl FnOnce(&Scenario, RunOptions) -> robsim::Result<robsim::Run> + Send,
+    work: impl FnOnce(&S, RunOptions) -> robsim::Result<robsim::Run> + Send,
 ) -> PyResult<Run> {
     const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
     let (threads, caller) = (errors::threads(threads)?, std::thread::current().id());
@@ -76,8 +80,9 @@ fn analyse(
 }
 
 /// Simulates a scenario. It writes nothing unless `out` names a folder. `set` overrides keys: {"task.0.time": "3 s"}.
+/// `replay` is the folder of a live run, whose inputs are given again.
 #[pyfunction]
-#[pyo3(signature = (file, *, out=None, set=None, blocks=None, threads=None))]
+#[pyo3(signature = (file, *, out=None, set=None, blocks=None, threads=None, replay=None))]
 pub fn run(
     py: Python<'_>,
     file: PathBuf,
@@ -85,8 +90,14 @@ pub fn run(
     set: Overrides,
     blocks: Blocks,
     threads: Option<i64>,
+    replay: Option<PathBuf>,
 ) -> PyResult<Run> {
-    analyse(py, load(py, file, (set, blocks), LoadOptions::new())?, out, threads, Scenario::run)
+    match replay {
+        None => analyse(py, load(py, file, (set, blocks), LoadOptions::new())?, out, threads, Scenario::run),
+        Some(inputs) => analyse(py, with_changes(LoadOptions::new(), (set, blocks))?, out, threads, |load, options| {
+            robsim::replay(file, load, inputs, options)
+        }),
+    }
 }
 
 /// Finds how stable each loop is in every pose. Each other keyword sets the key of [margins] that has its name.

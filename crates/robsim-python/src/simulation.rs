@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use robsim::LoadOptions;
@@ -12,6 +13,8 @@ use crate::contact::{Contact, RayHit};
 use crate::errors::{self, InputError, raise, warn};
 use crate::planner::{self, Planner};
 use crate::scenario::{Blocks, Overrides, load, to_toml};
+
+type Picture<'py> = (Bound<'py, PyArray3<u8>>, Bound<'py, PyArray2<f32>>);
 
 /// Steps after which Ctrl-C gets its turn.
 const BETWEEN_LOOKS: u64 = 10_000;
@@ -35,9 +38,35 @@ impl Simulation {
         catcher.raise().and(simulation.map(|own| Self(own, catcher)).map_err(raise))
     }
 
-    /// The block runs from the next step on. Its outputs are among the signals that there are.
+    /// The block runs from the next step on.
     fn add_block(&mut self, block: &Block) -> PyResult<()> {
         self.0.add_block(&self.1.block(block)).map_err(raise)
+    }
+
+    /// The block takes the place of the one of its name.
+    fn replace_block(&mut self, block: &Block) -> PyResult<()> {
+        self.0.replace_block(&self.1.block(block)).map_err(raise)
+    }
+
+    /// Its outputs stay as they are.
+    fn remove_block(&mut self, name: &str) -> PyResult<()> {
+        self.0.remove_block(name).map_err(raise)
+    }
+
+    /// A signal of your own, of one number or several. `del sim[path]` removes it.
+    fn add_signal(&mut self, path: &str, value: &Bound<PyAny>) -> PyResult<()> {
+        self.0.add_signal(path, numbers(path, value)?.as_slice()?).map_err(raise)
+    }
+
+    fn __delitem__(&mut self, path: &str) -> PyResult<()> {
+        self.0.remove_signal(path).map_err(raise)
+    }
+
+    /// What a camera sees now: its colours as height x width x 3 bytes, and its depths as height x width.
+    fn picture<'py>(&self, py: Python<'py>, camera: &str) -> PyResult<Picture<'py>> {
+        let own = py.detach(|| self.0.picture(camera)).map_err(raise)?;
+        let colors = PyArray1::from_slice(py, own.colors().as_flattened()).reshape([own.height(), own.width(), 3])?;
+        Ok((colors, PyArray1::from_slice(py, own.depths()).reshape([own.height(), own.width()])?))
     }
 
     /// Takes this many steps. Past the end of the task the joints hold still.

@@ -10,7 +10,7 @@ macro_rules! bundle {
     ($($name:literal),*) => { &[$(Bundled { name: $name, text: include_str!(concat!("../bundled/", $name, ".toml")) }),*] };
 }
 
-pub const ROBOTS: &[Bundled] = bundle!("puma560", "arm6", "rotor", "satellite");
+pub const ROBOTS: &[Bundled] = bundle!("puma560", "arm6", "rotor", "satellite", "truss-node");
 pub const SCENARIOS: &[Bundled] = bundle!(
     "pick-and-place",
     "peg-in-hole",
@@ -19,7 +19,11 @@ pub const SCENARIOS: &[Bundled] = bundle!(
     "free-flyer",
     "servo",
     "noisy-sensor",
-    "unknown-payload"
+    "unknown-payload",
+    "delay-alignment",
+    "dual-arm-truss",
+    "docking",
+    "ross-servicing"
 );
 
 impl Bundled {

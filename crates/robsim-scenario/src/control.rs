@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use robsim_manipulation::estimators::JointDesign;
 use robsim_manipulation::laws::{ArmModel, EffortLaw, MotionLaw, Yielding};
-use robsim_sim::{Foreign, LinearLaw, Signal, Time};
+use robsim_manipulation::remote::OperatorTraits;
+use robsim_sim::{Foreign, LinearLaw, Radio, Schedule, Signal, Time};
 
 use crate::World;
+use crate::contact::Gripper;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ArmLaw {
@@ -47,11 +49,42 @@ pub(crate) enum EstimatorKind {
 }
 
 #[derive(Clone, Debug)]
+pub(crate) struct Teleoperation {
+    pub arms: Vec<FlownArm>,
+    /// The robots that are flown on their thrusters.
+    pub flyers: Vec<usize>,
+    pub speeds: [f64; 2],
+    /// The rate of turn of a free flyer.
+    pub turn_rate: f64,
+    /// Up and down.
+    pub radios: [Radio; 2],
+    pub operator: Option<OperatorTraits>,
+    pub relieves: bool,
+}
+
+impl Teleoperation {
+    /// How long a step may steer with nobody there to give up.
+    pub fn patience(&self) -> Time {
+        Time::from_seconds(120.0 + 30.0 * (self.radios[0].delay + self.radios[1].delay).seconds())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FlownArm {
+    pub robot: usize,
+    pub model: Arc<ArmModel>,
+    pub steers_orientation: bool,
+    /// Among the world's.
+    pub sensor: Option<usize>,
+    pub camera: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
 pub(crate) enum OwnBlock {
     /// With its output, and if that is delayed, the delay and the signal before it.
     Linear(LinearLaw, Signal, Option<(Time, Signal)>),
-    /// With its inputs, its outputs and its period.
-    Foreign(Foreign, [Vec<Signal>; 2], Time),
+    /// With its inputs, its outputs and its schedule.
+    Foreign(Foreign, [Vec<Signal>; 2], Schedule),
 }
 
 impl OwnBlock {
@@ -93,6 +126,23 @@ impl ArmLaw {
 }
 
 impl World {
+    /// The time in which a loop on `sensor` lets a force off, where it samples each `period`.
+    pub(crate) fn calm(&self, sensor: usize, period: Time) -> f64 {
+        /// Over the loop's delay. Below 2/π the loop is unstable.
+        const CALM: f64 = 3.0;
+        let flaws = &self.sensors[sensor].flaws;
+        CALM * (flaws.delay.seconds() + 0.5 * flaws.period.seconds() + period.seconds())
+    }
+
+    /// Of what the tool of `robot` holds or touches, linear and angular, for a part that is so long.
+    pub(crate) fn hold_stiffness(&self, robot: usize, length: f64) -> [f64; 2] {
+        match self.robots[robot].gripper {
+            Gripper::Latch { stiffness: Some(own), .. } => own,
+            _ => [2.0, 2.0 * length * length]
+                .map(|own| own * self.touching.usual.stiffness.unwrap_or(robsim_physics::USUAL_STIFFNESS)),
+        }
+    }
+
     pub(crate) fn effort_law(&self, link: usize) -> Option<&ArmLaw> {
         self.laws.iter().find(|law| !matches!(law.kind, LawKind::Motion(_)) && law.drives(link))
     }

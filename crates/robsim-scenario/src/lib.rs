@@ -5,6 +5,7 @@
 
 mod blocks;
 pub mod bundled;
+mod cameras;
 mod contact;
 mod control;
 mod files;
@@ -28,7 +29,7 @@ use robsim_dynamics::Integrator;
 use robsim_manipulation::task::{Rehearsal, Task};
 use robsim_model::{Drive, Link};
 use robsim_physics::Settings;
-use robsim_sim::{SignalTable, Time};
+use robsim_sim::{Radio, SignalTable, Time};
 
 pub use files::{RobotSettings, has_task, load_robot};
 pub use linear::{Linearizer, Loop, Tunable};
@@ -38,6 +39,7 @@ pub use robsim_formats::catalogue::{self, Catalogue};
 pub use robsim_formats::toml_file::quoted;
 pub use robsim_formats::{table, write};
 pub use robsim_physics::EffortLimits;
+pub use robsim_vision::Picture;
 pub use simulation::{RayHit, Simulation, Touch};
 pub use start::Start;
 pub use tape::Tape;
@@ -80,6 +82,16 @@ impl Scenario {
     /// The manifest with what a viewer draws. Only a recording needs that, and meshes make it large.
     pub fn manifest_with_scene(&self) -> Manifest {
         Manifest { scene: manifest::scene(&self.world), ..self.manifest.clone() }
+    }
+
+    /// What a cockpit draws beside that.
+    pub fn outfit(&self) -> manifest::Outfit {
+        manifest::Outfit::new(&self.world)
+    }
+
+    /// The link by which an operator sees.
+    pub fn downlink(&self) -> Option<&Radio> {
+        self.world.teleoperation.as_ref().map(|own| &own.radios[1])
     }
 
     /// The same scenario with other masses, figures or gains. Its manifest, its signals and its laws stay as they are.

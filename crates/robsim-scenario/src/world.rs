@@ -7,8 +7,9 @@ use robsim_manipulation::{Arm, HoldLaw};
 use robsim_model::{Beam, Geometry, JointKind, Link, MassProperties, Side};
 use robsim_sim::{Flaws, Shape, Time, Window};
 
+use crate::cameras::Optics;
 use crate::contact::{Gripper, Spanner, Touching};
-use crate::control::{ArmLaw, Estimator};
+use crate::control::{ArmLaw, Estimator, Teleoperation};
 use crate::manifest::{ThrusterInfo, WheelInfo};
 
 #[derive(Clone, Debug)]
@@ -30,6 +31,8 @@ pub struct World {
     pub to_select: Vec<usize>,
     pub(crate) laws: Vec<ArmLaw>,
     pub(crate) estimators: Vec<Estimator>,
+    pub(crate) optics: Optics,
+    pub(crate) teleoperation: Option<Teleoperation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

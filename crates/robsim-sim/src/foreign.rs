@@ -18,6 +18,8 @@ pub struct Foreign {
     pub outputs: Vec<String>,
     /// Samples a second. `None` is every step.
     pub rate: Option<f64>,
+    /// In place of a rate: the time of its only sample.
+    pub at: Option<f64>,
     /// Its first value. `None` for code that keeps a state of its own, which cannot be copied or differenced.
     pub state: Option<Vec<f64>>,
     pub update: Arc<Update>,
@@ -34,7 +36,7 @@ pub struct ForeignBlock<T = f64> {
     name: String,
     update: Arc<Update>,
     ports: Ports,
-    period: Time,
+    schedule: Schedule,
     /// The state and then the inputs, and the state and then the outputs.
     before: Vec<T>,
     after: Vec<T>,
@@ -42,12 +44,12 @@ pub struct ForeignBlock<T = f64> {
 }
 
 impl<T: Real> ForeignBlock<T> {
-    pub fn new(foreign: &Foreign, [inputs, outputs]: [Vec<Signal>; 2], period: Time) -> Self {
+    pub fn new(foreign: &Foreign, [inputs, outputs]: [Vec<Signal>; 2], schedule: Schedule) -> Self {
         let state = foreign.state.iter().flatten().copied().map(T::of);
         let [before, after] = [&inputs, &outputs]
             .map(|all| state.clone().chain(all.iter().flat_map(|own| own.range()).map(|_| T::zero())).collect());
         let (name, ports) = (format!("the block `{}`", foreign.name), Ports { inputs, outputs, ..Ports::default() });
-        Self { name, update: foreign.update.clone(), ports, period, before, after, order: state.count() }
+        Self { name, update: foreign.update.clone(), ports, schedule, before, after, order: state.count() }
     }
 }
 
@@ -61,7 +63,7 @@ impl<T: Real> Block<T> for ForeignBlock<T> {
     }
 
     fn schedule(&self) -> Schedule {
-        Schedule::Periodic(self.period)
+        self.schedule
     }
 
     fn visit(&mut self, _: Time, visit: Visit<T>) {

@@ -116,7 +116,7 @@ impl Scheduler<Dual> {
             taps.iter().zip(&wired.shadows).for_each(|(tap, &shadow)| row[tap.place] = row[shadow]);
             row
         });
-        self.advance(observed.as_deref()).map_err(refusal)?;
+        self.advance(observed.as_deref(), |_| {}).map_err(refusal)?;
         Ok(outputs)
     }
 

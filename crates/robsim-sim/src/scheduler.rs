@@ -64,6 +64,25 @@ impl<T: Copy> Scheduler<T> {
         Ok(())
     }
 
+    /// Takes out the blocks of this name, with the delays that only they feed. Their outputs stay as they are.
+    pub fn remove(&mut self, table: &SignalTable, name: &str) -> bool {
+        let named = self.entries.iter().filter(|own| own.block.name() == name);
+        let private: Vec<Signal> = named
+            .flat_map(|own| own.block.ports().outputs)
+            .filter(|own| table.channel_at(own.start).is_none())
+            .collect();
+        let count = self.entries.len();
+        self.entries.retain(|own| {
+            own.block.name() != name && !own.block.ports().inputs.iter().any(|own| private.contains(own))
+        });
+        self.entries.len() < count
+    }
+
+    /// In the order in which they run.
+    pub fn blocks(&self) -> impl Iterator<Item = &dyn Block<T>> {
+        self.entries.iter().map(|own| &*own.block)
+    }
+
     pub fn now(&self) -> Time {
         self.now
     }
@@ -78,8 +97,13 @@ impl<T: Copy> Scheduler<T> {
     }
 
     pub fn tick(&mut self) -> Result<(), Stop> {
-        self.advance(None)?;
-        self.evaluate(|_, _, _| {})
+        self.tick_with(|_| {})
+    }
+
+    /// `after` is told the number of each block that has just done some of its work.
+    pub fn tick_with(&mut self, mut after: impl FnMut(usize)) -> Result<(), Stop> {
+        self.advance(None, &mut after)?;
+        self.evaluate(|index, _, _| after(index))
     }
 
     /// A tick after which the row is not looked at before the next.
@@ -91,10 +115,12 @@ impl<T: Copy> Scheduler<T> {
     }
 
     /// `observed` is the row as observers are to have it.
-    pub(crate) fn advance(&mut self, observed: Option<&[T]>) -> Result<(), Stop> {
+    pub(crate) fn advance(&mut self, observed: Option<&[T]>, mut after: impl FnMut(usize)) -> Result<(), Stop> {
         self.now = self.now + self.step;
-        self.entries.iter_mut().try_for_each(|Entry { block, .. }| {
-            block.advance(self.now, observed.filter(|_| block.is_observer()).unwrap_or(&self.row))
+        self.entries.iter_mut().enumerate().try_for_each(|(index, Entry { block, .. })| {
+            block
+                .advance(self.now, observed.filter(|_| block.is_observer()).unwrap_or(&self.row))
+                .map(|()| after(index))
         })
     }
 

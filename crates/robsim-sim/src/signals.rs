@@ -31,6 +31,8 @@ pub enum Shape {
     Scalar(Kind),
     Vector(Kind),
     Quaternion,
+    /// So many, named from 0.
+    List(Kind, usize),
     /// Linear, then angular, each with the letter that its components start with and the name of its size.
     Six([(Kind, char, &'static str); 2]),
 }
@@ -54,6 +56,9 @@ impl Shape {
         match self {
             Self::Scalar(kind) => (vec![Component { name: String::new(), kind }], Vec::new()),
             Self::Vector(kind) => (xyz(String::new(), kind), vec!["norm".into()]),
+            Self::List(kind, count) => {
+                ((0..count).map(|own| Component { name: own.to_string(), kind }).collect(), Vec::new())
+            }
             Self::Quaternion => (
                 ["x", "y", "z", "w"].map(|name| Component { name: name.into(), kind: Kind::Number }).into(),
                 Vec::new(),
@@ -157,11 +162,21 @@ pub struct SignalTable {
 
 impl SignalTable {
     pub fn add(&mut self, path: String, shape: Shape) -> Signal {
+        self.add_at(path, shape, self.width())
+    }
+
+    /// For one that comes later, and so lies behind the private ones.
+    pub fn add_at(&mut self, path: String, shape: Shape, start: usize) -> Signal {
         let (components, sizes) = shape.describe();
-        let info = SignalInfo { path, start: self.width(), components, sizes };
+        let info = SignalInfo { path, start, components, sizes };
         let signal = info.signal();
         self.signals.push(info);
         signal
+    }
+
+    /// Its place in the row stays taken.
+    pub fn remove(&mut self, path: &str) {
+        self.signals.retain(|info| info.path != path);
     }
 
     /// How many numbers the signals take.

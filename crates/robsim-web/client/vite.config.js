@@ -1,15 +1,17 @@
 import { readFileSync } from "node:fs";
 import { defineConfig } from "vite";
 
-// Every report carries a copy of three.js, and so must carry its licence.
-const licence = readFileSync("node_modules/three/LICENSE", "utf8").trim();
+// Each page carries a copy of its libraries, and so must carry their licences.
+const LIBRARIES = { report: ["three"], cockpit: ["three", "uplot"] };
+const notice = (name) => `/*! Includes ${name}.\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8").trim()}\n*/`;
 
-export default defineConfig({
+export default defineConfig(({ mode: page }) => ({
   // Stated so that no folder above this one is searched for settings.
   css: { postcss: {} },
   build: {
-    lib: { entry: "src/report/main.ts", formats: ["iife"], name: "robsim", fileName: () => "client.js" },
+    lib: { entry: `src/${page}/main.ts`, formats: ["iife"], name: "robsim", fileName: () => `${page}.js` },
+    emptyOutDir: false,
     reportCompressedSize: false,
-    rolldownOptions: { output: { postBanner: `/*! Includes three.js.\n\n${licence}\n*/` } },
+    rolldownOptions: { output: { postBanner: LIBRARIES[page].map(notice).join("\n") } },
   },
-});
+}));

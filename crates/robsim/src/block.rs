@@ -30,7 +30,7 @@ impl Block {
         update: impl Fn(f64, &[f64], &mut [f64], &mut [f64]) -> Result<(), String> + Send + Sync + 'static,
     ) -> Self {
         let (inputs, outputs, state) = (Vec::new(), Vec::new(), Some(Vec::new()));
-        Self(Foreign { name: name.into(), inputs, outputs, rate: None, state, update: Arc::new(update) })
+        Self(Foreign { name: name.into(), inputs, outputs, rate: None, at: None, state, update: Arc::new(update) })
     }
 
     /// The paths of signals or of their parts. Their numbers come end to end.
@@ -46,6 +46,11 @@ impl Block {
     /// Samples a second. The default is one each step.
     pub fn rate(self, hertz: f64) -> Self {
         Self(Foreign { rate: Some(hertz), ..self.0 })
+    }
+
+    /// In place of a rate: it runs once, in the first step at or after this time.
+    pub fn at(self, time: f64) -> Self {
+        Self(Foreign { at: Some(time), ..self.0 })
     }
 
     /// The first values of all that it remembers.

@@ -53,6 +53,11 @@ impl Error {
         Self { kind: ErrorKind::Input, messages: diagnostics.into_iter().map(Message).collect() }
     }
 
+    /// For an inner crate, which takes one fault.
+    pub(crate) fn into_fault(self) -> Diagnostic {
+        self.messages.into_iter().find(Message::is_error).map_or_else(|| Diagnostic::error("it failed"), |own| own.0)
+    }
+
     pub(crate) fn writing(path: &Path, why: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Output, format!("cannot write `{}`: {why}", path.display()))
     }

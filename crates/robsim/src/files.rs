@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use robsim_analysis::summary::Analysis;
+use robsim_live::journal;
 use robsim_scenario::Manifest;
 use robsim_sim::recording::{Recorder, Recording};
 use robsim_sim::{SignalTable, Time};
@@ -52,6 +53,22 @@ impl Folder {
         Ok(Self { path: path.to_owned(), _lock: lock })
     }
 
+    /// Where the journal of a new live run goes. A person's work cannot be run again, so the last moves to `earlier/N`.
+    pub fn make_room_for_journal(&self) -> Result<PathBuf> {
+        let (path, earlier) = (self.path.join(journal::FILE), self.path.join("earlier"));
+        if path.exists() {
+            let numbers = fs::read_dir(&earlier).into_iter().flatten().flatten();
+            let last = numbers.filter_map(|own| own.file_name().to_str()?.parse::<u32>().ok()).max();
+            let shelf = earlier.join((u64::from(last.unwrap_or(0)) + 1).to_string());
+            make_folder(&shelf)?;
+            let names = [REPORT, SUMMARY, RECORDING, PARTIAL_RECORDING, journal::FILE].into_iter();
+            for name in names.filter(|own| self.path.join(own).exists()) {
+                fs::rename(self.path.join(name), shelf.join(name)).map_err(|why| Error::writing(&shelf, why))?;
+            }
+        }
+        Ok(path)
+    }
+
     pub fn record(&self, analysis: Analysis, manifest: &Manifest, table: &SignalTable) -> Result<RecordingFile> {
         let has_results = [RECORDING, REPORT, SUMMARY].iter().any(|name| self.path.join(name).exists());
         let path = self.path.join(if has_results { PARTIAL_RECORDING } else { RECORDING });
@@ -61,7 +78,7 @@ impl Folder {
     }
 
     /// Makes every file whole, and only then puts them in the place of the earlier ones.
-    pub fn finish(self, summary: &Summary, manifest: &Manifest, evidence: Evidence) -> Result<Vec<PathBuf>> {
+    pub fn finish(&self, summary: &Summary, manifest: &Manifest, evidence: Evidence) -> Result<Vec<PathBuf>> {
         let report = robsim_web::report(&summary.digest, manifest, evidence).map_err(bad)?;
         let points = if let Evidence::Reach(map) = evidence { Some((ENVELOPE, map.to_csv())) } else { None };
         let drafts = [(REPORT, report), (SUMMARY, summary.to_json() + "\n")]

@@ -1,5 +1,6 @@
 //! The analyses: running a task, sizing for it, the margins of its loops, fitting it to a measurement, and reach.
 
+use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,15 +8,18 @@ use robsim_analysis::identify::identify;
 use robsim_analysis::margins::margins;
 use robsim_analysis::reach::reach;
 use robsim_analysis::summary::{Analysis, Selection};
-use robsim_analysis::{Assessor, select, worst_case};
+use robsim_analysis::{select, worst_case};
+use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, Source, parallel};
+use robsim_live::journal::Replay;
 use robsim_scenario::{EffortLimits, Simulation, table};
 use robsim_sim::Time;
 use robsim_web::Evidence;
 
 use crate::error::bad;
 use crate::files::Folder;
-use crate::{Error, ErrorKind, Message, Result, Scenario, Signals, Summary};
+use crate::ledger::Ledger;
+use crate::{Error, ErrorKind, LoadOptions, Message, Result, Scenario, Signals, Summary};
 
 #[derive(Clone, Default)]
 pub struct RunOptions<'a> {
@@ -74,7 +78,11 @@ impl Run {
         Self { summary, signals, files: Vec::new(), warnings: Vec::new() }
     }
 
-    /// What was doubtful in the data of a fit, or not used.
+    pub(crate) fn with_files(self, files: Vec<PathBuf>) -> Self {
+        Self { files, ..self }
+    }
+
+    /// What was doubtful in the data of a fit or not used, and where a replay has departed from its run.
     pub fn warnings(&self) -> &[Message] {
         &self.warnings
     }
@@ -162,11 +170,14 @@ impl Scenario {
             (folder.is_some() && matches!(evidence, Evidence::Reach(_))).then(|| self.inner.manifest_with_scene());
         let manifest = drawn.as_ref().unwrap_or(&self.inner.manifest);
         let files = folder.map(|folder| folder.finish(&summary, manifest, evidence)).transpose()?;
-        Ok(Run { files: files.unwrap_or_default(), ..Run::new(summary, Signals::default()) })
+        Ok(Run::new(summary, Signals::default()).with_files(files.unwrap_or_default()))
     }
 
     /// The scenario with the parts that it asks to have selected.
-    fn with_parts(&self, options: &RunOptions) -> Result<(Arc<robsim_scenario::Scenario>, Option<Selection>)> {
+    pub(crate) fn with_parts(
+        &self,
+        options: &RunOptions,
+    ) -> Result<(Arc<robsim_scenario::Scenario>, Option<Selection>)> {
         if self.inner.world.to_select.is_empty() {
             return Ok((self.inner.clone(), None));
         }
@@ -178,51 +189,74 @@ impl Scenario {
     }
 
     fn simulate(&self, analysis: Analysis, options: &RunOptions) -> Result<Run> {
-        const TICKS_PER_REPORT: u64 = 256;
-        let (scenario, selection) = self.with_parts(options)?;
-        let scenario = &scenario;
-        let drawn = options.out.is_some().then(|| scenario.manifest_with_scene());
-        let (table, manifest, end) =
-            (scenario.signals(), drawn.as_ref().unwrap_or(&scenario.manifest), scenario.duration);
-        let rows = (end.0 / scenario.recording_period.0) as usize + 2;
-        let mut signals = options.keep_signals.then(|| Signals::new(table, rows)).transpose()?;
-        let limits = if analysis == Analysis::Run { EffortLimits::Apply } else { EffortLimits::Ignore };
-        let mut simulation = Simulation::new(scenario, limits).map_err(bad)?;
-        let mut assessor = Assessor::new(manifest, table, analysis).map_err(bad)?;
-        let folder = options.out.as_deref().map(Folder::claim).transpose()?;
-        let mut recorder = folder.as_ref().map(|folder| folder.record(analysis, manifest, table)).transpose()?;
-        let (mut status, mut next_row) = (simulation.status(), Time::ZERO);
-        for tick in 0.. {
-            let (now, row) = (simulation.now(), simulation.row());
-            assessor.follow(&simulation);
-            if status.is_err() {
-                break;
-            }
-            assessor.observe(now, row);
-            let is_over = simulation.is_over();
-            if now == next_row || is_over {
-                next_row = now + scenario.recording_period;
-                signals.iter().try_for_each(Signals::has_room)?;
-                signals.iter_mut().for_each(|signals| signals.push(now, row));
-                recorder.iter_mut().try_for_each(|recorder| recorder.record(now, row))?;
-            }
-            if is_over {
-                break;
-            }
-            if tick % TICKS_PER_REPORT == 0 && !options.goes_on((now.seconds() / end.seconds()).min(1.0)) {
-                return Err(cancelled());
-            }
-            status = simulation.tick();
-        }
-        let mut loads = assessor.finish(status.err());
-        selection.into_iter().for_each(|selection| loads.add_selection(selection));
-        let summary = Summary::of_loads(&loads);
-        let recording = recorder.map(|recorder| recorder.finish(&summary)).transpose()?;
-        let files = folder
-            .zip(recording)
-            .map(|(folder, own)| folder.finish(&summary, manifest, Evidence::Recording(&loads, &own)));
-        Ok(Run { files: files.transpose()?.unwrap_or_default(), ..Run::new(summary, signals.unwrap_or_default()) })
+        let parts = self.with_parts(options)?;
+        let folder = || options.out.as_deref().map(Folder::claim).transpose();
+        simulate(parts, analysis, options, (None, folder))
     }
+}
+
+/// Does again what was done to a live run of `file`. `inputs` is that run's folder, or the `inputs.jsonl` in it.
+///
+/// The file is loaded as it was then, with `load` laid over that. A warning says when the signals first differ.
+pub fn replay(
+    file: impl AsRef<Path>,
+    load: &LoadOptions,
+    inputs: impl AsRef<Path>,
+    options: RunOptions,
+) -> Result<Run> {
+    let (header, mut replay) = Replay::open(inputs.as_ref()).map_err(bad)?;
+    let scenario = Scenario::load_live(file.as_ref(), &header.adjustments(&load.0))?;
+    let folder = || options.out.as_deref().map(Folder::claim).transpose();
+    let run = simulate(scenario.with_parts(&options)?, Analysis::Run, &options, (Some(&mut replay), folder))?;
+    let departure = replay.departure().map(|own| {
+        let cause = format!(
+            "by {}, the signals are no longer those of the live run of `{}`",
+            seconds(own.seconds()),
+            header.scenario
+        );
+        Message::new(
+            Diagnostic::warning(cause)
+                .remedy("the same bits need the same files and settings, and the same build of robsim"),
+        )
+    });
+    Ok(Run { warnings: scenario.warnings().iter().cloned().chain(departure).collect(), ..run })
+}
+
+/// To the scenario's own end, or to that of `replay`. The folder is asked for only once all else is sound.
+pub(crate) fn simulate<F: Borrow<Folder>>(
+    (scenario, selection): (Arc<robsim_scenario::Scenario>, Option<Selection>),
+    analysis: Analysis,
+    options: &RunOptions,
+    (mut replay, folder): (Option<&mut Replay>, impl FnOnce() -> Result<Option<F>>),
+) -> Result<Run> {
+    const TICKS_PER_REPORT: u64 = 256;
+    let rows = (scenario.duration.0 / scenario.recording_period.0) as usize + 2;
+    let signals = options.keep_signals.then(|| Signals::new(scenario.signals(), rows)).transpose()?;
+    let limits = if analysis == Analysis::Run { EffortLimits::Apply } else { EffortLimits::Ignore };
+    let (mut simulation, folder) = (Simulation::new(&scenario, limits).map_err(bad)?, folder()?);
+    let drawn = folder.is_some().then(|| scenario.manifest_with_scene());
+    let manifest = drawn.as_ref().unwrap_or(&scenario.manifest);
+    let mut ledger = Ledger::new((&scenario, manifest), analysis, folder.as_ref().map(F::borrow), signals)?;
+    for tick in 0.. {
+        ledger.observe(&simulation)?;
+        let progress =
+            || replay.as_ref().map_or(simulation.progress(), |own| simulation.now().seconds() / own.end().seconds());
+        if tick % TICKS_PER_REPORT == 0 && !options.goes_on(progress().min(1.0)) {
+            return Err(cancelled());
+        }
+        let goes_on = match &mut replay {
+            Some(own) => own.advance(&mut simulation).map_err(bad)?,
+            None if simulation.status().is_err() || simulation.is_over() => false,
+            None => {
+                _ = simulation.tick();
+                true
+            }
+        };
+        if !goes_on {
+            break;
+        }
+    }
+    ledger.finish(&simulation, selection)
 }
 
 fn cancelled() -> Error {

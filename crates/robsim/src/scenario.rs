@@ -95,6 +95,11 @@ impl Scenario {
         Ok(Self { inner: Arc::new(inner), warnings: warnings.into() })
     }
 
+    pub(crate) fn load_live(file: &Path, adjustments: &Adjustments) -> Result<Self> {
+        let (inner, warnings) = error::read(|faults| robsim_scenario::Scenario::load_live(file, adjustments, faults))?;
+        Ok(Self { inner: Arc::new(inner), warnings: warnings.into() })
+    }
+
     pub fn warnings(&self) -> &[Message] {
         &self.warnings
     }

@@ -3,7 +3,9 @@
 use robsim_scenario::EffortLimits;
 
 use crate::error::{self, bad};
-use crate::{Block, Contact, Error, ErrorKind, Message, Planner, PlannerOptions, RayHit, Result, Scenario, signals};
+use crate::{
+    Block, Contact, Error, ErrorKind, Message, Picture, Planner, PlannerOptions, RayHit, Result, Scenario, signals,
+};
 
 /// A clone goes on exactly as the original would, unless a block keeps its own state.
 #[derive(Clone)]
@@ -44,9 +46,35 @@ impl Simulation {
         Planner::at(self.0.scenario(), self.0.situation(), options).map_err(bad)
     }
 
-    /// It runs from the next step on. Its outputs are among the signals that there are.
+    /// It runs from the next step on.
     pub fn add_block(&mut self, block: &Block) -> Result<()> {
-        self.0.add_block(&block.0).map_err(bad)
+        self.0.add_block(&block.0, false).map_err(bad)
+    }
+
+    /// It takes the place of the block of its name. If it is refused, that one stays.
+    pub fn replace_block(&mut self, block: &Block) -> Result<()> {
+        self.0.add_block(&block.0, true).map_err(bad)
+    }
+
+    /// One of your own, or of the file's `[blocks]`. Its outputs stay as they are.
+    pub fn remove_block(&mut self, name: &str) -> Result<()> {
+        self.0.remove_block(name).map_err(bad)
+    }
+
+    /// A signal of your own, with its first values.
+    pub fn add_signal(&mut self, path: &str, values: &[f64]) -> Result<()> {
+        self.0.add_signal(path, values).map_err(bad)
+    }
+
+    /// One that was added, and that no block has.
+    pub fn remove_signal(&mut self, path: &str) -> Result<()> {
+        self.0.remove_signal(path).map_err(bad)
+    }
+
+    /// What a camera sees now.
+    pub fn picture(&self, camera: &str) -> Result<Picture> {
+        self.0.status().map_err(Error::stopped)?;
+        self.0.picture(camera).map(|(size, own)| Picture(size, own)).map_err(bad)
     }
 
     /// A clone, or an error that names a block whose state a clone would lack.

@@ -10,16 +10,16 @@ use robsim_analysis::summary::Outcome;
 pub struct Summary {
     pub(crate) digest: Digest,
     json: String,
-    broke_down: bool,
+    outcome: Outcome,
 }
 
 impl Summary {
     pub(crate) fn new(digest: Digest, json: String) -> Self {
-        Self { digest, json, broke_down: false }
+        Self { digest, json, outcome: Outcome::Completed }
     }
 
     pub(crate) fn of_loads(own: &robsim_analysis::Summary) -> Self {
-        Self { broke_down: own.outcome == Outcome::BrokeDown, ..Self::new(own.digest(), own.to_json()) }
+        Self { outcome: own.outcome, ..Self::new(own.digest(), own.to_json()) }
     }
 
     /// Whether all that was asked for holds: the task and its checks and limits, the margins, or the fit.
@@ -29,7 +29,12 @@ impl Summary {
 
     /// Whether the motion grew without bound, so that the figures end there.
     pub fn broke_down(&self) -> bool {
-        self.broke_down
+        self.outcome == Outcome::BrokeDown
+    }
+
+    /// Whether the run was ended from outside before its own end.
+    pub fn was_cut_short(&self) -> bool {
+        self.outcome == Outcome::Incomplete
     }
 
     /// Why it did not pass, a sentence each.

@@ -7,6 +7,7 @@ mod checks;
 mod contact;
 mod drives;
 mod loads;
+mod remote;
 mod robot;
 mod task;
 mod vehicle;
@@ -24,6 +25,7 @@ use checks::Checker;
 use contact::ContactWatch;
 pub(crate) use drives::DemandSignals;
 pub(crate) use loads::bearing_loads;
+use remote::RemoteWatch;
 use robot::RobotWatch;
 use task::TaskWatch;
 
@@ -39,6 +41,7 @@ pub struct Assessor<'a> {
     arrivals: Vec<Arrival>,
     checks: Vec<Checker<'a>>,
     task: TaskWatch,
+    remote: RemoteWatch,
     last: Option<Time>,
 }
 
@@ -62,6 +65,7 @@ impl<'a> Assessor<'a> {
             arrivals: Arrival::all(manifest, signals, analysis)?,
             checks,
             task: TaskWatch::new(manifest),
+            remote: RemoteWatch::new(manifest, signals),
             last: None,
         })
     }
@@ -78,6 +82,7 @@ impl<'a> Assessor<'a> {
         self.auditor.iter_mut().for_each(|auditor| auditor.observe(row));
         self.forces.iter_mut().flatten().for_each(|(channel, peak)| *peak = peak.max(channel.value(row)));
         self.contact.observe(time, row);
+        self.remote.observe(time, elapsed, row);
         self.breaches.observe(time, row, &self.task.steps);
         self.arrivals.iter_mut().for_each(|arrival| arrival.observe(time, row));
         self.checks.iter_mut().for_each(|check| check.observe(time, row));
@@ -123,6 +128,12 @@ impl<'a> Assessor<'a> {
         let audit = self.auditor.map(|auditor| auditor.finish(&mut assumptions));
         let forces =
             self.forces.iter().map(|[force, torque]| ForceSummary { peak_force: force.1, peak_torque: torque.1 });
+        let (has_ended, steps) = (self.task.has_ended && is_complete, self.task.finish(reached.unwrap_or(0.0)));
+        let is_flown = steps.iter().any(|own| own.action == "steer")
+            && manifest.teleoperation.as_ref().is_some_and(|own| own.is_modelled);
+        assumptions.extend(is_flown.then(|| {
+            "Where a step is left to the operator, that is a simple model, and no measurement of people.".into()
+        }));
         let mut summary = Summary {
             format: 1,
             passed: failures.is_empty(),
@@ -137,7 +148,8 @@ impl<'a> Assessor<'a> {
             robots,
             forces: manifest.forces.iter().cloned().zip(forces).collect(),
             contact,
-            steps: self.task.finish(reached.unwrap_or(0.0)),
+            teleoperation: self.remote.finish(manifest, &steps, has_ended),
+            steps,
             poses: manifest.poses.clone(),
             designs: manifest.designs.clone(),
             audit,

@@ -10,7 +10,7 @@ pub(super) struct TaskWatch {
     seen: Option<(usize, usize)>,
     /// When objects change hands. A momentum then jumps, with no torque behind it.
     handovers: Vec<f64>,
-    has_ended: bool,
+    pub has_ended: bool,
     /// The run's end, unless it ends with its task.
     duration: Option<f64>,
     open_from: Option<f64>,

@@ -2,6 +2,7 @@
 
 mod contact;
 mod drives;
+mod remote;
 
 use indexmap::IndexMap;
 use robsim_base::units::Kind;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use contact::{BodySummary, BoltSummary, ClosureSummary, ContactSummary, PairSummary};
 pub use drives::{Criterion, DriveSummary, Energy, Envelope, Finding, Selection, Shares, Verdict};
+pub use remote::{FlightSummary, RemoteSummary};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
@@ -31,6 +33,8 @@ pub struct Summary {
     pub forces: IndexMap<String, ForceSummary>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contact: Option<ContactSummary>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub teleoperation: Option<RemoteSummary>,
     pub steps: Vec<StepInfo>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub poses: Vec<PoseInfo>,

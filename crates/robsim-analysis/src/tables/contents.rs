@@ -9,6 +9,7 @@ use crate::summary::{Analysis, JointSummary, RobotSummary, Summary, WorstCase};
 /// In the order of reading: what was judged, then what it takes.
 pub(super) fn tables(summary: &Summary) -> Vec<Table> {
     let mut tables = vec![checks(summary), breaches(summary), task::timeline(summary)];
+    tables.extend(task::teleoperation(summary));
     for (name, robot) in &summary.robots {
         tables.extend(drives::tables(name, robot));
         tables.extend([

@@ -1,9 +1,10 @@
-//! When each step of a task began and ended, and how.
+//! When each step of a task began and ended, and how, and how its operator did.
 
+use robsim_base::display::seconds;
 use robsim_base::units::Kind;
 use robsim_scenario::manifest::{StepInfo, StepOutcome};
 
-use super::{Table, quantity, text};
+use super::{Cell, Table, quantity, text};
 use crate::summary::Summary;
 
 /// One step that went well needs no table.
@@ -38,4 +39,30 @@ pub(super) fn timeline(Summary { steps, .. }: &Summary) -> Table {
     });
     let note = if steps.len() > SHOWN { "The JSON summary lists every step." } else { "" };
     Table::new("The task".into(), note, &["Step", "Robot", "Start", "Length", "Result"], rows.collect())
+}
+
+pub(super) fn teleoperation(summary: &Summary) -> Option<Table> {
+    let remote = summary.teleoperation.as_ref()?;
+    let rows = remote.robots.iter().map(|(name, own)| {
+        let peaks = [
+            (own.force, Kind::Force),
+            (own.torque, Kind::Torque),
+            (own.strain.filter(|own| own.peak > 0.0), Kind::Force),
+        ];
+        let hardest = quantity((own.collisions > 0).then_some(own.collision_force.peak), Kind::Force);
+        let first = [
+            text(name),
+            quantity((own.control_time * 1e3).round() / 1e3, Kind::Time),
+            Cell::Rounded(Some(own.collisions as f64), "", 0),
+            hardest,
+        ];
+        (first.into_iter().chain(peaks.map(|(peak, kind)| quantity(peak.map(|own| own.peak), kind))).collect(), false)
+    });
+    let [up, down] = [remote.delay_up, remote.delay_down].map(seconds);
+    let time = remote.task_time.map_or(String::new(), |own| format!("The task took {}. ", seconds(own)));
+    let note = format!(
+        "{time}The delay is {up} up and {down} down. A collision is any time that a link begins to touch something."
+    );
+    let labels = ["Robot", "Hands on", "Collisions", "Hardest", "Peak force", "Peak torque", "Peak strain"];
+    Some(Table::new("Teleoperation".into(), &note, &labels, rows.collect()))
 }

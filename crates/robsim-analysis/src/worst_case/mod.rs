@@ -99,6 +99,7 @@ pub fn worst_case(
         robots,
         forces: IndexMap::new(),
         contact: None,
+        teleoperation: None,
         steps: Vec::new(),
         poses: manifest.poses.clone(),
         designs: Vec::new(),

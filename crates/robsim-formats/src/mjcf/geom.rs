@@ -102,7 +102,7 @@ fn shape(geom: &Styled, kind: &str, model: &Model, assets: &mut Assets) -> Resul
 
 /// The sizes and pose of a shape like the box that has a mesh's inertia.
 fn fit(kind: &str, mesh: &MassProperties) -> ([f64; 3], Pose) {
-    let (moments, rotation) = mass::principal(&mesh.inertia);
+    let (moments, rotation) = mesh.principal();
     let sum: f64 = moments.iter().sum();
     let [x, y, z] = moments.map(|moment| (1.5 * (sum - 2.0 * moment).max(0.0) / mesh.mass).sqrt());
     let size = match kind {

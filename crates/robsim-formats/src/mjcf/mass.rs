@@ -1,6 +1,5 @@
 //! Mass as MuJoCo works it out: from `<inertial>`, from meshes, and within the compiler's bounds.
 
-use nalgebra::Matrix3;
 use robsim_base::{Diagnostic, Mat3, Sym3, Vec3};
 use robsim_model::{MassProperties, Mesh};
 
@@ -27,25 +26,13 @@ pub(super) fn scaled(body: &MassProperties, factor: f64) -> MassProperties {
     MassProperties { mass: body.mass * factor, inertia: body.inertia.scaled(factor), ..*body }
 }
 
-/// The principal moments, largest first, and a rotation with their axes as its columns.
-pub(super) fn principal(inertia: &Sym3) -> ([f64; 3], Mat3) {
-    let Sym3 { xx, yy, zz, xy, xz, yz } = *inertia;
-    let Some(eigen) = Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz).try_symmetric_eigen(f64::EPSILON, 500) else {
-        return ([xx, yy, zz], Mat3::identity());
-    };
-    let mut order = [0, 1, 2];
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    let [x, y, _] = order.map(|column| Vec3::from([0, 1, 2].map(|row| eigen.eigenvectors[(row, column)])));
-    (order.map(|index| eigen.eigenvalues[index]), Mat3::from_columns(x, y, x.cross(y)))
-}
-
 /// Applies `boundmass`, `boundinertia` and `balanceinertia`.
 pub(super) fn bounded(body: MassProperties, compiler: &Compiler) -> MassProperties {
     let body = MassProperties { mass: body.mass.max(compiler.least_mass), ..body };
     if compiler.least_inertia == 0.0 && !compiler.balance_inertia {
         return body;
     }
-    let (moments, axes) = principal(&body.inertia);
+    let (moments, axes) = body.principal();
     let mut mended = moments.map(|moment| moment.max(compiler.least_inertia));
     if compiler.balance_inertia && mended[1] + mended[2] < mended[0] {
         mended = [mended.iter().sum::<f64>() / 3.0; 3];

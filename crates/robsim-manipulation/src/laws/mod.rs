@@ -12,7 +12,7 @@ mod insertion;
 mod payload;
 mod pid;
 mod self_tuning;
-mod tool_space;
+pub(crate) mod tool_space;
 
 pub use arm::{ArmModel, ModelJoint};
 pub use design::{Regulator, adaptation_rates, critical_viscosity, regulator};

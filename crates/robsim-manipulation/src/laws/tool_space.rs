@@ -12,30 +12,30 @@ use robsim_dynamics::{
 
 use super::ArmModel;
 
-pub(super) type Six<T> = [T; 6];
+pub(crate) type Six<T> = [T; 6];
 
-pub(super) fn joined<T: Real>(linear: Vec3<T>, angular: Vec3<T>) -> Six<T> {
+pub(crate) fn joined<T: Real>(linear: Vec3<T>, angular: Vec3<T>) -> Six<T> {
     Wrench { force: linear, torque: angular }.to_array()
 }
 
-pub(super) fn halves<T: Real>(six: Six<T>) -> [Vec3<T>; 2] {
+pub(crate) fn halves<T: Real>(six: Six<T>) -> [Vec3<T>; 2] {
     [Vec3::from_slice(&six), Vec3::from_slice(&six[3..])]
 }
 
-pub(super) fn turned<T: Real>(rotation: &Mat3<T>, six: Six<T>) -> Six<T> {
+pub(crate) fn turned<T: Real>(rotation: &Mat3<T>, six: Six<T>) -> Six<T> {
     let [linear, angular] = halves(six);
     joined(*rotation * linear, *rotation * angular)
 }
 
 /// From `pose` to `goal`. The turn is its axis times the sine of its angle.
-pub(super) fn gap<T: Real>(pose: &Pose<T>, goal: &Pose<T>) -> Six<T> {
+pub(crate) fn gap<T: Real>(pose: &Pose<T>, goal: &Pose<T>) -> Six<T> {
     let turn =
         (0..3).fold(Vec3::zero(), |sum, axis| pose.rotation.column(axis).cross_add(goal.rotation.column(axis), sum));
     joined(goal.position - pose.position, turn * T::of(0.5))
 }
 
 #[derive(Clone)]
-pub(super) struct ToolSpace<T> {
+pub(crate) struct ToolSpace<T> {
     pub model: Arc<ArmModel>,
     tree: Arc<Tree<T>>,
     ws: Workspace<T>,

@@ -166,6 +166,23 @@ pub struct Move {
     pub inserting: Option<Inserting>,
 }
 
+/// A step in which loops or the operator give the tool its rates.
+#[derive(Clone, Debug)]
+pub struct Steering {
+    pub goal: Option<ToolGoal>,
+    /// The camera whose target the goal is on.
+    pub camera: Option<usize>,
+    /// Whether the goal is for what the tool holds.
+    pub is_of_load: bool,
+    /// Each linear and angular: how near it must come, and how fast it may go.
+    pub within: [f64; 2],
+    pub speeds: Option<[f64; 2]>,
+    /// With one, it gives way to force, and pushes with `push` in the axes of what is steered.
+    pub viscosity: Option<[f64; 2]>,
+    pub push: Vec3,
+    pub time: Option<f64>,
+}
+
 /// Positions of some joints at some times.
 #[derive(Clone, Debug)]
 pub struct Samples {
@@ -177,6 +194,7 @@ pub struct Samples {
 #[derive(Clone, Debug)]
 pub enum Action {
     Move(Move),
+    Steer(Steering),
     JointRates {
         rates: Vec<(usize, RateProfile)>,
         time: f64,
@@ -229,6 +247,10 @@ impl Action {
 
     pub fn as_move(&self) -> Option<&Move> {
         if let Self::Move(own) = self { Some(own) } else { None }
+    }
+
+    pub fn as_steering(&self) -> Option<&Steering> {
+        if let Self::Steer(own) = self { Some(own) } else { None }
     }
 
     pub fn is_planned(&self) -> bool {

@@ -6,6 +6,7 @@
 mod action;
 mod follow;
 mod foresight;
+mod live;
 mod moves;
 mod planner;
 mod player;
@@ -13,6 +14,7 @@ mod progress;
 mod rehearsal;
 mod running;
 mod shortfall;
+mod steering;
 mod tool_moves;
 
 use std::sync::Arc;
@@ -20,9 +22,13 @@ use std::sync::Arc;
 use robsim_motion::Workcell;
 use robsim_sim::Time;
 
-pub use action::{Action, Arm, Axes, Destination, Goal, Inserting, Job, Move, Pace, Routing, Samples, ToolGoal, Way};
+use crate::remote::Mode;
+pub use action::{
+    Action, Arm, Axes, Destination, Goal, Inserting, Job, Move, Pace, Routing, Samples, Steering, ToolGoal, Way,
+};
+pub use live::{Condition, Reading, TaskSignals};
 pub use planner::Motion;
-pub use player::{CommandSignals, Condition, Reading, TaskPlayer, TaskSignals};
+pub use player::{CommandSignals, TaskPlayer};
 pub use progress::{Ending, Record};
 pub use rehearsal::{Jump, Rehearsal, Segment};
 pub use running::Played;
@@ -36,6 +42,8 @@ pub struct Task {
     pub steps: Vec<Step>,
     /// Whether a job that fails is a step's failure, for the task to deal with. Else it ends the run at once.
     pub is_forgiving: bool,
+    /// Whether an operator can take over.
+    pub is_remote: bool,
     pub tick: Time,
     pub seed: u64,
 }
@@ -46,6 +54,7 @@ pub struct Step {
     pub verb: &'static str,
     pub robot: Option<usize>,
     pub kind: Kind,
+    pub mode: Mode,
     pub until: Option<Until>,
     pub timeout: Option<Time>,
     pub recovery: Option<Recovery>,
@@ -78,7 +87,16 @@ pub struct Recovery {
 
 impl Step {
     pub fn group(kind: Kind) -> Self {
-        Self { name: String::new(), verb: "", robot: None, kind, until: None, timeout: None, recovery: None }
+        Self {
+            name: String::new(),
+            verb: "",
+            robot: None,
+            kind,
+            mode: Mode::Automatic,
+            until: None,
+            timeout: None,
+            recovery: None,
+        }
     }
 
     pub fn action(&self) -> Option<&Action> {
@@ -101,6 +119,13 @@ impl Task {
         self.steps.iter().filter_map(|step| Some((step, step.action()?)))
     }
 
+    /// Gives a `timeout` to each step that steers with no sure end.
+    pub fn limit_steering(&mut self, timeout: Time) {
+        let is_endless =
+            |own: &&mut Step| own.action().and_then(Action::as_steering).is_some_and(|own| own.time.is_none());
+        self.steps.iter_mut().filter(is_endless).for_each(|own| _ = own.timeout.get_or_insert(timeout));
+    }
+
     /// Whether anything can be elsewhere than the commands have put it.
     pub fn has_loose_parts(&self) -> bool {
         let is_passive = |link: &robsim_model::Link| link.joint.is_coordinate() && !link.joint.is_commanded();
@@ -110,7 +135,8 @@ impl Task {
     /// Whether only a run can tell when `step` ends.
     pub fn is_open(&self, step: &Step) -> bool {
         let is_paced = |own: &Action| matches!(own, Action::Move(own) if own.pace.time().is_none());
-        step.until.is_some()
+        self.is_remote
+            || step.until.is_some()
             || step.recovery.is_some()
             || (step.action().is_some_and(is_paced) && self.has_loose_parts())
     }
@@ -125,7 +151,7 @@ impl Task {
                 Action::ToolRates { .. } => step.robot.map(tool).unwrap_or_default(),
                 Action::Follow { samples, .. } => samples.joints.clone(),
                 Action::MoveJaws { joint, .. } => vec![*joint],
-                Action::Wait { .. } | Action::Switch { .. } | Action::Work { .. } => Vec::new(),
+                Action::Steer(_) | Action::Wait { .. } | Action::Switch { .. } | Action::Work { .. } => Vec::new(),
             }
         };
         let mut all: Vec<usize> = self.actions().flat_map(of_step).collect();

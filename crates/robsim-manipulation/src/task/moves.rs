@@ -4,12 +4,24 @@ use robsim_base::Diagnostic;
 use robsim_motion::{Inverse, Keep, Pacing, Path, Rig, Search, Space, Trajectory};
 
 use super::planner::Planner;
-use super::{Destination, Goal, Move, Pace, Routing, Task, Way};
+use super::{Destination, Goal, Move, Pace, Played, Routing, Task, ToolGoal, Way};
 
 /// How many poses of the joints a planned move may choose its end from.
 const ENDS: usize = 8;
 
 impl Move {
+    /// The move that ends where `played` would have, wherever it begins.
+    pub(super) fn resumed(&self, played: &Played) -> Self {
+        if !self.legs.iter().any(|own| {
+            matches!(own.1, Destination::Joints(Goal::By, _) | Destination::Tool(ToolGoal { goal: Goal::By, .. }))
+        }) {
+            return self.clone();
+        }
+        let last = played.motion.trajectory.iter().flat_map(|own| own.sample(own.duration)).map(|own| own.position);
+        let values = played.motion.joints.iter().copied().zip(last).collect();
+        Self { legs: vec![(self.legs[0].0, Destination::Joints(Goal::To, values))], ..self.clone() }
+    }
+
     /// Those of its trajectory.
     pub(super) fn joints(&self, task: &Task) -> Result<Vec<usize>, Diagnostic> {
         let mut all = Vec::new();

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Pose, Quat, Vec3};
+use robsim_base::Diagnostic;
 use robsim_motion::{Setpoint, Situation};
-use robsim_sim::{Block, Channel, Ports, Schedule, Signal, Stop, Time};
+use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
 
+use super::live::{Live, Memory, Reading, TaskSignals};
 use super::progress::{Failure, Progress, Stage, Status};
 use super::running::{Played, Running};
-use super::{Action, Destination, Ending, Goal, Job, Motion, Record, Rehearsal, Task, ToolGoal, Until};
+use super::{Ending, Job, Record, Rehearsal, Task};
 use crate::laws::Insertion;
 
 /// The inputs of one joint's actuator.
@@ -33,38 +33,6 @@ impl CommandSignals {
     }
 }
 
-#[derive(Clone, Debug)]
-pub enum Reading {
-    Value(Channel),
-    /// The size of the change, since the step began, of the three numbers from this place in the row.
-    Change(usize, Kind),
-}
-
-#[derive(Clone, Debug)]
-pub struct Condition {
-    pub reading: Reading,
-    /// It holds between these.
-    pub bounds: [f64; 2],
-    /// Before this, its signal has no value.
-    pub ready: Time,
-    /// As in "without ...".
-    pub words: String,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct TaskSignals {
-    /// Each is 1 while its job is on.
-    pub jobs: Vec<Signal>,
-    /// By robot: what its law is told of insertions.
-    pub insertions: Vec<Option<Signal>>,
-    pub conditions: Vec<Condition>,
-    /// Positions and quaternions: of each robot's tool, and of each object that can move.
-    pub tools: Vec<[Signal; 2]>,
-    pub objects: Vec<Option<[Signal; 2]>>,
-    /// The true `q`, if any of it is not commanded.
-    pub q: Option<Signal>,
-}
-
 #[derive(Clone)]
 pub struct TaskPlayer {
     task: Arc<Task>,
@@ -80,131 +48,6 @@ pub struct TaskPlayer {
     mishap: Option<(usize, String)>,
     /// Whether it works for a program, to which a failure is no more than an answer.
     is_on_errand: bool,
-}
-
-#[derive(Clone, Default)]
-struct Memory {
-    /// The rehearsed segments of each step, and how many of them have been passed.
-    rehearsed: Arc<[Vec<usize>]>,
-    passed: Vec<usize>,
-    /// By entry of `q`.
-    is_commanded: Arc<[bool]>,
-    /// What has yet to get its last command.
-    ended: Vec<Played>,
-    /// By robot.
-    insertions: Vec<Insertion>,
-}
-
-struct Live<'a> {
-    task: &'a Task,
-    rehearsal: Option<&'a Rehearsal>,
-    signals: &'a TaskSignals,
-    memory: &'a mut Memory,
-    row: &'a [f64],
-    now: Time,
-}
-
-impl Live<'_> {
-    fn pose(&self, [position, quaternion]: [Signal; 2]) -> Pose {
-        Pose {
-            position: Vec3::from_slice(&self.row[position.start..]),
-            rotation: Quat::from_slice(&self.row[quaternion.start..]).to_matrix(),
-        }
-    }
-
-    fn value(&self, condition: &Condition, tare: &mut Option<Vec3>) -> f64 {
-        match &condition.reading {
-            Reading::Value(channel) => channel.value(self.row),
-            Reading::Change(start, _) => {
-                let now = Vec3::from_slice(&self.row[*start..]);
-                (now - *tare.get_or_insert(now)).norm()
-            }
-        }
-    }
-}
-
-impl Stage for Live<'_> {
-    fn prepare(&mut self, step: usize, _: Time, situation: &mut Situation) -> Option<Arc<Motion>> {
-        /// In metres and radians: how far things may be from where they were rehearsed.
-        const NEAR: f64 = 1e-5;
-        let looks = self.task.steps[step].action().is_some_and(Action::looks);
-        if looks {
-            self.look(situation);
-        }
-        let (rehearsal, memory) = (self.rehearsal?, &mut *self.memory);
-        let segment = &rehearsal.segments[*memory.rehearsed[step].get(memory.passed[step])?];
-        memory.passed[step] += 1;
-        let mut entries = situation.q.iter().zip(&segment.before.q).zip(&*memory.is_commanded);
-        let is_still = |(now, then): (&robsim_motion::Place, &robsim_motion::Place)| {
-            let (shift, turn) = now.pose.offset_to(&then.pose);
-            now.holder == then.holder && shift.norm().max(turn.norm()) < NEAR
-        };
-        let fits = entries.all(
-            |((now, then), &is_commanded)| if is_commanded { now == then } else { !looks || (now - then).abs() < NEAR },
-        );
-        (fits && (!looks || situation.places.iter().zip(&segment.before.places).all(is_still)))
-            .then(|| segment.played.motion.clone())
-    }
-
-    fn look(&self, Situation { q, places }: &mut Situation) {
-        let entries = q.iter_mut().zip(self.signals.q.iter().flat_map(|own| &self.row[own.range()]));
-        entries.zip(&*self.memory.is_commanded).filter(|own| !own.1).for_each(|((own, truth), _)| *own = *truth);
-        for (place, signals) in places.iter_mut().zip(&self.signals.objects) {
-            let holder = self.task.arms.iter().position(|own| Some(own.tool) == place.holder);
-            let x_holder_world = holder.map_or(Pose::identity(), |own| self.pose(self.signals.tools[own]).inverse());
-            place.pose = signals.map_or(place.pose, |own| x_holder_world * self.pose(own));
-        }
-    }
-
-    fn begun(&mut self, running: &mut Running, _: &Situation, _: Vec<Diagnostic>) {
-        let Some(wanted) = self.task.steps[running.step].action().and_then(Action::as_move) else { return };
-        let Played { motion, start, .. } = &running.played;
-        for (robot, destination) in &wanted.legs {
-            let is_to_place = matches!(
-                destination,
-                Destination::Joints(Goal::To, _) | Destination::Tool(ToolGoal { goal: Goal::To, .. })
-            );
-            match wanted.inserting {
-                Some(own) => self.memory.insertions[*robot].begin(&own, motion.center, *start + motion.length),
-                None if is_to_place => self.memory.insertions[*robot].fade(*start, motion.length),
-                None => {}
-            }
-        }
-    }
-
-    fn ended(&mut self, running: &Running, _: &Situation) {
-        self.memory.ended.push(running.played.clone());
-        if let Some(robot) = running.entry.and(self.task.steps[running.step].robot) {
-            self.memory.insertions[robot].end();
-        }
-    }
-
-    fn holds(&self, until: Until, tare: &mut Option<Vec3>) -> bool {
-        let condition = &self.signals.conditions[until.condition];
-        self.now >= condition.ready
-            && (condition.bounds[0]..=condition.bounds[1]).contains(&self.value(condition, tare))
-    }
-
-    fn words(&self, until: Until, mut tare: Option<Vec3>) -> String {
-        let condition = &self.signals.conditions[until.condition];
-        let (Reading::Value(Channel { kind, .. }) | Reading::Change(_, kind)) = &condition.reading;
-        format!("{} (it is {})", condition.words, kind.show(self.value(condition, &mut tare)))
-    }
-
-    fn part(&self, robot: usize, places: &[robsim_motion::Place]) -> Option<Pose> {
-        let (tool, held) = (
-            self.pose(self.signals.tools[robot]),
-            places.iter().rposition(|own| own.holder == Some(self.task.arms[robot].tool)),
-        );
-        Some(
-            held.and_then(|own| self.signals.objects[own])
-                .map_or(tool, |own| Pose { position: self.pose(own).position, ..tool }),
-        )
-    }
-
-    fn has_inertia(&self) -> bool {
-        true
-    }
 }
 
 impl TaskPlayer {
@@ -224,6 +67,7 @@ impl TaskPlayer {
             is_commanded: is_commanded.collect(),
             ended: Vec::with_capacity(16),
             insertions: vec![Insertion::default(); task.arms.len()],
+            helms: vec![Default::default(); signals.remote.len()],
         };
         let progress = Progress::new(&task, rehearsal.start.clone(), vec![false; task.jobs.len()], rehearsal.log.len());
         Self {
@@ -331,7 +175,10 @@ impl TaskPlayer {
             };
             progress.fail(task, now, Failure { step, fault: Diagnostic::error(cause) }, &stage);
         }
-        match if self.outcome.is_none() { progress.advance(task, now, &mut stage) } else { Status::Going } {
+        stage.mind_helms(progress);
+        let status = if self.outcome.is_none() { progress.advance(task, now, &mut stage) } else { Status::Going };
+        stage.give_orders(progress, self.outcome.is_none() && matches!(status, Status::Going));
+        match status {
             Status::Going => {}
             Status::Done => self.outcome = Some(Ok(())),
             Status::Failed(Failure { step, fault }) => {
@@ -349,14 +196,24 @@ impl Block for TaskPlayer {
 
     fn ports(&self) -> Ports {
         let is_idle = self.is_on_errand && self.outcome.is_some();
-        let joints = self.task.commanded().into_iter().filter(|_| !is_idle);
-        let commands = joints.filter_map(|joint| self.commands[joint]).flat_map(|own| own.all());
+        let remote = || self.signals.remote.iter();
+        let flown = remote().flat_map(|own| &own.model.joints).filter(|own| own.is_driven).map(|own| own.link);
+        let mut joints: Vec<usize> = self.task.commanded().into_iter().filter(|_| !is_idle).chain(flown).collect();
+        joints.sort_unstable();
+        joints.dedup();
+        let commands = joints.into_iter().filter_map(|joint| self.commands[joint]).flat_map(|own| own.all());
         let own = self.signals.jobs.iter().chain(self.signals.insertions.iter().flatten()).copied();
+        let own = own.chain(remote().flat_map(|own| [own.orders, own.guidance[0]]));
+        let sightings = self.signals.sightings.iter().flatten().flat_map(|own| [own.0, own.1[0], own.1[1]]);
+        let inputs = remote()
+            .flat_map(|own| [own.controls[1].takes_over, own.controls[1].proceed, own.offsets])
+            .chain(sightings)
+            .collect();
         let glances = self.signals.conditions.iter().map(|own| match &own.reading {
             Reading::Value(channel) => channel.numbers(),
             Reading::Change(start, _) => Signal { start: *start, width: 3 },
         });
-        Ports { outputs: commands.chain(own).collect(), glances: glances.collect(), ..Ports::default() }
+        Ports { inputs, outputs: commands.chain(own).collect(), glances: glances.collect(), ..Ports::default() }
     }
 
     fn schedule(&self) -> Schedule {
@@ -369,6 +226,9 @@ impl Block for TaskPlayer {
         let lingers = self.rehearsal.as_ref().is_some_and(|own| own.final_jump.is_some()) && self.outcome.is_some();
         self.memory.ended.iter().for_each(|own| self.command(own, own.end, !(lingers && own.end == now), row));
         self.memory.ended.retain(|own| lingers && own.end == now);
+        for (helm, arm) in self.memory.helms.iter().zip(&*self.signals.remote) {
+            helm.write(arm, row);
+        }
         for Running { played, .. } in &self.progress.running {
             self.command(played, now.min(played.end), now >= played.end, row);
         }

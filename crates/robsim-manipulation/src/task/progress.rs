@@ -26,6 +26,10 @@ pub(super) trait Stage {
     fn words(&self, until: Until, tare: Option<Vec3>) -> String;
     /// Where a robot's tool or what it holds truly is, with the tool's axes, if that is known.
     fn part(&self, robot: usize, places: &[Place]) -> Option<Pose>;
+    /// Whether a step that steers has done its work.
+    fn has_steered(&self, _robot: usize) -> bool {
+        false
+    }
     /// Whether a motion that is cut short needs time to stop.
     fn has_inertia(&self) -> bool;
 }
@@ -46,7 +50,7 @@ pub(super) enum Status {
 pub enum Ending {
     Done,
     Failed(String),
-    /// Because another step failed.
+    /// Because another step failed, or the operator took over.
     Stopped,
 }
 
@@ -81,6 +85,8 @@ struct State {
     failure: Option<Failure>,
     /// Whether a step around it has failed.
     is_abandoned: bool,
+    /// What is left to do of a move that was interrupted.
+    rest: Option<Arc<Action>>,
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +106,8 @@ pub(super) struct Progress {
     /// A planned move lets the others of its tick begin first, so that it can keep out of their way.
     is_first_pass: bool,
     has_deferred: bool,
+    /// Since when the operator has taken over.
+    paused: Option<Time>,
     starts: Vec<(usize, usize)>,
 }
 
@@ -117,6 +125,7 @@ impl Progress {
             ends: 0,
             is_first_pass: true,
             has_deferred: false,
+            paused: None,
             starts: coordinate_starts(&task.cell.links),
         }
     }
@@ -177,7 +186,7 @@ impl Progress {
 
     fn work_in_time(&mut self, task: &Task, id: usize, stage: &mut dyn Stage) -> Status {
         let (step, status) = (&task.steps[id], self.work(task, id, stage));
-        let is_timed = matches!(status, Status::Going) && self.states[id].failure.is_none();
+        let is_timed = matches!(status, Status::Going) && self.states[id].failure.is_none() && self.paused.is_none();
         let Some(timeout) = step.timeout.filter(|_| is_timed) else { return status };
         if self.now < self.states[id].start + timeout {
             self.wake = self.wake.min(self.states[id].start + timeout);
@@ -241,6 +250,26 @@ impl Progress {
             }
         }
         if is_going { Status::Going } else { self.states[id].failure.take().map_or(Status::Done, Status::Failed) }
+    }
+
+    /// While the operator has taken over, motions come to rest, no step begins, and none runs out of time.
+    pub fn pause(&mut self, task: &Task, now: Time, is_paused: bool, stage: &dyn Stage) {
+        self.now = now;
+        match (self.paused, is_paused) {
+            (None, true) => {
+                for index in 0..self.running.len() {
+                    let Running { step, played, .. } = &self.running[index];
+                    let is_jaws = matches!(task.steps[*step].action(), Some(Action::MoveJaws { .. }));
+                    if played.motion.trajectory.is_some() && played.braking.is_none() && !is_jaws && now < played.end {
+                        self.running[index].is_interrupted = true;
+                        self.brake(task, index, stage);
+                    }
+                }
+            }
+            (Some(since), false) => self.states.iter_mut().for_each(|own| own.start = own.start + (now - since)),
+            _ => return,
+        }
+        self.paused = is_paused.then_some(now);
     }
 
     /// Fails a step that is under way, from outside.
@@ -313,6 +342,10 @@ impl Progress {
                 self.brake(task, index, stage);
             }
         }
+        if action.as_steering().zip(step.robot).is_some_and(|own| stage.has_steered(own.1)) {
+            self.running[index].is_met = true;
+            self.brake(task, index, stage);
+        }
         let (end, [_, last_switch]) = (self.running[index].played.end, action.switches());
         if now >= end && !std::mem::replace(&mut self.running[index].has_switched, true) {
             self.catch_up();
@@ -327,10 +360,13 @@ impl Progress {
         }
         let running = self.running.remove(index);
         let failure = self.states[id].failure.take().or_else(|| {
-            let fault = Diagnostic::error(shortfall(task, &running, &self.situation, stage)?);
+            let fault = Diagnostic::error(
+                shortfall(task, &running, &self.situation, stage).filter(|_| !running.is_interrupted)?,
+            );
             Some(Failure { step: id, fault })
         });
         let ending = match &failure {
+            None if running.is_interrupted => Ending::Stopped,
             None => Ending::Done,
             Some(own) if own.step == id => Ending::Failed(own.fault.cause.clone()),
             Some(own) if task.steps[own.step].action().is_none() => {
@@ -341,6 +377,10 @@ impl Progress {
         (self.log[running.record].end, self.log[running.record].ending) = (now, Some(ending));
         (self.ends, self.changes) = (self.ends + 1, self.changes + 1);
         stage.ended(&running, &self.situation);
+        if let Some(own) = action.as_move().filter(|_| running.is_interrupted && failure.is_none()) {
+            self.states[id].rest.get_or_insert_with(|| Arc::new(Action::Move(own.resumed(&running.played))));
+            return Status::Going;
+        }
         failure.map_or(Status::Done, Status::Failed)
     }
 
@@ -349,6 +389,11 @@ impl Progress {
         if let Some(failure) = self.states[id].failure.take() {
             return Status::Failed(if failure.step == id { self.note_failure(failure) } else { failure });
         }
+        if self.paused.is_some() {
+            return Status::Going;
+        }
+        let rest = self.states[id].rest.clone();
+        let action = rest.as_deref().unwrap_or(action);
         if action.is_planned() && ((self.is_first_pass && task.arms.len() > 1) || self.states[id].cursor > self.ends) {
             self.has_deferred = true;
             return Status::Going;
@@ -359,15 +404,17 @@ impl Progress {
         let is_alone = sweeps.is_empty();
         let mut planner =
             Planner { task, links: &task.cell.links, situation: &self.situation, sweeps, now, warnings: Vec::new() };
-        let motion =
-            match known.filter(|_| is_alone).map_or_else(|| planner.plan(&task.steps[id], action).map(Arc::new), Ok) {
-                Ok(motion) => motion,
-                Err(fault) if is_alone => return Status::Failed(self.note_failure(Failure { step: id, fault })),
-                Err(_) => {
-                    (self.states[id].cursor, self.has_deferred) = (self.ends + 1, true);
-                    return Status::Going;
-                }
-            };
+        let motion = match known
+            .filter(|_| is_alone && rest.is_none())
+            .map_or_else(|| planner.plan(&task.steps[id], action).map(Arc::new), Ok)
+        {
+            Ok(motion) => motion,
+            Err(fault) if is_alone => return Status::Failed(self.note_failure(Failure { step: id, fault })),
+            Err(_) => {
+                (self.states[id].cursor, self.has_deferred) = (self.ends + 1, true);
+                return Status::Going;
+            }
+        };
         let inserting = action.as_move().and_then(|own| own.inserting).zip(task.steps[id].robot);
         let entry = inserting.and_then(|(own, robot)| {
             stage.part(robot, &self.situation.places).map(|tool| [tool.position, tool.rotation * own.travel])
@@ -375,8 +422,17 @@ impl Progress {
         let (played, record) = (Played { start: now, end: now + motion.length, motion, braking: None }, self.log.len());
         self.log.push(Record { step: id, start: now, end: played.end, ending: None });
         self.changes += 1;
-        let mut running =
-            Running { step: id, played, record, expected: None, tare: None, entry, has_switched: false, is_met: false };
+        let mut running = Running {
+            step: id,
+            played,
+            record,
+            expected: None,
+            tare: None,
+            entry,
+            has_switched: false,
+            is_met: false,
+            is_interrupted: false,
+        };
         stage.begun(&mut running, &self.situation, planner.warnings);
         self.running.push(running);
         action.switches()[0].into_iter().for_each(|own| self.switch(task, own));

@@ -1,6 +1,7 @@
 //! A task played with no physics: joints are where they are told to be, and objects stay where they are left.
 //!
 //! A guarded move is taken to end where it first touches, and any other condition to hold as soon as it may.
+//! Where a step that steers will end is anyone's guess, so a rehearsal ends as the first begins.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -81,7 +82,7 @@ impl Stage for Rehearser<'_> {
             played,
             jumps: Vec::new(),
             before: situation.clone(),
-            after: Situation::default(),
+            after: situation.clone(),
         });
     }
 
@@ -134,6 +135,14 @@ impl Rehearsal {
         let (mut stage, mut now) = (Rehearser { task, stated, found, records: Vec::new() }, Time::ZERO);
         let failure = loop {
             match progress.advance(task, now, &mut stage) {
+                Status::Going
+                    if progress
+                        .running
+                        .iter()
+                        .any(|own| task.steps[own.step].action().and_then(Action::as_steering).is_some()) =>
+                {
+                    break None;
+                }
                 Status::Going => now = progress.wake.rounded_up_to(task.tick),
                 Status::Done => break None,
                 Status::Failed(failure) => break Some(failure),
@@ -151,6 +160,8 @@ impl Rehearsal {
             task.steps[own.step].until.is_some()
                 || task.steps.iter().any(|own| own.until.is_some() && own.action().is_none())
         };
+        progress.log.iter_mut().filter(|own| own.ending.is_none()).for_each(|own| own.end = now);
+        stage.found.segments.retain(|own| own.played.end <= now);
         let mut found = Self { log: progress.log, end: now, open_from, ..stage.found };
         if let Some(Failure { step, fault }) = failure {
             let looks = task.steps[step].action().is_some_and(Action::looks);

@@ -57,4 +57,6 @@ pub(super) struct Running {
     pub has_switched: bool,
     /// Whether its condition has come true.
     pub is_met: bool,
+    /// Whether it is coming to rest because the operator has taken over.
+    pub is_interrupted: bool,
 }

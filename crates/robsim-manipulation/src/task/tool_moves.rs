@@ -37,6 +37,11 @@ impl ToolGoal {
     /// In the world, from where things are.
     pub fn pose(&self, cell: &Workcell, situation: &Situation, arm: &Arm) -> Pose {
         let [x_world_axes, tool] = [self.axes, Axes::Tool].map(|own| own.pose(cell, situation, arm));
+        self.placed(&x_world_axes, &tool)
+    }
+
+    /// In the world, for a tool that is at `tool`.
+    pub(super) fn placed(&self, &x_world_axes: &Pose, tool: &Pose) -> Pose {
         let to_world = x_world_axes.rotation;
         match self.goal {
             Goal::To => Pose {
@@ -52,11 +57,12 @@ impl ToolGoal {
 
     /// For an arm of so many `joints`.
     pub fn target(&self, cell: &Workcell, situation: &Situation, arm: &Arm, joints: usize) -> Target {
-        let mut free = self.free;
-        if !self.steers.unwrap_or(self.rotation.is_some() || joints >= 6) {
-            free[3..].fill(true);
-        }
-        Target { pose: self.pose(cell, situation, arm), free }
+        Target { pose: self.pose(cell, situation, arm), free: self.freedoms(joints >= 6) }
+    }
+
+    pub(super) fn freedoms(&self, can_steer: bool) -> [bool; 6] {
+        let steers = self.steers.unwrap_or(self.rotation.is_some() || can_steer);
+        std::array::from_fn(|axis| self.free[axis] || (axis >= 3 && !steers))
     }
 }
 

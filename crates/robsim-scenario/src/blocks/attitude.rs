@@ -44,6 +44,12 @@ impl<T: Real> Assembly<'_, T> {
                 })
                 .collect();
         let attitude = [signals.base.quaternion, signals.base.velocity];
-        self.add(AttitudeHold::new(law, &whole.inertia, attitude, (&wheels, &thrusters), scenario.step));
+        let mut hold = AttitudeHold::new(law, &whole.inertia, attitude, (&wheels, &thrusters), scenario.step);
+        hold.pilot = scenario.world.teleoperation.as_ref().filter(|_| !is_linear).and_then(|remote| {
+            let index = remote.flyers.iter().position(|&own| scenario.world.robots[own].arm.name == robot.arm.name)?;
+            let force = 2.0 * robot.vehicle.thrusters.iter().map(|own| own.force).fold(0.0, f64::max);
+            Some((scenario.wiring.remote.flyers[index][1], [force, remote.turn_rate]))
+        });
+        self.add(hold);
     }
 }

@@ -2,9 +2,11 @@
 
 mod arms;
 mod attitude;
+mod camera;
 mod force;
 mod joints;
 mod plant;
+mod remote;
 
 use std::sync::Arc;
 
@@ -12,7 +14,7 @@ use robsim_base::{Diagnostic, Real, Rng};
 use robsim_manipulation::CommandSignals;
 use robsim_model::coordinate_starts;
 use robsim_physics::EffortLimits;
-use robsim_sim::{Block, Flaws, ForeignBlock, LinearBlock, Scheduler, Sensor, Signal, Time};
+use robsim_sim::{Block, Flaws, ForeignBlock, LinearBlock, Schedule, Scheduler, Sensor, Signal, Time};
 
 use crate::control::{ArmLaw, OwnBlock};
 use crate::wiring::AxisSignals;
@@ -129,8 +131,10 @@ impl<'a, T: Real> Assembly<'a, T> {
                 self.add(LinearBlock::new(law.clone(), before));
                 self.add(Sensor::delay([before, output], [law.period, delay], self.scenario.step).early());
             }
-            OwnBlock::Foreign(foreign, signals, period) => {
-                self.add(ForeignBlock::new(foreign, signals.clone(), *period))
+            // What happens once is no part of a linear model.
+            OwnBlock::Foreign(.., Schedule::At(_)) if self.start.is_trimmed => {}
+            OwnBlock::Foreign(foreign, signals, schedule) => {
+                self.add(ForeignBlock::new(foreign, signals.clone(), *schedule))
             }
         }
     }

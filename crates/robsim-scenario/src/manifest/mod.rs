@@ -2,6 +2,8 @@
 
 mod contact;
 mod designs;
+mod outfit;
+mod remote;
 mod scene;
 mod sizing;
 mod steps;
@@ -15,6 +17,8 @@ use serde::{Deserialize, Serialize};
 pub use contact::ContactInfo;
 pub use designs::Design;
 pub(crate) use designs::designs;
+pub use outfit::Outfit;
+pub use remote::{FlownInfo, RemoteInfo};
 pub(crate) use scene::scene;
 pub use scene::{Drawn, Motion, Node, Solid};
 pub use sizing::{EcssFactors, Sizing};
@@ -54,6 +58,7 @@ pub struct Manifest {
     pub reaction_axes: ReactionAxes,
     pub robots: Vec<RobotInfo>,
     pub contact: ContactInfo,
+    pub teleoperation: Option<RemoteInfo>,
     /// The names of the outside forces.
     pub forces: Vec<String>,
     pub steps: Vec<StepInfo>,
@@ -185,6 +190,7 @@ impl Manifest {
 impl RobotInfo {
     pub(crate) fn new(world: &World, robot: &Member) -> Self {
         let (links, base) = (&world.links[robot.arm.links.clone()], &world.links[robot.arm.links.start]);
+        let is_piloted = world.teleoperation.as_ref().is_some_and(|own| own.operator.is_none());
         Self {
             name: robot.arm.name.clone(),
             model: robot.model.clone(),
@@ -204,7 +210,7 @@ impl RobotInfo {
             flexible_links: robot.beams.iter().map(|beam| world.links[beam.link].name.clone()).collect(),
             wheels: robot.vehicle.wheels.iter().map(|(wheel, _)| wheel.clone()).collect(),
             thrusters: robot.vehicle.thrusters.clone(),
-            turn_tolerance: robot.vehicle.hold.map(|hold| hold.tolerance),
+            turn_tolerance: robot.vehicle.hold.map(|hold| hold.tolerance).filter(|_| !is_piloted),
         }
     }
 

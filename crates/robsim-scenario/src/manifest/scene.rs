@@ -9,7 +9,7 @@ use crate::contact::NamedBolt;
 use crate::{Member, World};
 
 /// A position and a quaternion.
-type Placed = [f64; 7];
+pub(super) type Placed = [f64; 7];
 
 /// A frame. Its pose in its parent's is `pose`, and then its `motion`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,7 +69,7 @@ pub enum Solid {
     },
 }
 
-/// One node for each link, in its joint's frame, then one for each object, and two for each bolt.
+/// One node for each link, in its joint's frame, then one for each object, two for each bolt, and one for each target.
 pub(crate) fn scene(world: &World) -> Vec<Node> {
     let shown =
         world.links.iter().flat_map(|link| if link.visuals.is_empty() { &link.collisions } else { &link.visuals });
@@ -115,9 +115,8 @@ pub(crate) fn scene(world: &World) -> Vec<Node> {
     }));
     for NamedBolt { name, bolt, holds } in &world.touching.bolts {
         let (body, pose) = holds.map_or((bolt.body, bolt.x_body_head), |(object, pose)| (object + 1, pose));
-        let link = world.link_of_body(body);
-        let pose = link.map_or(pose, |link| world.links[link].joint.x_joint_link * pose);
-        let (parent, axis) = (link.or(world.object_of_body(body).map(|own| world.links.len() + own)), [0.0, 0.0, 1.0]);
+        let ((parent, x_node_body), axis) = (seat(world, body), [0.0, 0.0, 1.0]);
+        let pose = x_node_body * pose;
         let slide = Some(Motion::Slide { axis, distance: format!("{name}/travel") });
         nodes.push(Node { name: name.clone(), parent, pose: placed(&pose), motion: slide, shapes: Vec::new() });
         // Three bars make a hexagon.
@@ -143,7 +142,30 @@ pub(crate) fn scene(world: &World) -> Vec<Node> {
             shapes,
         });
     }
+    for marker in &world.optics.targets {
+        let (parent, x_node_body) = seat(world, marker.body);
+        let lamp = |own: robsim_vision::Lamp| Drawn {
+            solid: Solid::Sphere { radius: own.radius },
+            pose: placed(&Pose::at(own.center)),
+            color: Some([own.color.x, own.color.y, own.color.z, 1.0]),
+        };
+        nodes.push(Node {
+            name: marker.name.clone(),
+            parent,
+            pose: placed(&x_node_body),
+            motion: None,
+            shapes: marker.lamps().map(lamp).into(),
+        });
+    }
     nodes
+}
+
+/// The node of a body, and the body's pose in that.
+pub(crate) fn seat(world: &World, body: usize) -> (Option<usize>, Pose) {
+    match world.link_of_body(body) {
+        Some(link) => (Some(link), world.links[link].joint.x_joint_link),
+        None => (world.object_of_body(body).map(|own| world.links.len() + own), Pose::identity()),
+    }
 }
 
 fn motion(robot: &Member, Link { joint, .. }: &Link, is_base: bool) -> Option<Motion> {
@@ -211,7 +233,7 @@ fn drawn(geometry: &Geometry, x_node_link: &Pose, surfaces: &mut Surfaces) -> Dr
     Drawn { solid, pose: placed(&(*x_node_link * geometry.x_link_shape)), color: geometry.color }
 }
 
-fn placed(pose: &Pose) -> Placed {
+pub(crate) fn placed(pose: &Pose) -> Placed {
     let mut numbers = [0.0; 7];
     pose.position.write_to(&mut numbers);
     pose.quaternion().write_to(&mut numbers[3..]);

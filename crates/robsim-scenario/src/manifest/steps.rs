@@ -22,6 +22,9 @@ pub struct StepInfo {
     pub jumps: Vec<String>,
     /// Whether every command holds still through it.
     pub rests: bool,
+    /// Whether it was asked for after the scenario's own task.
+    #[serde(default, rename = "errand", skip_serializing_if = "std::ops::Not::not")]
+    pub is_errand: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +32,7 @@ pub struct StepInfo {
 pub enum StepOutcome {
     Done,
     Failed,
-    /// Because another step failed.
+    /// Because another step failed, or the operator took over.
     Stopped,
     Unfinished,
 }
@@ -59,6 +62,7 @@ impl Timeline {
                 end: 0.0,
                 outcome: StepOutcome::Unfinished,
                 cause: None,
+                is_errand: plan.is_none(),
                 jumps: jumps.iter().map(|&(link, _)| world.joint_path(link)).collect(),
                 rests: !is_beside && (is_still || jumps.iter().any(|own| own.1 == Jump::Position)),
             }

@@ -9,7 +9,7 @@ use robsim_formats::robot_toml::drive::{STAGE_KEYS, stage};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_model::{Law, Stage};
 use robsim_physics::EffortLimits;
-use robsim_sim::{Foreign, LinearLaw, Signal, SignalTable, Time};
+use robsim_sim::{Foreign, LinearLaw, Schedule, Signal, SignalTable, Time};
 
 use super::sensors::delay;
 use super::{check_name, period};
@@ -37,7 +37,7 @@ fn number(path: &str, signals: &SignalTable) -> Result<Signal, Diagnostic> {
 }
 
 /// An output with no `/` is a new signal.
-fn output_path(foreign: &Foreign, output: &str) -> String {
+pub(crate) fn output_path(foreign: &Foreign, output: &str) -> String {
     if output.contains('/') { output.into() } else { format!("blocks/{}/{output}", foreign.name) }
 }
 
@@ -58,12 +58,12 @@ pub(super) fn own_signals(top: &Table, foreign: &[Foreign]) -> Vec<String> {
     paths
 }
 
-/// Its inputs and outputs, and its period.
+/// Its inputs and outputs, and its schedule.
 pub(crate) fn resolve_foreign(
     foreign: &Foreign,
     signals: &SignalTable,
     step: Time,
-) -> Result<([Vec<Signal>; 2], Time), Diagnostic> {
+) -> Result<([Vec<Signal>; 2], Schedule), Diagnostic> {
     let about =
         |fault: Diagnostic| Diagnostic { cause: format!("the block `{}`: {}", foreign.name, fault.cause), ..fault };
     let inputs = foreign.inputs.iter().map(|path| signal(path, signals)).collect::<Result<_, _>>().map_err(about)?;
@@ -81,7 +81,12 @@ pub(crate) fn resolve_foreign(
         ));
         return Err(about(fault));
     }
-    Ok(([inputs, outputs], Time(step.0 * steps.round() as u64)))
+    let schedule = match foreign.at {
+        None => Schedule::Periodic(Time(step.0 * steps.round() as u64)),
+        Some(time) if time >= 0.0 && foreign.rate.is_none() => Schedule::At(Time::from_seconds(time)),
+        Some(_) => return Err(about(Diagnostic::error("`at` is a time from zero on, in place of a `rate`"))),
+    };
+    Ok(([inputs, outputs], schedule))
 }
 
 pub(super) fn read(top: &Table, foreign: &[Foreign], wiring: &mut Wiring, step: Time) -> Vec<OwnBlock> {
@@ -153,6 +158,7 @@ pub(super) fn connect(top: &Table, scenario: Scenario) -> Option<Scenario> {
     if world.laws.is_empty()
         && world.estimators.is_empty()
         && scenario.blocks.is_empty()
+        && world.teleoperation.is_none()
         && !(0..world.links.len()).any(is_external)
     {
         return Some(scenario);
@@ -178,7 +184,8 @@ pub(super) fn connect(top: &Table, scenario: Scenario) -> Option<Scenario> {
             .at(field.location());
         fault.remedy("make it the `output` of one of the [blocks], or of a block that a program brings")
     });
-    let mut whole = Scenario { unfed: unfed.collect(), ..Scenario::clone(&scenario) };
+    let mut whole =
+        Scenario { unfed: unfed.chain(scenario.unfed.iter().cloned()).collect(), ..Scenario::clone(&scenario) };
     whole.manifest.designs = designs(&whole.world);
     Some(whole)
 }

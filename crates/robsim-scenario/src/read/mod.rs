@@ -1,6 +1,7 @@
 //! Reads a scenario file. `docs/scenarios.md` describes it.
 
 mod blocks;
+mod cameras;
 mod checks;
 mod contact;
 mod control;
@@ -21,18 +22,19 @@ use std::sync::Arc;
 
 use robsim_base::display::seconds;
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Faults, Location, Source, limits};
+use robsim_base::{Diagnostic, Faults, Location, Severity, Source, limits};
 use robsim_dynamics::Integrator;
 use robsim_formats::robot_toml::catalogue_files;
 use robsim_formats::toml_file::{self, Field, Node, Table};
 use robsim_formats::{Lookup, MeshCache};
+use robsim_manipulation::task::Task;
 use robsim_model::Robot;
 use robsim_sim::{Foreign, Time, Window};
 
-use crate::manifest::{ContactInfo, Manifest, ReactionAxes, RobotInfo, Timeline};
+use crate::manifest::{ContactInfo, Manifest, ReactionAxes, RemoteInfo, RobotInfo, Timeline};
 use crate::wiring::Wiring;
 use crate::{Catalogue, RobotSettings, Scenario, World, files, structure};
-pub(crate) use blocks::resolve_foreign;
+pub(crate) use blocks::{output_path, resolve_foreign};
 pub(crate) use task::{Script, VERBS};
 
 /// Changes that the caller lays over the file.
@@ -50,6 +52,15 @@ pub struct Adjustments {
     pub blocks: Vec<Foreign>,
 }
 
+/// Who is there while a scenario runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Audience {
+    Nobody,
+    /// Who flies only what the file says can be flown.
+    Watcher,
+    Operator,
+}
+
 impl Adjustments {
     fn describe(&self) -> Vec<String> {
         let named = [
@@ -63,7 +74,7 @@ impl Adjustments {
     }
 }
 
-const KEYS: [&str; 27] = [
+const KEYS: [&str; 31] = [
     "format",
     "title",
     "duration",
@@ -80,6 +91,10 @@ const KEYS: [&str; 27] = [
     "bolts",
     "pairs",
     "forces",
+    "cameras",
+    "targets",
+    "light",
+    "teleoperation",
     "poses",
     "tasks",
     "task",
@@ -96,6 +111,25 @@ const KEYS: [&str; 27] = [
 impl Scenario {
     /// `name` is a scenario or robot file, or something bundled. With no error in `faults`, there is a result.
     pub fn load(name: &Path, adjustments: &Adjustments, faults: &Faults) -> Option<Self> {
+        Self::load_for(Audience::Nobody, name, adjustments, faults)
+    }
+
+    /// For a person at the controls, in the place of the modelled operator. All that can be flown is made ready for it.
+    pub fn load_live(name: &Path, adjustments: &Adjustments, faults: &Faults) -> Option<Self> {
+        let first = Faults::default();
+        if let Some(scenario) = Self::load_for(Audience::Operator, name, adjustments, &first) {
+            first.list().into_iter().for_each(|own| faults.push(own));
+            return Some(scenario);
+        }
+        let mut scenario = Self::load_for(Audience::Watcher, name, adjustments, faults)?;
+        let cause = first.list().into_iter().find(|own| own.severity == Severity::Error)?.cause;
+        let warning = Diagnostic::warning(format!("this scenario can be watched but not flown, since then {cause}"));
+        scenario.manifest.warnings.push(warning.to_string());
+        faults.push(warning);
+        Some(scenario)
+    }
+
+    fn load_for(audience: Audience, name: &Path, adjustments: &Adjustments, faults: &Faults) -> Option<Self> {
         let (source, folder) = faults.take(files::open(Path::new(""), name))?;
         let (mut document, bare_robot) = document(&source, &folder, &adjustments.files, faults)?;
         adjustments.overrides.iter().for_each(|assignment| document.set(assignment, faults));
@@ -107,6 +141,7 @@ impl Scenario {
             &top,
             document.part(&["tasks", "poses"]),
             robots::Origin { folder: &folder, bare_robot, adjustments, files },
+            audience,
         )?;
         let manifest = &mut scenario.manifest;
         manifest.name = name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -155,7 +190,9 @@ fn document(
     Some((document, Some(robot)))
 }
 
-fn read(top: &Table, definitions: Node, origin: robots::Origin) -> Option<Scenario> {
+fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audience) -> Option<Scenario> {
+    /// Between the rows of a live run, which may be long.
+    const LIVE_RECORDING: Time = Time(10_000_000);
     let expansions = typed_arena::Arena::new();
     let (faults, folder) = (top.whole().faults(), origin.folder);
     top.check_format();
@@ -164,8 +201,12 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin) -> Option<Scenar
     let axes = [("link", ReactionAxes::Link), ("world", ReactionAxes::World)];
     let reaction_axes = top.read("reaction_axes", |field| field.choice(&axes)).unwrap_or(ReactionAxes::Link);
     let recording = top.read("recording", |field| field.table(&["period"]));
-    let recording_period =
-        recording.and_then(|table| table.read("period", time)).unwrap_or(step).max(step).rounded_up_to(step);
+    let is_live = audience != Audience::Nobody;
+    let recording_period = recording
+        .and_then(|table| table.read("period", time))
+        .unwrap_or(if is_live { LIVE_RECORDING } else { step })
+        .max(step)
+        .rounded_up_to(step);
     let seed = top.read("seed", Field::whole_number).unwrap_or(0);
     let stated_duration = top.read("duration", time).map(|duration| duration.rounded_up_to(step));
 
@@ -198,13 +239,18 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin) -> Option<Scenar
         to_select,
         laws: Vec::new(),
         estimators: Vec::new(),
+        optics: Default::default(),
+        teleoperation: None,
     };
     structure::damp_beams(&mut world, &crew.q);
     contact::read(top, &mut world, &crew, &mut names);
+    cameras::read(top, &mut world, &mut names, step);
     let (steps, poses, is_whole) = task::read(top, (&world, &crew, folder), &expansions);
     world.touching.jobs.clone_from(&steps.jobs);
-    let cell = world.workcell(&crew.q, top.get("task").or(top.get("duration")).is_some());
-    let task = steps.task(&world, Arc::new(cell), step, seed);
+    let cell = world.workcell(&crew.q, is_live || top.get("task").or(top.get("duration")).is_some());
+    let is_remote = top.get("teleoperation").map_or(audience == Audience::Operator, |own| !own.is("none"))
+        || !steps.flown.is_empty();
+    let mut task = Task { is_remote, ..steps.task(&world, Arc::new(cell), step, seed) };
     let mut plan = steps.rehearse(&task, &world, &crew).filter(|_| is_whole);
     // A run of a task that waits for something lasts as long as that takes.
     let length = plan.as_ref().map(|own| if own.open_from.is_some() { own.end.max(step) } else { own.end });
@@ -216,7 +262,7 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin) -> Option<Scenar
     control::read(
         top,
         &mut world,
-        &steps.insertions,
+        (&steps, is_remote.then_some(seed)),
         control::Context {
             crew: &crew,
             start,
@@ -228,11 +274,16 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin) -> Option<Scenar
         },
     );
     meshes.finish();
+    if let Some(own) = &mut world.teleoperation {
+        own.operator = own.operator.filter(|_| !is_live);
+        own.operator.iter().for_each(|_| task.limit_steering(own.patience()));
+    }
     // These depend on which joints the laws have given a controller.
     let scheduled = faults::read(top, &mut world, step);
     plan.iter().flat_map(|plan| steps.warnings(&world, plan)).for_each(|warning| faults.push(warning));
     robots::check_passive_joints(&world, top, step);
     let mut wiring = Wiring::new(&world, reaction_axes == ReactionAxes::World, &blocks::own_signals(top, foreign));
+    wiring.connect_remote(&world, start, step);
     let blocks = Arc::new(blocks::read(top, foreign, &mut wiring, step));
     let (margins, fit) = (terms::margins(top, &wiring.table), terms::fit(top));
 
@@ -252,6 +303,7 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin) -> Option<Scenar
         field.note(Diagnostic::warning("this fault starts after the run has ended"));
     }
     let (timeline, jumps) = (Timeline::new(&world, &task, Some(&plan)), steps.jumps(&world, &plan, duration));
+    let unfed = steps.unattended(&world);
     let manifest = Manifest {
         format: 1,
         name: String::new(),
@@ -272,6 +324,7 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin) -> Option<Scenar
         is_cycle: plan.is_cycle(),
         reaction_axes,
         robots: world.robots.iter().map(|robot| RobotInfo::new(&world, robot)).collect(),
+        teleoperation: RemoteInfo::new(&world),
         contact: ContactInfo::new(&world, &wiring),
         forces: world.forces.iter().chain(&world.pushes).map(|force| force.name.clone()).collect(),
         steps: plan.log.iter().map(|own| timeline.describe(own)).collect(),
@@ -292,7 +345,7 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin) -> Option<Scenar
         timeline: Arc::new(timeline),
         script: Arc::new(Script { crew, folder: folder.into(), definitions }),
         reach,
-        unfed: Vec::new(),
+        unfed,
         catalogue: Arc::new(catalogue),
         margins,
         fit,
@@ -325,6 +378,14 @@ fn time(field: &Field) -> Option<Time> {
         )));
     }
     Some(Time::from_seconds(time))
+}
+
+/// A linear and an angular figure, both above zero.
+fn two(field: &Field, kinds: [Kind; 2]) -> Option<[f64; 2]> {
+    match &field.list()?[..] {
+        [linear, angular] => Some([linear.positive(kinds[0])?, angular.positive(kinds[1])?]),
+        _ => field.refuse(Diagnostic::error(format!("`{}` needs two values, linear and angular", field.key()))),
+    }
 }
 
 /// From the keys `from` and `until`.

@@ -4,6 +4,7 @@ mod contact;
 mod control;
 mod drive;
 mod equipment;
+mod remote;
 mod task;
 mod words;
 
@@ -271,7 +272,8 @@ fn scenario() -> Value {
         .into_iter()
         .chain(contact::joinings())
         .chain(contact::of_a_scenario())
-        .chain(task::of_a_scenario());
+        .chain(task::of_a_scenario())
+        .chain(remote::of_a_scenario());
     let mut whole = table(&["format"], common().into_iter().chain(own).chain(more));
     whole["anyOf"] = json!([{"required": ["robots"]}, {"required": ["objects"]}]);
     whole

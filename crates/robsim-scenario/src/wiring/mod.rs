@@ -1,8 +1,10 @@
 //! The signals of a world, and where each lies in the row. `docs/results.md` lists them for users.
 
+mod cameras;
 mod contact;
 mod control;
 mod drives;
+mod remote;
 mod vehicle;
 
 use robsim_base::Vec3;
@@ -16,9 +18,11 @@ use robsim_sim::{Shape, Signal, SignalTable};
 use crate::control::LawKind;
 use crate::world::Measures;
 use crate::{Member, World};
+use cameras::CameraSignals;
 pub(crate) use contact::ContactSignals;
 pub(crate) use control::ControlSignals;
 pub(crate) use drives::{DriveSignals, MotorSignals};
+use remote::RemoteSignals;
 pub(crate) use vehicle::{AuditSignals, VehicleSignals};
 
 /// A rigid body's place and motion in the world.
@@ -70,6 +74,7 @@ pub(crate) struct Wiring {
     pub table: SignalTable,
     /// Of the row, with the private signals.
     pub width: usize,
+    pub first_private: usize,
     pub positions: Vec<Copied>,
     pub velocities: Vec<Copied>,
     pub accelerations: Vec<Copied>,
@@ -97,9 +102,11 @@ pub(crate) struct Wiring {
     pub findings: Vec<Option<Signal>>,
     /// By robot: what the task tells its law of insertions.
     pub insertions: Vec<Option<Signal>>,
-    /// The true `q`, where the commands do not give all of it.
+    /// The true `q`, where the commands do not give all of it, or cameras or operators look on.
     pub q: Option<Signal>,
     pub conditions: Vec<Condition>,
+    pub cameras: Vec<CameraSignals>,
+    pub remote: RemoteSignals,
 }
 
 impl Wiring {
@@ -153,20 +160,21 @@ impl Wiring {
                 .findings
                 .push(finding.map(|(name, shape)| wiring.table.add(format!("{robot}/control/{name}"), shape)));
         }
+        wiring.cameras = world.optics.cameras.iter().map(|own| CameraSignals::new(&mut wiring.table, own)).collect();
+        wiring.remote = RemoteSignals::new(&mut wiring.table, world);
         own.iter().for_each(|path| _ = wiring.table.add(path.clone(), Shape::Scalar(Kind::Number)));
 
-        let mut width = wiring.table.width();
+        wiring.first_private = wiring.table.width();
+        let mut width = wiring.first_private;
         let mut private = |own: usize| {
             width += own;
             Signal { start: width - own, width: own }
         };
         wiring.insertions =
             (0..world.robots.len()).map(|own| world.insertion_law(own).map(|_| private(Insertion::WIDTH))).collect();
-        wiring.q = world
-            .links
-            .iter()
-            .any(|own| own.joint.is_coordinate() && !own.joint.is_commanded())
-            .then(|| private(starts[world.links.len()].0));
+        let is_watched = world.teleoperation.is_some() || !world.optics.cameras.is_empty();
+        let is_loose = world.links.iter().any(|own| own.joint.is_coordinate() && !own.joint.is_commanded());
+        wiring.q = (is_watched || is_loose).then(|| private(starts[world.links.len()].0));
         for axis in &mut wiring.axes {
             if let Input::Motion(command) = &mut axis.input {
                 command.ahead = private(2);
@@ -201,6 +209,9 @@ impl Wiring {
             tools: self.frames.iter().skip(1).step_by(2).map(|own| pose(&own.1)).collect(),
             objects: self.objects.iter().map(|own| own.as_ref().map(pose)).collect(),
             q: self.q,
+            object_velocities: self.objects.iter().map(|own| own.map(|own| own.velocity)).collect(),
+            sightings: self.cameras.iter().map(|own| own.sighting.map(|own| (own.found, own.poses[1]))).collect(),
+            remote: self.remote.arms.clone(),
         }
     }
 

@@ -11,8 +11,6 @@ mod setup;
 #[cfg(test)]
 mod tests;
 
-use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior};
 use robsim_analysis::identify::Comparison;
 use robsim_analysis::margins::LoopCurves;
 use robsim_analysis::reach::Map;
@@ -27,19 +25,7 @@ use replay::Replay;
 use setup::Setup;
 
 /// Empty in a build without Node.
-const CLIENT: &str = include_str!(concat!(env!("OUT_DIR"), "/client.js"));
-
-/// The ending `.html` is what turns on escaping.
-const TEMPLATES: [(&str, &str); 8] = [
-    ("report.html", include_str!("../../templates/report.html")),
-    ("parts.html", include_str!("../../templates/parts.html")),
-    ("replay.html", include_str!("../../templates/replay.html")),
-    ("envelope.html", include_str!("../../templates/envelope.html")),
-    ("viewer.css", include_str!("../../templates/viewer.css")),
-    ("report.css", include_str!("../../templates/report.css")),
-    ("plots.css", include_str!("../../templates/plots.css")),
-    ("replay.css", include_str!("../../templates/replay.css")),
-];
+const CLIENT: &str = include_str!(concat!(env!("OUT_DIR"), "/report.js"));
 
 /// What a report shows beside its verdict, its tables and its set-up.
 #[derive(Clone, Copy)]
@@ -95,14 +81,7 @@ fn page(digest: &Digest, manifest: &Manifest, evidence: Evidence, client: &str) 
         version: env!("CARGO_PKG_VERSION"),
         client,
     };
-    render(&page).map_err(|error| Diagnostic::error(format!("cannot write the report: {error}")))
-}
-
-fn render(page: &Page) -> Result<String, minijinja::Error> {
-    let mut environment = Environment::new();
-    environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    TEMPLATES.into_iter().try_for_each(|(name, source)| environment.add_template(name, source))?;
-    environment.get_template("report.html")?.render(Serde(page))
+    crate::pages::render("report.html", &page)
 }
 
 /// With no `<` in it, no name can close the element or open a comment.

@@ -235,7 +235,7 @@ impl<T: Real> Block<T> for PlantBlock<T> {
         }
         ports
             .reports
-            .extend(wiring.sensors.iter().map(|own| own[0]).filter(|truth| truth.start >= wiring.table.width()));
+            .extend(wiring.sensors.iter().map(|own| own[0]).filter(|truth| truth.start >= wiring.first_private));
         ports.outputs.extend(
             wiring.audit.iter().flat_map(|own| own.energies.into_iter().chain(own.momenta.into_iter().flatten())),
         );

@@ -71,11 +71,8 @@ pub(super) fn add(insert: &Insert, world: &mut World, context: &mut Context) -> 
 
 /// Readies a law that has a force sensor for insertions.
 pub(super) fn calm_down(world: &mut World, law: usize) {
-    /// The time in which a force is let off, over the loop's delay. Below 2/π the loop is unstable.
-    const CALM: f64 = 3.0;
-    let ArmLaw { kind, sensor, period, .. } = &mut world.laws[law];
-    if let (LawKind::Motion(own), Some(flaws)) = (kind, sensor.map(|own| &world.sensors[own].flaws)) {
-        Arc::make_mut(own).calm =
-            Some(CALM * (flaws.delay.seconds() + 0.5 * flaws.period.seconds() + period.seconds()));
+    let calm = world.laws[law].sensor.map(|own| world.calm(own, world.laws[law].period));
+    if let LawKind::Motion(own) = &mut world.laws[law].kind {
+        Arc::make_mut(own).calm = calm.or(own.calm);
     }
 }

@@ -4,6 +4,7 @@ mod estimators;
 mod insertions;
 mod laws;
 mod model;
+mod remote;
 
 use std::path::Path;
 
@@ -17,9 +18,11 @@ use super::blocks::one_or_several;
 use super::period;
 use super::robots::Crew;
 use super::sensors::whole_delay;
-use super::task::Insert;
+use super::task::Steps;
 use crate::world::Measures;
 use crate::{Catalogue, RobotSettings, World};
+
+pub(super) use remote::camera;
 
 pub(super) struct Context<'a, 'm> {
     pub crew: &'a Crew,
@@ -41,15 +44,21 @@ fn entry<'a>(table: Option<Field<'a>>, key: &str) -> Option<Field<'a>> {
         .or_else(|| entries.into_iter().find(|own| own.key().eq_ignore_ascii_case(key)))
 }
 
-pub(super) fn read(top: &Table, world: &mut World, inserts: &[Insert], mut context: Context) {
+/// With a `seed`, there is teleoperation.
+pub(super) fn read(top: &Table, world: &mut World, (steps, seed): (&Steps, Option<u64>), mut context: Context) {
     for robot in 0..world.robots.len() {
         let Some(table) = entry(top.get("robots"), &world.robots[robot].arm.name) else { continue };
         let items = |key| one_or_several(entry(Some(table), key).filter(|own| !own.is("none")));
         items("control").iter().for_each(|field| _ = laws::read(field, robot, world, &mut context));
-        inserts.iter().filter(|own| own.robot == robot).for_each(|own| _ = insertions::add(own, world, &mut context));
+        steps
+            .insertions
+            .iter()
+            .filter(|own| own.robot == robot)
+            .for_each(|own| _ = insertions::add(own, world, &mut context));
         fit_controllers(table, robot, world, context.step);
         items("estimator").iter().for_each(|field| _ = estimators::read(field, robot, world, &mut context));
     }
+    world.teleoperation = seed.and_then(|seed| remote::read(top, world, (&steps.flown, seed), &mut context));
 }
 
 /// A controller that does not say which side of its gear it watches takes that of its joint's first encoder.

@@ -2,14 +2,16 @@
 
 use robsim_base::{Diagnostic, limits, position_of, suggest};
 use robsim_formats::toml_file::{Field, Table};
+use robsim_manipulation::remote::Mode;
 use robsim_manipulation::task::{Action, Kind, Move, Recovery, Step, Way};
 
 use super::Reader;
+use super::steering::MODES;
 use super::steps::VERBS;
 use crate::read::{robots, time};
 
 /// That every step takes.
-pub(super) const COMMON: [&str; 5] = ["do", "name", "robot", "timeout", "on_failure"];
+pub(super) const COMMON: [&str; 6] = ["do", "name", "robot", "mode", "timeout", "on_failure"];
 
 #[derive(Clone)]
 pub(super) struct Subtask<'a> {
@@ -121,12 +123,17 @@ impl<'a> Reader<'a, '_> {
         let robot = table.get("robot").map_or(Some(self.robot), |own| robots::named(&own, self.world).map(Some))?;
         let (outer, name) =
             ((std::mem::replace(&mut self.robot, robot), self.prefix.clone()), table.read("name", Field::text));
+        let mode = table.read("mode", |own| own.choice(&MODES)).unwrap_or(self.mode);
+        let outer_mode = std::mem::replace(&mut self.mode, mode);
         self.is_unsure |= table.get("on_failure").is_some();
         let group = called.as_ref().map(|own| own.name).or(["parallel", "repeat"].contains(&verb).then_some(verb));
         let whole_name = |usual: &str| format!("{}{}", outer.1, name.unwrap_or(usual));
         let read = match group {
             None => {
-                self.act(verb, &table).map(|(step, subject)| (Step { name: whole_name(&step.name), ..step }, subject))
+                let read = self.act(verb, &table);
+                read.and_then(|(step, subject)| {
+                    Some((self.in_mode(Step { name: whole_name(&step.name), ..step }, subject)?, subject))
+                })
             }
             Some(word) => {
                 let whole_name = whole_name(&super::steps::phrase(word, ""));
@@ -144,7 +151,7 @@ impl<'a> Reader<'a, '_> {
             table.read("timeout", time),
             table.read("on_failure", |own| self.within(own, |reader| reader.recovery(own))),
         );
-        self.robot = outer.0;
+        (self.robot, self.mode) = (outer.0, outer_mode);
         let (step, subject) = read?;
         self.add(Step { verb, timeout: timeout.or(step.timeout), recovery, ..step }, subject)
     }
@@ -231,7 +238,10 @@ impl<'a> Reader<'a, '_> {
     fn as_one_move(&self, branches: &[usize]) -> Option<Step> {
         let planned = |&own: &usize| {
             let step = &self.found.steps[own];
-            let is_plain = step.until.is_none() && step.timeout.is_none() && step.recovery.is_none();
+            let is_plain = step.mode == Mode::Automatic
+                && step.until.is_none()
+                && step.timeout.is_none()
+                && step.recovery.is_none();
             step.action().filter(|own| own.is_planned() && is_plain)?.as_move()
         };
         let moves: Vec<&Move> =

@@ -8,13 +8,12 @@ use robsim_formats::robot_toml::contact::direction;
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::task::{Action, Axes, Destination, Goal, Inserting, Job, Move, Pace, ToolGoal, Way};
 use robsim_motion::Profile;
-use robsim_physics::USUAL_STIFFNESS;
 
 use super::Reader;
 use super::steps::length;
 use crate::World;
 use crate::contact::Gripper;
-use crate::read::time;
+use crate::read::{time, two};
 
 /// An `insert` step, which needs a law that gives way.
 pub(crate) struct Insert<'a> {
@@ -45,7 +44,7 @@ impl<'a> Reader<'a, '_> {
         })
     }
 
-    fn held(&self, robot: usize) -> Vec<usize> {
+    pub(super) fn held(&self, robot: usize) -> Vec<usize> {
         self.gripping.iter().filter(|own| own.0 == robot).map(|own| own.1).collect()
     }
 
@@ -138,15 +137,8 @@ impl<'a> Reader<'a, '_> {
         let (time, depth) =
             (length(table), table.require("depth", "\"25 mm\"").and_then(|own: Field| own.positive(Kind::Length)));
         let (travel, time) = (table.read("direction", direction).unwrap_or(Vec3::unit(2)) * depth?, time?);
-        let viscosity = table.read("viscosity", |field| match &field.list()?[..] {
-            [linear, angular] => Some([linear.positive(Kind::Damping)?, angular.positive(Kind::AngularDamping)?]),
-            _ => field.refuse(Diagnostic::error("`viscosity` needs two values, linear and angular")),
-        });
-        let stiffness = match self.world.robots[robot].gripper {
-            Gripper::Latch { stiffness: Some(own), .. } => own,
-            _ => [2.0, 2.0 * travel.dot(travel)]
-                .map(|own| own * self.world.touching.usual.stiffness.unwrap_or(USUAL_STIFFNESS)),
-        };
+        let viscosity = table.read("viscosity", |own| two(own, [Kind::Damping, Kind::AngularDamping]));
+        let stiffness = self.world.hold_stiffness(robot, travel.norm());
         let (center, force) = (
             table.read("center", |own| own.vector(Kind::Length)),
             table.read("force", |own| own.positive(Kind::Force)),

@@ -5,6 +5,7 @@ mod groups;
 mod handling;
 mod moves;
 mod poses;
+mod steering;
 mod steps;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, Faults, Location, Source};
 use robsim_formats::toml_file::{self, Field, Node, Table};
 use robsim_manipulation::laws::EffortLaw;
+use robsim_manipulation::remote::Mode;
 use robsim_manipulation::task::{Job, Jump, Kind, Rehearsal, Segment, Step, Task};
 use robsim_model::Pid;
 use robsim_motion::{Situation, Workcell};
@@ -54,6 +56,7 @@ struct Reader<'a, 'w> {
     /// What the steps around this one say: the start of its name, and its robot.
     prefix: String,
     robot: Option<usize>,
+    mode: Mode,
     /// Each robot and body that it has, after the steps so far. After a failure may have come, that is not sure.
     gripping: Vec<(usize, usize)>,
     is_unsure: bool,
@@ -69,6 +72,9 @@ pub(super) struct Steps<'a> {
     pub jobs: Vec<Job>,
     pub conditions: Vec<Wanted<'a>>,
     pub insertions: Vec<Insert<'a>>,
+    /// Each robot that a step needs teleoperation for, and the steps that need an operator.
+    pub flown: Vec<(usize, Field<'a>)>,
+    manual: Vec<Field<'a>>,
 }
 
 impl<'a, 'w> Reader<'a, 'w> {
@@ -89,6 +95,7 @@ impl<'a, 'w> Reader<'a, 'w> {
             depth: 0,
             prefix: String::new(),
             robot: None,
+            mode: Mode::Automatic,
             gripping: Vec::new(),
             is_unsure: false,
             found: Steps { jobs: world.touching.jobs.clone(), ..Steps::default() },
@@ -119,7 +126,16 @@ impl Steps<'_> {
             world.robots.iter().map(|own| own.arm.clone()).collect(),
             self.steps.iter().any(|own| own.recovery.is_some()),
         );
-        Task { cell, arms, jobs: self.jobs.clone(), steps: self.steps.clone(), is_forgiving, tick, seed }
+        Task {
+            cell,
+            arms,
+            jobs: self.jobs.clone(),
+            steps: self.steps.clone(),
+            is_forgiving,
+            is_remote: false,
+            tick,
+            seed,
+        }
     }
 
     /// `None` if the task is sure to fail.
@@ -133,6 +149,18 @@ impl Steps<'_> {
             faults.into_iter().for_each(|(step, fault)| self.subjects[step].0.note(fault));
             Some(rehearsal)
         })
+    }
+
+    /// The first step that would wait for ever with nobody at the controls.
+    pub fn unattended(&self, world: &World) -> Vec<Diagnostic> {
+        let first =
+            self.manual.first().filter(|_| world.teleoperation.as_ref().is_some_and(|own| own.operator.is_none()));
+        let fault = |own: &Field| {
+            Diagnostic::error("this step needs an operator")
+                .at(own.location())
+                .remedy("fly it with `robsim live`, or let `teleoperation.operator` be the model")
+        };
+        first.map(fault).into_iter().collect()
     }
 
     fn location(&self, segment: &Segment) -> &Location {
@@ -205,13 +233,26 @@ impl Scenario {
         let (steps, mut world, mut wiring) =
             (reader.found, World::clone(&self.world), crate::wiring::Wiring::clone(&self.wiring));
         steps.insertions.iter().for_each(|own| own.require_law(&world));
+        for (_, field) in steps
+            .flown
+            .iter()
+            .filter(|own| !world.teleoperation.iter().flat_map(|all| &all.arms).any(|arm| arm.robot == own.0))
+        {
+            field.note(
+                Diagnostic::error("this robot is not teleoperated").remedy("load the scenario with a [teleoperation]"),
+            );
+        }
         if wiring.contact.unsolved.is_none() && !steps.jobs.is_empty() {
             field.note(Diagnostic::error("nothing in this scenario has a shape to take hold of"));
         }
         wiring.conditions = steps.conditions.iter().filter_map(|own| own.resolve(&world, &wiring, self.step)).collect();
         world.touching.jobs.clone_from(&steps.jobs);
         wiring.add_jobs(&world);
-        let task = Task { is_forgiving: true, ..steps.task(&world, self.task.cell.clone(), self.step, self.seed) };
+        let task = Task {
+            is_forgiving: true,
+            is_remote: self.task.is_remote,
+            ..steps.task(&world, self.task.cell.clone(), self.step, self.seed)
+        };
         (!faults.has_errors()).then(|| Self {
             world: Arc::new(world),
             wiring: Arc::new(wiring),

@@ -6,6 +6,7 @@ use robsim_base::display::names;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, limits, position_of, suggest};
 use robsim_formats::toml_file::{Field, Table};
+use robsim_manipulation::remote::Mode;
 use robsim_manipulation::task::{self, Action, Axes, Samples, Step};
 use robsim_model::Link;
 use robsim_motion::{Ends, RateProfile};
@@ -36,7 +37,7 @@ const MOVE: [&str; 15] = [
 ];
 
 /// Each verb, with the keys that it takes beside those of every step.
-pub(crate) const VERBS: [(&str, &[&str]); 13] = [
+pub(crate) const VERBS: [(&str, &[&str]); 14] = [
     ("move_joints", MOVE.split_at(13).0),
     ("move_tool", &MOVE),
     ("joint_rates", &["rates", "time", "until"]),
@@ -47,6 +48,10 @@ pub(crate) const VERBS: [(&str, &[&str]); 13] = [
     ("insert", &["depth", "direction", "time", "force", "center", "viscosity", "sensor"]),
     ("unscrew", &["bolt", "time"]),
     ("tighten", &["bolt", "torque", "time"]),
+    (
+        "steer",
+        &["to", "by", "axes", "camera", "object", "within", "speed", "push", "viscosity", "sensor", "time", "until"],
+    ),
     ("wait", &["time", "until"]),
     ("parallel", &["steps"]),
     ("repeat", &["steps", "times", "until"]),
@@ -62,7 +67,7 @@ pub(super) fn phrase(verb: &str, about: &str) -> String {
 impl<'a> Reader<'a, '_> {
     /// With the value that a fault in planning is shown at.
     pub(super) fn act(&mut self, verb: &'static str, table: &Table<'a>) -> Option<(Step, Field<'a>)> {
-        /// Of a wait for a condition.
+        /// Of a wait for a condition, and of a loop.
         const USUAL_TIMEOUT: f64 = 60.0;
         let field = table.whole();
         let robot =
@@ -77,6 +82,12 @@ impl<'a> Reader<'a, '_> {
                 Action::Move(self.travel(table, robot, verb == "move_tool")?),
                 text("to").map(|own| format!("to {own}")),
             ),
+            ("steer", Some(robot)) => {
+                // Nobody would come to end a loop that cannot get there.
+                timeout = (self.mode == Mode::Automatic && table.get("time").is_none())
+                    .then_some(Time::from_seconds(USUAL_TIMEOUT));
+                (self.steer(table, robot)?, text("to").map(|own| format!("to {own}")))
+            }
             ("joint_rates", Some(robot)) => (self.joint_rates(table, robot)?, None),
             ("tool_rates", _) => (tool_rates(table)?, None),
             ("follow", Some(robot)) => (self.follow(table, robot)?, text("file").map(Into::into)),
@@ -100,7 +111,7 @@ impl<'a> Reader<'a, '_> {
         let subject = ["profile", "to", "by", "rates", "file"].iter().filter_map(|key| table.get(key));
         let subject = subject.into_iter().find(|field| field.key() != "profile" || field.is("step")).unwrap_or(field);
         let (name, kind) = (phrase(verb, &about.unwrap_or_default()), task::Kind::Act(Box::new(action)));
-        Some((Step { name, verb, robot, kind, until, timeout, recovery: None }, subject))
+        Some((Step { name, verb, robot, kind, mode: Mode::Automatic, until, timeout, recovery: None }, subject))
     }
 
     /// The entries of a table of joints to be commanded, each with the world's link that the joint carries.

@@ -1,9 +1,9 @@
 // The 3D view of where a tool can go.
 
 import { Box3, Vector3 } from "three";
+import { element, setText } from "../dom";
 import { Cloud } from "../viewer/cloud";
 import type { SceneNode, Triple } from "../viewer/scene";
-import { element, setText } from "./dom";
 import { stage } from "./stage";
 
 interface Scale {

@@ -1,6 +1,6 @@
 // Brings a report to life. The page is complete without this script, but for its 3D view.
 
-import { element } from "./dom";
+import { element } from "../dom";
 import { connectEnvelope } from "./envelope";
 import { connectReplay } from "./replay";
 

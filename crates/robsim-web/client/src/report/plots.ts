@@ -1,6 +1,6 @@
 // A cursor and readouts on the plots, which come drawn with the page.
 
-import { element, setText } from "./dom";
+import { element, setText } from "../dom";
 import type { Playhead } from "./playhead";
 
 export function connectPlot(figure: HTMLElement, playhead: Playhead): void {

@@ -1,8 +1,8 @@
 // Puts a viewer into its place on the page.
 
+import { element } from "../dom";
 import type { SceneNode } from "../viewer/scene";
 import { Viewer } from "../viewer/viewer";
-import { element } from "./dom";
 
 /** `rest` says what works in a browser that can have no viewer. */
 export function stage(
@@ -11,7 +11,7 @@ export function stage(
   rest: string,
 ): Viewer | undefined {
   const host = element(section, ".viewer");
-  const viewer = Viewer.create(host, scene, hasGravity);
+  const viewer = Viewer.create(host, scene, { hasFloor: hasGravity });
   if (!viewer) {
     const notice = document.createElement("p");
     notice.className = "notice";

@@ -1,6 +1,6 @@
 // The slider with the task's steps on it, the buttons, and the keys.
 
-import { element, setText } from "./dom";
+import { element, setText } from "../dom";
 import type { Playhead } from "./playhead";
 import type { Step } from "./recorded";
 

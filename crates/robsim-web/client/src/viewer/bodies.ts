@@ -6,12 +6,14 @@ import { Solids } from "./solids";
 
 export class Bodies {
   readonly root = new Group();
+  /** One for each node. */
+  readonly frames: Object3D[] = [];
   private readonly moving: [Object3D, Motion][] = [];
   private readonly meshes: Mesh[] = [];
 
-  constructor(nodes: readonly SceneNode[]) {
-    const frames: Object3D[] = [];
-    const solids = new Solids();
+  constructor(nodes: readonly SceneNode[], isFine = true) {
+    const { frames } = this;
+    const solids = new Solids(isFine);
     for (const node of nodes) {
       const frame = new Group();
       const parent = node.parent === null ? undefined : frames[node.parent];
@@ -59,7 +61,7 @@ export class Bodies {
   }
 }
 
-function placed<T extends Object3D>(object: T, pose: Pose): T {
+export function placed<T extends Object3D>(object: T, pose: Pose): T {
   object.position.fromArray(pose);
   object.quaternion.fromArray(pose, 3);
   return object;

@@ -9,6 +9,7 @@ import {
   CylinderGeometry,
   DoubleSide,
   Mesh,
+  MeshLambertMaterial,
   MeshStandardMaterial,
   SphereGeometry,
   SRGBColorSpace,
@@ -20,8 +21,14 @@ const UNPAINTED = 0xb4bec9;
 export class Solids {
   private readonly surfaces = new Map<number, [BufferGeometry, Paint[]]>();
 
+  /** What is not fine has no shine, which costs much with no graphics card. */
+  constructor(private readonly isFine: boolean) {}
+
   meshOf({ solid, color }: Drawn): Mesh {
-    const mesh = solid.type === "mesh" ? this.surfaceOf(solid, color) : new Mesh(geometryOf(solid), materialOf(color));
+    const mesh =
+      solid.type === "mesh"
+        ? this.surfaceOf(solid, color)
+        : new Mesh(geometryOf(solid), materialOf(color, this.isFine));
     if (!mesh.geometry.boundingBox) mesh.geometry.computeBoundingBox();
     mesh.castShadow = (color?.[3] ?? 1) > 0.5;
     mesh.receiveShadow = true;
@@ -34,7 +41,7 @@ export class Solids {
     const [geometry, paints] = this.surfaces.get(id) ?? [new BufferGeometry(), []];
     // Files often have some faces inside out.
     const materials = paints.map((own) =>
-      Object.assign(materialOf(own ?? color), { flatShading: true, side: DoubleSide }),
+      Object.assign(materialOf(own ?? color, this.isFine), { flatShading: true, side: DoubleSide }),
     );
     const mesh = new Mesh(geometry, materials);
     mesh.scale.fromArray(scale);
@@ -42,15 +49,13 @@ export class Solids {
   }
 }
 
-function materialOf(color: Paint): MeshStandardMaterial {
-  const opacity = color?.[3] ?? 1;
-  return new MeshStandardMaterial({
-    color: color ? new Color().setRGB(color[0], color[1], color[2], SRGBColorSpace) : UNPAINTED,
-    opacity,
-    transparent: opacity < 1,
-    roughness: 0.55,
-    metalness: 0.05,
-  });
+function materialOf(paint: Paint, isFine: boolean): MeshStandardMaterial | MeshLambertMaterial {
+  const color = paint ? new Color().setRGB(paint[0], paint[1], paint[2], SRGBColorSpace) : UNPAINTED;
+  const opacity = paint?.[3] ?? 1;
+  const matt = { color, opacity, transparent: opacity < 1 };
+  return isFine
+    ? new MeshStandardMaterial({ ...matt, roughness: 0.55, metalness: 0.05 })
+    : new MeshLambertMaterial(matt);
 }
 
 function decode({ origin, grain, vertices, triangles, colors }: Surface): BufferGeometry {

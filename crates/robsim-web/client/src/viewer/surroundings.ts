@@ -12,14 +12,23 @@ import {
   type Sphere,
   Vector3,
 } from "three";
+import type { Triple } from "./scene";
 
-export function lights({ center, radius }: Sphere): Group {
-  const sky = new HemisphereLight(0xffffff, 0x9aa1ab, 1.7);
+/** As in `[light]`: a matt surface that faces the light shows its colour times `ambient` plus `intensity`. */
+export interface Lighting {
+  towards: Triple;
+  intensity: number;
+  ambient: number;
+}
+
+/** With no `lighting`, it is a studio's. */
+export function lights({ center, radius }: Sphere, lighting?: Lighting): Group {
+  const sky = new HemisphereLight(0xffffff, 0x9aa1ab, lighting ? Math.PI * lighting.ambient : 1.7);
   sky.position.set(0, 0, 1);
 
-  const sun = new DirectionalLight(0xfff6ea, 2);
+  const sun = new DirectionalLight(0xfff6ea, lighting ? Math.PI * lighting.intensity : 2);
   sun.position
-    .set(0.75, -0.8, 1.3)
+    .fromArray(lighting?.towards ?? [0.75, -0.8, 1.3])
     .setLength(2 * radius)
     .add(center);
   sun.target.position.copy(center);
@@ -32,16 +41,16 @@ export function lights({ center, radius }: Sphere): Group {
 
   const fill = new DirectionalLight(0xdfe9ff, 0.6);
   fill.position.set(-0.4, 1, 0.3);
-  return new Group().add(sky, sun, sun.target, fill);
+  return new Group().add(sky, sun, sun.target, ...(lighting ? [] : [fill]));
 }
 
-export function floor(height: number, { center, radius }: Sphere): Group {
+export function floor(height: number, { center, radius }: Sphere, color: number, hasShadows: boolean): Group {
   const cell = 10 ** Math.round(Math.log10(radius / 6));
   const cells = 2 * Math.ceil((1.15 * radius) / cell);
-  const grid = new GridHelper(cells * cell, cells, 0xd3d9e1, 0xd3d9e1).rotateX(Math.PI / 2);
+  const grid = new GridHelper(cells * cell, cells, color, color).rotateX(Math.PI / 2);
   const shade = new ShadowMaterial({ opacity: 0.16, depthWrite: false });
   const shadows = new Mesh(new PlaneGeometry(6 * radius, 6 * radius), shade);
-  shadows.receiveShadow = true;
+  [shadows.receiveShadow, shadows.visible] = [true, hasShadows];
 
   const group = new Group().add(grid, shadows);
   const onGrid = (value: number) => Math.round(value / cell) * cell;

@@ -1,6 +1,6 @@
 // A 3D view of a scene, z up. It knows nothing of recordings or of time: it shows the moment that it is given.
 
-import { Box3, type Group, PerspectiveCamera, Scene, Sphere, Vector3, WebGLRenderer } from "three";
+import { Box3, Group, Light, PerspectiveCamera, Scene, Sphere, Vector3, WebGLRenderer } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { Line2 } from "three/addons/lines/Line2.js";
 import { LineGeometry } from "three/addons/lines/LineGeometry.js";
@@ -8,14 +8,40 @@ import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 import { Bodies } from "./bodies";
 import { type ContactPaths, Forces } from "./forces";
 import type { Moment, SceneNode } from "./scene";
-import { floor, lights, worldAxes } from "./surroundings";
+import { floor, type Lighting, lights, worldAxes } from "./surroundings";
 import { TOWARDS_CAMERA, UP, vantage } from "./vantage";
 
+export interface Look {
+  hasFloor: boolean;
+  /** For a dark page of its own, which is drawn all the time. */
+  isLive?: boolean;
+  towardsCamera?: Vector3;
+}
+
+/** Where the camera is, and what it turns about. */
+export type Stance = [Vector3, Vector3];
+
+/** `distance` is that from the camera to what it turns about. */
+type Painter = (renderer: WebGLRenderer, scene: Scene, camera: PerspectiveCamera, distance: number) => void;
+
+/** Whether WebGL runs with no graphics card. */
+function isEmulated(): boolean {
+  const probe = document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
+  const name = probe?.getParameter(
+    probe.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? probe.RENDERER,
+  );
+  probe?.getExtension("WEBGL_lose_context")?.loseContext();
+  return !probe || /swiftshader|llvmpipe/i.test(name);
+}
+
 export class Viewer {
+  readonly bodies: Bodies;
+  painter: Painter = (renderer, scene, camera) => renderer.render(scene, camera);
   private readonly scene = new Scene();
   private readonly camera = new PerspectiveCamera(24);
   private readonly controls: OrbitControls;
-  private readonly bodies: Bodies;
+  private readonly resizing = new ResizeObserver(() => this.resize());
+  private lights = new Group();
   private forces = new Forces([]);
   private surroundings: Group[] = [];
   private keptInView: Vector3[] = [];
@@ -24,25 +50,28 @@ export class Viewer {
   private isDrawPending = false;
 
   /** Fills `host`, or gives `undefined` if the browser has no WebGL. Call `frame` next. */
-  static create(host: HTMLElement, nodes: readonly SceneNode[], hasFloor: boolean): Viewer | undefined {
+  static create(host: HTMLElement, nodes: readonly SceneNode[], look: Look): Viewer | undefined {
+    // An operator needs a quick picture more than a fine one.
+    const isFine = !(look.isLive && isEmulated());
     const canvas = document.createElement("canvas");
     // The kept buffer is what gets printed.
-    const context = canvas.getContext("webgl2", { antialias: true, preserveDrawingBuffer: true });
+    const context = canvas.getContext("webgl2", { antialias: isFine, preserveDrawingBuffer: true });
     if (!context) return undefined;
     canvas.setAttribute("role", "img");
     canvas.setAttribute("aria-label", "3D view of the scene");
     host.append(canvas);
-    return new Viewer(new WebGLRenderer({ canvas, context, alpha: true }), nodes, hasFloor);
+    return new Viewer(new WebGLRenderer({ canvas, context, alpha: true }), nodes, look, isFine);
   }
 
   private constructor(
     private readonly renderer: WebGLRenderer,
     nodes: readonly SceneNode[],
-    private readonly hasFloor: boolean,
+    private readonly look: Look,
+    private readonly isFine: boolean,
   ) {
     const canvas = renderer.domElement;
-    renderer.shadowMap.enabled = true;
-    this.bodies = new Bodies(nodes);
+    renderer.shadowMap.enabled = isFine;
+    this.bodies = new Bodies(nodes, isFine);
     this.scene.add(this.bodies.root);
     this.camera.up.copy(UP);
 
@@ -53,13 +82,18 @@ export class Viewer {
     });
     // Until the view is clicked, the wheel scrolls the page.
     const allowZoom = (isAllowed: boolean) => () => {
-      this.controls.enableZoom = isAllowed;
+      this.controls.enableZoom = isAllowed || look.isLive === true;
     };
-    this.controls.enableZoom = false;
+    allowZoom(false)();
     canvas.addEventListener("pointerdown", allowZoom(true), { capture: true });
     canvas.addEventListener("pointerleave", allowZoom(false));
     canvas.addEventListener("webglcontextrestored", () => this.drawSoon());
-    new ResizeObserver(() => this.resize()).observe(canvas);
+    this.resizing.observe(canvas);
+  }
+
+  /** The radius of what is kept in view. */
+  get size(): number {
+    return this.extent.radius;
   }
 
   /** `unmixed` is the nearest moment that was recorded: between two, a contact that begins would be in the wrong place. */
@@ -83,18 +117,28 @@ export class Viewer {
     this.extent.radius ||= 1;
 
     this.scene.remove(...this.surroundings);
-    this.surroundings = [lights(this.extent), worldAxes(this.extent)];
-    if (this.hasFloor) this.surroundings.push(floor(floorHeight, this.extent));
-    this.scene.add(...this.surroundings);
+    this.surroundings = this.look.isLive ? [] : [worldAxes(this.extent)];
+    const grid = this.look.isLive ? 0x2c394b : 0xd3d9e1;
+    if (this.look.hasFloor) this.surroundings.push(floor(floorHeight, this.extent, grid, this.isFine));
+    for (const group of this.surroundings) this.scene.add(group);
+    this.light();
     this.resetView();
   }
 
   /** Follows `frame`. */
-  addForces(contacts: readonly ContactPaths[], moments: readonly Moment[]): void {
+  light(lighting?: Lighting): void {
+    for (const old of this.lights.removeFromParent().children) if (old instanceof Light) old.dispose();
+    this.lights = lights(this.extent, lighting);
+    this.add(this.lights);
+  }
+
+  /** Follows `frame`. */
+  addForces(contacts: readonly ContactPaths[], moments: readonly Moment[]): Group {
     this.scene.remove(this.forces.root);
     this.forces = new Forces(contacts);
     this.forces.fit(moments, this.extent.radius / 5);
     this.scene.add(this.forces.root);
+    return this.forces.root;
   }
 
   /** Adding it again draws it anew. */
@@ -112,8 +156,9 @@ export class Viewer {
   }
 
   resetView(): void {
-    const { target, distance } = vantage(this.keptInView, this.extent, this.camera);
-    this.camera.position.copy(target).addScaledVector(TOWARDS_CAMERA, distance);
+    const { towardsCamera = TOWARDS_CAMERA } = this.look;
+    const { target, distance } = vantage(this.keptInView, this.extent, this.camera, towardsCamera);
+    this.camera.position.copy(target).addScaledVector(towardsCamera, distance);
     this.camera.near = this.extent.radius / 50;
     this.camera.far = 20 * distance;
     this.camera.updateProjectionMatrix();
@@ -124,24 +169,46 @@ export class Viewer {
     this.drawSoon();
   }
 
+  /** None if the person has left the camera where it was put. */
+  stance(): Stance | undefined {
+    return this.isMovedByUser ? [this.camera.position.clone(), this.controls.target.clone()] : undefined;
+  }
+
+  stand([position, target]: Stance): void {
+    this.camera.position.copy(position);
+    this.controls.target.copy(target);
+    this.controls.update();
+    this.isMovedByUser = true;
+  }
+
+  draw(): void {
+    this.isDrawPending = false;
+    this.painter(this.renderer, this.scene, this.camera, this.controls.getDistance());
+  }
+
+  drawSoon(): void {
+    if (!this.isDrawPending) requestAnimationFrame(() => this.isDrawPending && this.draw());
+    this.isDrawPending = true;
+  }
+
+  /** A browser has only so many contexts to give. */
+  dispose(): void {
+    this.painter = () => {};
+    this.resizing.disconnect();
+    this.controls.dispose();
+    this.renderer.dispose();
+    this.renderer.forceContextLoss();
+  }
+
   private resize(): void {
     const { clientWidth: width, clientHeight: height } = this.renderer.domElement;
     if (width === 0 || height === 0) return;
-    this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    this.renderer.setPixelRatio(this.isFine ? Math.min(devicePixelRatio, 2) : 1);
     this.renderer.setSize(width, height, false);
     this.camera.aspect = width / height;
     this.camera.updateProjectionMatrix();
     if (!this.isMovedByUser) this.resetView();
     // A new size wipes the picture, and a page on its way to a printer gets no further frame.
-    this.renderer.render(this.scene, this.camera);
-  }
-
-  private drawSoon(): void {
-    if (this.isDrawPending) return;
-    this.isDrawPending = true;
-    requestAnimationFrame(() => {
-      this.isDrawPending = false;
-      this.renderer.render(this.scene, this.camera);
-    });
+    this.draw();
   }
 }

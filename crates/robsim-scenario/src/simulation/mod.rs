@@ -1,31 +1,35 @@
 //! A scenario in motion.
 
+mod rewiring;
+
 use std::sync::Arc;
 
 use robsim_base::display::seconds;
-use robsim_base::{Diagnostic, Faults, Pose, Vec3, units};
+use robsim_base::{Diagnostic, Faults, Pose, Rng, Vec3, position_of, suggest, units};
 use robsim_collision::Ruler;
 use robsim_manipulation::CommandSignals;
 use robsim_manipulation::task::{Job, TaskPlayer};
 use robsim_model::coordinate_starts;
 use robsim_motion::Situation;
 use robsim_physics::EffortLimits;
-use robsim_sim::{Foreign, ForeignBlock, Scheduler, Signal, Stop, Time};
+use robsim_sim::{Block, Scheduler, Signal, Stop, Time};
 
-use crate::Scenario;
 use crate::blocks::{Assembly, PlantBlock};
 use crate::control::OwnBlock;
 use crate::manifest::{StepInfo, Timeline};
-use crate::read::resolve_foreign;
 use crate::tape::{Tape, TapePlayer};
+use crate::{Picture, Scenario};
 
 #[derive(Clone)]
 pub struct Simulation {
     scenario: Arc<Scenario>,
     scheduler: Scheduler,
     stop: Option<Stop>,
-    /// The name of a block whose state is its own secret.
-    hidden: Option<String>,
+    /// The names of the blocks whose states are their own secret.
+    hidden: Vec<String>,
+    /// The steps of the task and of errands that are over.
+    earlier: Arc<Vec<StepInfo>>,
+    is_on_errand: bool,
 }
 
 /// A point of contact, in the world. The normal goes from the first body to the second, on which the force acts.
@@ -52,11 +56,12 @@ fn hidden_state(name: &str, what: &str) -> Diagnostic {
 }
 
 impl Scenario {
-    fn hidden_state(&self) -> Option<String> {
-        self.blocks.iter().find_map(|block| match block {
+    fn hidden_states(&self) -> Vec<String> {
+        let hidden = self.blocks.iter().filter_map(|block| match block {
             OwnBlock::Foreign(own, ..) if own.state.is_none() => Some(own.name.clone()),
             _ => None,
-        })
+        });
+        hidden.collect()
     }
 
     /// The names of the blocks that a program has brought.
@@ -69,7 +74,7 @@ impl Scenario {
 
     /// `what` is to be done with the blocks.
     pub fn refuse_hidden_states(&self, what: &str) -> Result<(), Diagnostic> {
-        self.hidden_state().map_or(Ok(()), |name| Err(hidden_state(&name, what)))
+        self.hidden_states().first().map_or(Ok(()), |name| Err(hidden_state(name, what)))
     }
 }
 
@@ -84,8 +89,14 @@ impl Simulation {
         let (mut start, starts) = (scenario.beginning(), coordinate_starts(&scenario.world.links));
         tape.starts.iter().for_each(|&(link, [q, v])| (start.q[starts[link].0], start.v[starts[link].1]) = (q, v));
         let scheduler = Self::assembled(Assembly::new(scenario, limits, &start), scenario, tape)?;
-        let mut simulation =
-            Self { scenario: scenario.clone(), scheduler, stop: None, hidden: scenario.hidden_state() };
+        let mut simulation = Self {
+            scenario: scenario.clone(),
+            scheduler,
+            stop: None,
+            hidden: scenario.hidden_states(),
+            earlier: Arc::default(),
+            is_on_errand: false,
+        };
         _ = simulation.attempt(Scheduler::start);
         Ok(simulation)
     }
@@ -100,7 +111,13 @@ impl Simulation {
         let played = tape.motions.iter().filter_map(|(link, _)| commands[*link].take()).collect();
         let is_taped = |own: &CommandSignals| tape.inputs.iter().any(|input| own.all().contains(&input.0));
         commands.iter_mut().for_each(|own| *own = own.filter(|own| !is_taped(own)));
-        let signals = Arc::new(scenario.wiring.of_task());
+        let mut signals = scenario.wiring.of_task();
+        assembly.add_cameras();
+        match tape.motions.is_empty() && tape.inputs.is_empty() {
+            true => _ = assembly.add_teleoperation(&mut commands),
+            false => signals.remote = Arc::default(),
+        }
+        let signals = Arc::new(signals);
         assembly.blocks.push(Box::new(TaskPlayer::new(
             scenario.task.clone(),
             scenario.plan.clone(),
@@ -118,17 +135,9 @@ impl Simulation {
         self.scheduler.writer_of(signal)
     }
 
-    /// It runs from the next step on, among the signals that there are.
-    pub fn add_block(&mut self, foreign: &Foreign) -> Result<(), Diagnostic> {
-        let (signals, period) = resolve_foreign(foreign, self.scenario.signals(), self.scenario.step)?;
-        self.scheduler.add(self.scenario.signals(), Box::new(ForeignBlock::new(foreign, signals, period)))?;
-        self.hidden = self.hidden.take().or(foreign.state.is_none().then(|| foreign.name.clone()));
-        Ok(())
-    }
-
     /// A clone is a complete snapshot, unless a block keeps a state of its own.
     pub fn snapshot(&self) -> Result<Self, Diagnostic> {
-        self.hidden.as_ref().map_or_else(|| Ok(self.clone()), |name| Err(hidden_state(name, "copied")))
+        self.hidden.first().map_or_else(|| Ok(self.clone()), |name| Err(hidden_state(name, "copied")))
     }
 
     pub fn scenario(&self) -> &Arc<Scenario> {
@@ -151,6 +160,16 @@ impl Simulation {
 
     pub fn tick(&mut self) -> Result<(), Stop> {
         self.attempt(Scheduler::tick)
+    }
+
+    /// `after` is told the number of each block that has just done some of its work.
+    pub fn tick_with(&mut self, after: impl FnMut(usize)) -> Result<(), Stop> {
+        self.attempt(|own| own.tick_with(after))
+    }
+
+    /// In the order in which they run.
+    pub fn blocks(&self) -> impl Iterator<Item = &dyn Block> {
+        self.scheduler.blocks()
     }
 
     /// What only a reader of the row needs is worked out in the last alone.
@@ -186,21 +205,36 @@ impl Simulation {
 
     /// Whether the scenario's own run is at its end.
     pub fn is_over(&self) -> bool {
-        if self.scenario.manifest.ends_with_task { self.has_ended_task() } else { self.now() >= self.scenario.duration }
+        match self.scenario.manifest.ends_with_task {
+            true => self.is_on_errand || self.has_ended_task(),
+            false => self.now() >= self.scenario.duration,
+        }
+    }
+
+    /// About how much of that run is done. How long an operator takes is not known beforehand, so steps are counted.
+    pub fn progress(&self) -> f64 {
+        let manifest = &self.scenario.manifest;
+        match manifest.ends_with_task && manifest.teleoperation.is_some() {
+            true => self.step_count().saturating_sub(1) as f64 / manifest.steps.len().max(1) as f64,
+            false => self.now().seconds() / manifest.duration,
+        }
+        .min(1.0)
     }
 
     /// It differs whenever [`Simulation::steps`] does.
     pub fn step_changes(&self) -> usize {
-        self.player().map_or(0, |own| own.log().1)
+        3 * self.earlier.len() + self.player().map_or(0, |own| own.log().1)
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.earlier.len() + self.player().map_or(0, |own| own.log().0.len())
     }
 
     /// The task's steps so far, without the first `skipped`.
     pub fn steps(&self, skipped: usize) -> Vec<StepInfo> {
-        self.player()
-            .iter()
-            .flat_map(|own| own.log().0.iter().skip(skipped))
-            .map(|own| self.scenario.timeline.describe(own))
-            .collect()
+        let log =
+            self.player().map_or(&[][..], |own| own.log().0).iter().skip(skipped.saturating_sub(self.earlier.len()));
+        self.earlier.iter().skip(skipped).cloned().chain(log.map(|own| self.scenario.timeline.describe(own))).collect()
     }
 
     /// With the joints as they are commanded.
@@ -211,9 +245,8 @@ impl Simulation {
     /// Begins the steps that `text` gives as `task`, in the next tick.
     pub fn begin_errand(&mut self, text: &str, faults: &Faults) -> Option<()> {
         if !self.has_ended_task() {
-            return faults.refuse(
-                Diagnostic::error("the task is still going on").remedy("step the simulation until that has ended"),
-            );
+            return faults
+                .refuse(Diagnostic::error("the task is still going on").remedy("let it come to its end first"));
         }
         let held = self
             .player()?
@@ -228,7 +261,8 @@ impl Simulation {
         faults.take(
             scheduler.rewire(scenario.signals(), &vec![0.0; scenario.wiring.width - self.scenario.wiring.width]),
         )?;
-        (self.scenario, self.scheduler) = (scenario, scheduler);
+        (self.earlier, self.scenario, self.scheduler) = (Arc::new(self.steps(0)), scenario, scheduler);
+        self.is_on_errand = true;
         Some(())
     }
 
@@ -237,8 +271,6 @@ impl Simulation {
         for _ in 0..count {
             self.tick()?;
             if let Some(outcome) = self.player().and_then(|own| own.outcome().cloned()) {
-                // Its joints are free for the program again. Fewer wires cannot be refused.
-                _ = self.scheduler.rewire(self.scenario.signals(), &[]);
                 return Ok(Some(outcome.and_then(|()| self.lag().map_or(Ok(()), Err))));
             }
         }
@@ -290,6 +322,28 @@ impl Simulation {
         ))
     }
 
+    /// With its width and height. `CAMERA/left` and `CAMERA/right` are the eyes of a stereo camera.
+    pub fn picture(&self, name: &str) -> Result<([usize; 2], Picture), Diagnostic> {
+        let (optics, eyes) = (&self.scenario.world.optics, [("", 0.0), ("/left", -1.0), ("/right", 1.0)]);
+        let all = optics.cameras.iter().flat_map(|own| {
+            eyes.iter()
+                .take(if own.stereo.is_some() { 3 } else { 1 })
+                .map(move |eye| (own.name.clone() + eye.0, own, eye.1))
+        });
+        let all: Vec<_> = all.collect();
+        let names = || all.iter().map(|own| own.0.as_str());
+        let fault = || Diagnostic::error(format!("there is no camera `{name}`")).remedy(suggest(name, names()));
+        let (name, camera, eye) = &all[position_of(name, names()).ok_or_else(fault)?];
+        let mut exposure = camera.expose(
+            &optics.scenery,
+            &self.body_poses(),
+            *eye,
+            Rng::new(self.scenario.seed, name).branch(self.now().0),
+        );
+        exposure.develop(usize::MAX);
+        Ok(([camera.lens.width, camera.lens.height], exposure.picture))
+    }
+
     pub fn ray(&self, origin: Vec3, direction: Vec3) -> Result<Option<RayHit>, Diagnostic> {
         origin.to_array().into_iter().chain(direction.to_array()).try_for_each(|own| units::sound(own).map(drop))?;
         let direction = direction.normalized().ok_or_else(|| Diagnostic::error("the ray has no direction"))?;
@@ -306,6 +360,10 @@ impl Simulation {
     fn attempt(&mut self, work: impl FnOnce(&mut Scheduler) -> Result<(), Stop>) -> Result<(), Stop> {
         self.status()?;
         let (result, now) = (work(&mut self.scheduler), self.now());
+        if self.is_on_errand && self.has_ended_task() {
+            // Its joints are free for the program again. Fewer wires cannot be refused.
+            (self.is_on_errand, _) = (false, self.scheduler.rewire(self.scenario.signals(), &[]));
+        }
         // Why a job has failed is a text, which no signal can carry.
         if result.is_err() || self.scenario.task.is_forgiving {
             let mishap = self.scheduler.block_mut::<PlantBlock<f64>>().and_then(|(own, _)| own.mishap.take());

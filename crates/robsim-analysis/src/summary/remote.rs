@@ -1,0 +1,29 @@
+//! Of teleoperation.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::Peak;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RemoteSummary {
+    pub modelled_operator: bool,
+    pub delay_up: f64,
+    pub delay_down: f64,
+    /// `None` if the task was not finished.
+    pub task_time: Option<f64>,
+    pub robots: IndexMap<String, FlightSummary>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct FlightSummary {
+    /// In which its hand controllers were off centre.
+    pub control_time: f64,
+    /// How often its links began to touch something, and how hard.
+    pub collisions: usize,
+    pub collision_force: Peak,
+    /// On its tool, where it has a sensor.
+    pub force: Option<Peak>,
+    pub torque: Option<Peak>,
+    pub strain: Option<Peak>,
+}

@@ -1,0 +1,302 @@
+//! One run in real time, from time zero until it is reset, its file changes, or the program ends.
+
+mod requests;
+mod status;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use robsim_base::Diagnostic;
+use robsim_scenario::{EffortLimits, Scenario, Simulation};
+use robsim_sim::Time;
+use serde::Serialize;
+
+use crate::Server;
+use crate::downlink::Downlink;
+use crate::history::History;
+use crate::journal::{Header, Input, Journal};
+use crate::pacer::Pacer;
+use crate::protocol::Phase;
+use crate::seats::Seats;
+use crate::timing::Timing;
+use status::Bulletin;
+
+/// What records and judges a run.
+pub trait Logbook {
+    /// Comes before all else, and only if the run begins. It says where the journal goes.
+    fn open(&mut self) -> Result<(PathBuf, Header), Diagnostic>;
+    /// At time zero, and after each step.
+    fn observe(&mut self, simulation: &Simulation) -> Result<(), Diagnostic>;
+    /// What it has observed no longer holds. The journal does.
+    fn forget(&mut self);
+    /// Writes the results so far. The run may go on.
+    fn conclude(&mut self, simulation: &Simulation) -> Result<Verdict, Diagnostic>;
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Verdict {
+    pub passed: bool,
+    pub failures: Vec<String>,
+    #[serde(skip)]
+    pub report: PathBuf,
+}
+
+pub enum Landing {
+    /// This scenario is to be flown next.
+    Again(Arc<Scenario>),
+    Quit,
+}
+
+/// What lasts from one run to the next.
+pub struct Cockpit {
+    server: Server,
+    seats: Seats,
+    people: usize,
+    /// When the last of them left.
+    deserted: Option<Instant>,
+    is_running: bool,
+    speed: f64,
+    /// It changes whenever the run jumps.
+    epoch: u64,
+    /// Why the file, as it is now, does not load.
+    fault: Option<String>,
+    /// The scenario that the browsers have.
+    shown: Option<Arc<Scenario>>,
+}
+
+impl Cockpit {
+    pub fn new(server: Server) -> Self {
+        let seats = Seats::default();
+        Self {
+            server,
+            seats,
+            people: 0,
+            deserted: None,
+            is_running: true,
+            speed: 1.0,
+            epoch: 0,
+            fault: None,
+            shown: None,
+        }
+    }
+
+    /// Returns soon after `stop` is set. A run that has begun is concluded by then.
+    pub fn fly(
+        &mut self,
+        scenario: &Arc<Scenario>,
+        logbook: &mut dyn Logbook,
+        stop: &AtomicBool,
+    ) -> Result<Landing, Diagnostic> {
+        let simulation = Simulation::new(scenario, EffortLimits::Apply)?;
+        self.seats.fit(scenario);
+        self.epoch += 1;
+        if !self.shown.replace(scenario.clone()).is_some_and(|own| Arc::ptr_eq(&own, scenario)) {
+            self.server.board().set_up(&crate::setup::setup(&simulation));
+        }
+        let mut flight = Flight {
+            scenario: scenario.clone(),
+            downlink: Downlink::new(scenario),
+            pacer: Pacer::new(Time::ZERO, self.speed),
+            cockpit: self,
+            logbook,
+            simulation,
+            journal: None,
+            history: History::default(),
+            timing: Timing::new(),
+            bulletin: Bulletin::new(),
+            steps_to_go: 0,
+            verdict: None,
+            is_concluded: true,
+            landing: None,
+        };
+        flight.downlink.observe(&flight.simulation);
+        flight.go(stop)
+    }
+
+    /// With nobody there, a run would only fill the disk. It goes on long enough for a link to bring its arms to rest.
+    fn has_audience(&self) -> bool {
+        const LINGERING: Duration = Duration::from_secs(60);
+        self.people > 0 || self.deserted.is_some_and(|own| own.elapsed() < LINGERING)
+    }
+}
+
+struct Flight<'a> {
+    cockpit: &'a mut Cockpit,
+    logbook: &'a mut dyn Logbook,
+    scenario: Arc<Scenario>,
+    simulation: Simulation,
+    /// `None` until the run begins.
+    journal: Option<Journal>,
+    history: History,
+    downlink: Downlink,
+    pacer: Pacer,
+    timing: Timing,
+    bulletin: Bulletin,
+    /// While it is paused.
+    steps_to_go: u32,
+    /// Of a run that stands at its end.
+    verdict: Option<Verdict>,
+    /// Whether the results on disk are those of the run as it stands.
+    is_concluded: bool,
+    landing: Option<Landing>,
+}
+
+impl Flight<'_> {
+    /// Between the marks of the journal, and every so many of them a snapshot.
+    const MARKS: Time = Time(250_000_000);
+    const MARKS_PER_SNAPSHOT: u64 = 2;
+
+    fn go(mut self, stop: &AtomicBool) -> Result<Landing, Diagnostic> {
+        /// Requests get this many turns between two steps that are both due.
+        const TURNS: usize = 8;
+        const LONGEST_WAIT: Duration = Duration::from_millis(20);
+        if self.simulation.status().is_err() {
+            self.begin()?;
+            self.end()?;
+        }
+        let mut turns = 0;
+        while self.landing.is_none() && !stop.load(Ordering::Relaxed) {
+            self.publish();
+            let (wall, next) = (Instant::now(), self.simulation.now() + self.scenario.step);
+            let wait = self.is_moving().then(|| self.pacer.due(next).saturating_duration_since(wall));
+            let is_due = wait == Some(Duration::ZERO);
+            let wait = wait.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT);
+            if let Some(event) = (!is_due || turns < TURNS).then(|| self.cockpit.server.next_event(wait)).flatten() {
+                let was_moving = self.is_moving();
+                self.hear(event)?;
+                turns += 1;
+                if !was_moving {
+                    self.restart_clock();
+                }
+            } else if is_due {
+                self.tick(next)?;
+                turns = 0;
+            }
+        }
+        self.conclude()?;
+        Ok(self.landing.unwrap_or(Landing::Quit))
+    }
+
+    fn is_moving(&self) -> bool {
+        (self.cockpit.is_running || self.steps_to_go > 0)
+            && self.cockpit.has_audience()
+            && self.simulation.status().is_ok()
+    }
+
+    fn restart_clock(&mut self) {
+        self.pacer = Pacer::new(self.simulation.now(), self.cockpit.speed);
+    }
+
+    /// Files are made only now, so that a run which never begins takes the place of none.
+    fn begin(&mut self) -> Result<&mut Journal, Diagnostic> {
+        self.is_concluded = false;
+        let journal = match self.journal.take() {
+            Some(journal) => journal,
+            None => {
+                let (path, header) = self.logbook.open()?;
+                let journal = Journal::create(&path, &header)?;
+                self.history.keep(&self.simulation, journal.length());
+                self.logbook.observe(&self.simulation)?;
+                self.restart_clock();
+                journal
+            }
+        };
+        Ok(self.journal.insert(journal))
+    }
+
+    fn tick(&mut self, next: Time) -> Result<(), Diagnostic> {
+        self.begin()?;
+        let (wall, was_over) = (Instant::now(), self.is_over());
+        let lateness = self.pacer.begin(next, wall);
+        for input in self.cockpit.seats.guard(&self.simulation, wall) {
+            _ = self.give(input)?;
+        }
+        let allowed = Duration::from_secs_f64(self.scenario.step.seconds() / self.cockpit.speed);
+        self.timing.tick(&mut self.simulation, Instant::now(), [lateness, allowed]);
+        (self.steps_to_go, self.verdict) = (self.steps_to_go.saturating_sub(1), None);
+        self.logbook.observe(&self.simulation)?;
+        self.downlink.observe(&self.simulation);
+        self.bulletin.has_moved = true;
+        if self.simulation.status().is_err() || (self.is_over() && !was_over) {
+            return self.end();
+        }
+        let period = Self::MARKS.rounded_up_to(self.scenario.step).0;
+        if let Some(journal) = self.journal.as_mut().filter(|_| next.0.is_multiple_of(period)) {
+            journal.mark(&self.simulation)?;
+            // Not in the step in which the recording goes to disk.
+            if next.0 / period % Self::MARKS_PER_SNAPSHOT == 1 {
+                self.history.keep(&self.simulation, journal.length());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the scenario's own run has an end, and has come to it.
+    fn is_over(&self) -> bool {
+        self.scenario.duration > Time::ZERO && self.simulation.is_over()
+    }
+
+    /// The inner error is a refusal of the input.
+    fn give(&mut self, input: Input) -> Result<Result<(), Diagnostic>, Diagnostic> {
+        if self.simulation.status().is_err() {
+            return Ok(Err(Diagnostic::error("the run has stopped").remedy("rewind it or reset it")));
+        }
+        // Hands on the controls of a run that stands at its end do not call for another report.
+        let was_concluded = self.is_concluded && self.journal.is_some();
+        self.begin()?;
+        self.is_concluded = was_concluded;
+        if let Err(refusal) = input.apply(&mut self.simulation) {
+            return Ok(Err(refusal));
+        }
+        self.journal.iter_mut().for_each(|own| own.note(self.simulation.now(), input.clone()));
+        self.bulletin.has_moved = true;
+        if self.simulation.status().is_err() {
+            self.is_concluded = false;
+            self.end()?;
+        }
+        Ok(Ok(()))
+    }
+
+    fn end(&mut self) -> Result<(), Diagnostic> {
+        (self.cockpit.is_running, self.steps_to_go) = (false, 0);
+        self.verdict = self.conclude()?;
+        self.bulletin.refresh();
+        Ok(())
+    }
+
+    fn conclude(&mut self) -> Result<Option<Verdict>, Diagnostic> {
+        if std::mem::replace(&mut self.is_concluded, true) {
+            return Ok(None);
+        }
+        self.announce(Phase::Reporting);
+        self.journal.iter_mut().try_for_each(|own| own.mark(&self.simulation))?;
+        let verdict = self.logbook.conclude(&self.simulation)?;
+        self.cockpit.server.offer_report(&verdict.report);
+        Ok(Some(verdict))
+    }
+
+    /// It stands paused at `time` afterwards. The inner error is a refusal.
+    fn rewind(&mut self, time: Time) -> Result<Result<(), Diagnostic>, Diagnostic> {
+        let time = time.nearest_whole(self.scenario.step);
+        if time >= self.simulation.now() {
+            return Ok(Ok(()));
+        }
+        // From early enough that what was on its way down is so again.
+        let (mut simulation, length) = match self.history.back_to(time - self.downlink.depth()) {
+            Ok(found) => found,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        self.announce(Phase::Rewinding);
+        let mut downlink = Downlink::new(&self.scenario);
+        downlink.observe(&simulation);
+        self.journal.iter_mut().try_for_each(|own| own.mark(&self.simulation))?;
+        self.begin()?.retrace((&mut simulation, length), time, |own| downlink.observe(own))?;
+        self.logbook.forget();
+        (self.simulation, self.downlink, self.verdict, self.steps_to_go) = (simulation, downlink, None, 0);
+        (self.cockpit.is_running, self.cockpit.epoch) = (false, self.cockpit.epoch + 1);
+        self.bulletin = Bulletin::new();
+        self.cockpit.seats.let_go(&self.simulation).into_iter().try_for_each(|own| self.give(own).map(drop)).map(Ok)
+    }
+}

@@ -1,0 +1,87 @@
+//! What a flight tells the browsers, and when.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::Flight;
+use crate::downlink::Downlink;
+use crate::protocol::Phase;
+
+pub(super) struct Bulletin {
+    /// Whether the last frame is out of date.
+    pub has_moved: bool,
+    next_frame: Instant,
+    next_status: Instant,
+    /// How often the steps had changed, and the last of them.
+    steps: (Option<usize>, Value),
+    /// The names of the blocks as the browsers have them.
+    blocks: Vec<String>,
+}
+
+impl Bulletin {
+    const STATUS_PERIOD: Duration = Duration::from_millis(200);
+    const MOST_STEPS: usize = 60;
+
+    pub fn new() -> Self {
+        let now = Instant::now();
+        Self { has_moved: true, next_frame: now, next_status: now, steps: (None, Value::Null), blocks: Vec::new() }
+    }
+
+    /// Something has happened that should be known at once.
+    pub fn refresh(&mut self) {
+        (self.has_moved, self.next_status) = (true, Instant::now());
+    }
+}
+
+impl Flight<'_> {
+    pub(super) fn publish(&mut self) {
+        let wall = Instant::now();
+        if wall >= self.bulletin.next_status || self.bulletin.steps.0 != Some(self.simulation.step_changes()) {
+            self.announce(match self.simulation.status() {
+                Err(_) => Phase::Stopped,
+                Ok(()) if self.cockpit.is_running => Phase::Running,
+                Ok(()) => Phase::Paused,
+            });
+        }
+        if self.bulletin.has_moved && wall >= self.bulletin.next_frame {
+            // A little sooner, so that a frame is not put off by a whole step.
+            let period = Duration::from_nanos(Downlink::frame_period(&self.scenario).0).mul_f64(0.95);
+            (self.bulletin.has_moved, self.bulletin.next_frame) = (false, wall + period);
+            let frame = self.downlink.frame(&self.simulation, self.verdict.is_some());
+            frame.into_iter().for_each(|own| self.cockpit.server.board().show(own));
+        }
+    }
+
+    pub(super) fn announce(&mut self, phase: Phase) {
+        let (bulletin, cockpit, simulation) = (&mut self.bulletin, &*self.cockpit, &self.simulation);
+        let changes = simulation.step_changes();
+        if bulletin.steps.0 != Some(changes) {
+            let skipped = simulation.step_count().saturating_sub(Bulletin::MOST_STEPS);
+            bulletin.steps = (Some(changes), json!({"skipped": skipped, "last": simulation.steps(skipped)}));
+        }
+        if !simulation.blocks().map(|own| own.name()).eq(&bulletin.blocks) {
+            bulletin.blocks = simulation.blocks().map(|own| own.name().into()).collect();
+            self.timing.forget_blocks(bulletin.blocks.len());
+            cockpit.server.board().list_blocks(&crate::setup::blocks(simulation));
+        }
+        bulletin.next_status = Instant::now() + Bulletin::STATUS_PERIOD;
+        cockpit.server.board().post(&json!({
+            "type": "status",
+            "epoch": cockpit.epoch,
+            "phase": phase,
+            "time": simulation.now().seconds(),
+            "speed": cockpit.speed,
+            "achieved": self.pacer.achieved(),
+            "people": cockpit.people,
+            "seats": cockpit.seats.describe(),
+            "steps": bulletin.steps.1["last"],
+            "earlierSteps": bulletin.steps.1["skipped"],
+            "plannedSteps": self.scenario.manifest.steps.len(),
+            "verdict": self.verdict,
+            "hasReport": cockpit.server.has_report(),
+            "fault": cockpit.fault,
+            "timing": self.timing.describe(),
+        }));
+    }
+}

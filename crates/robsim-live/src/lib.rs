@@ -1,0 +1,28 @@
+//! A simulation in real time, with people at its controls. `docs/cockpit.md` describes it for users.
+//!
+//! ```text
+//! browser ⇄ reader → requests → flight → board → writer ⇄ browser
+//!                                  ↓
+//!                          journal, logbook
+//! ```
+//!
+//! **Invariant:** the thread that flies never waits for a socket, and changes a simulation only by [`Input`]s, each of
+//! which is in the journal. This crate judges nothing and draws nothing.
+//!
+//! [`Input`]: journal::Input
+
+mod downlink;
+mod flight;
+mod history;
+pub mod journal;
+mod pacer;
+mod protocol;
+mod seats;
+mod server;
+mod setup;
+mod timing;
+mod watcher;
+
+pub use flight::{Cockpit, Landing, Logbook, Verdict};
+pub use server::{Address, Server};
+pub use watcher::Watcher;

@@ -1,0 +1,62 @@
+//! What a browser is told of a scenario, and of its blocks.
+
+use robsim_scenario::Simulation;
+use robsim_scenario::manifest::{JointInfo, RobotInfo, Travel};
+use robsim_sim::{Block, Schedule, Signal, Time};
+use serde_json::{Value, json};
+
+pub fn setup(simulation: &Simulation) -> Value {
+    let scenario = simulation.scenario();
+    let (manifest, outfit) = (scenario.manifest_with_scene(), scenario.outfit());
+    let joint = |robot: &RobotInfo, own: &JointInfo| {
+        let command = scenario.signals().find(&robot.signal(own, "command/position"));
+        let is_free = command.is_ok_and(|own| simulation.writer_of(own.signal()).is_none());
+        json!({"name": own.name, "slides": own.travel == Travel::Prismatic, "limits": own.position_limits, "isFree": is_free})
+    };
+    let robot = |own: &RobotInfo| json!({"name": own.name, "joints": own.joints.iter().map(|each| joint(own, each)).collect::<Value>()});
+    let remote = manifest.teleoperation.as_ref();
+    let link = scenario.downlink().zip(remote).map(|(own, remote)| {
+        json!({"delays": remote.delays, "jitter": own.jitter.seconds(), "loss": own.loss, "rate": own.period.seconds().recip()})
+    });
+    let contacts =
+        manifest.contact.bodies.iter().map(|own| ["contact", "contact_point"].map(|part| format!("{}/{part}", own.1)));
+    json!({
+        "type": "setup",
+        "title": manifest.title,
+        "step": manifest.step,
+        "isIdle": scenario.duration == Time::ZERO,
+        "hasGravity": manifest.gravity != [0.0; 3],
+        "scene": manifest.scene,
+        "signals": scenario.signals(),
+        "robots": manifest.robots.iter().map(robot).collect::<Value>(),
+        "arms": remote.map_or(&[][..], |own| &own.arms),
+        "flyers": remote.map_or(&[][..], |own| &own.flyers),
+        "link": link,
+        "cameras": outfit.cameras,
+        "light": outfit.light,
+        "links": outfit.links,
+        "bodies": outfit.bodies,
+        "contacts": contacts.collect::<Vec<_>>(),
+        "warnings": manifest.warnings,
+    })
+}
+
+pub fn blocks(simulation: &Simulation) -> Value {
+    let block = |block: &dyn Block| {
+        let period = match block.schedule() {
+            Schedule::Continuous => Some(Time::ZERO),
+            Schedule::Periodic(own) => Some(block.sampling().map_or(own, |own| own[0])),
+            Schedule::At(_) => None,
+        };
+        let (ports, places) = (block.ports(), |all: [Vec<Signal>; 2]| {
+            all.concat().iter().map(|own| json!([own.start, own.width])).collect::<Value>()
+        });
+        json!({
+            "name": block.name(),
+            "period": period.map(Time::seconds),
+            "inputs": places([ports.inputs, ports.glances]),
+            "outputs": places([ports.outputs, ports.state_outputs]),
+        })
+    };
+    json!({"type": "blocks", "blocks": simulation.blocks().map(block).collect::<Value>()})
+}

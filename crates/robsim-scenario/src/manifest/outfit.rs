@@ -1,0 +1,80 @@
+//! What a cockpit draws beside the scene: cameras, light, and the links' frames and inertias.
+
+use robsim_base::Pose;
+use robsim_model::MassProperties;
+use serde::Serialize;
+
+use super::scene::{Placed, placed};
+use crate::World;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Outfit {
+    pub cameras: Vec<CameraInfo>,
+    pub light: LightInfo,
+    pub links: Vec<LinkInfo>,
+    /// By their numbers in signals.
+    pub bodies: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CameraInfo {
+    name: String,
+    /// From top to bottom.
+    angle: f64,
+    aspect: f64,
+    stereo: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LightInfo {
+    towards: [f64; 3],
+    intensity: f64,
+    ambient: f64,
+}
+
+/// Poses are in the node of the scene.
+#[derive(Clone, Debug, Serialize)]
+pub struct LinkInfo {
+    node: usize,
+    frame: Placed,
+    inertia: Option<InertiaBox>,
+}
+
+/// The solid box that has a body's mass and inertia.
+#[derive(Clone, Debug, Serialize)]
+struct InertiaBox {
+    pose: Placed,
+    size: [f64; 3],
+}
+
+impl InertiaBox {
+    fn new(body: &MassProperties) -> Self {
+        let (moments, rotation) = body.principal();
+        let sum: f64 = moments.iter().sum();
+        let size = moments.map(|own| (6.0 * (sum - 2.0 * own).max(0.0) / body.mass).sqrt());
+        Self { pose: placed(&Pose { rotation, position: body.center }), size }
+    }
+}
+
+impl Outfit {
+    pub(crate) fn new(world: &World) -> Self {
+        let camera = |own: &crate::cameras::Camera| CameraInfo {
+            name: own.name.clone(),
+            angle: 2.0 * (0.5 * own.lens.height as f64 / own.lens.focal).atan(),
+            aspect: own.lens.width as f64 / own.lens.height as f64,
+            stereo: own.stereo,
+        };
+        let link = |(node, own): (usize, &robsim_model::Link)| LinkInfo {
+            node,
+            frame: placed(&own.joint.x_joint_link),
+            inertia: (own.mass.mass > 0.0).then(|| InertiaBox::new(&own.mass.placed(&own.joint.x_joint_link))),
+        };
+        let robsim_vision::Lighting { towards, intensity, ambient } = world.optics.lighting;
+        Self {
+            cameras: world.optics.cameras.iter().map(camera).collect(),
+            light: LightInfo { towards: towards.to_array(), intensity, ambient },
+            links: world.links.iter().enumerate().filter(|own| own.1.joint.internal.is_none()).map(link).collect(),
+            bodies: (0..world.body_count()).map(|own| world.body_name(own)).collect(),
+        }
+    }
+}

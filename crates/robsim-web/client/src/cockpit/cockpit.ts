@@ -1,0 +1,130 @@
+// Puts the panels together for one scenario, and binds the keys and buttons.
+
+import { element, make, setText } from "../dom";
+import { Alerts } from "./alerts";
+import { Commands } from "./commands";
+import type { Context, Panel } from "./context";
+import { Diagnostics } from "./diagnostics";
+import { Gamepads } from "./gamepads";
+import { AXES, Hand } from "./hand";
+import { Instruments } from "./instruments";
+import { Joints } from "./joints";
+import { Keyboard } from "./keyboard";
+import { Plots } from "./plots";
+import { Station } from "./station";
+import { Steps } from "./steps";
+import { Sticks } from "./sticks";
+import { Transport } from "./transport";
+import { View } from "./view";
+
+/** In milliseconds. Text that changes faster cannot be read. */
+const PANEL_PERIOD = 100;
+
+export class Cockpit {
+  readonly hand: Hand;
+  readonly diagnostics: Diagnostics;
+  private readonly alerts: Alerts;
+  private readonly commands: Commands;
+
+  constructor(readonly context: Context) {
+    const { page, signal, send, setup } = context;
+    const changed = () => this.hand.send(true);
+    const hand = new Hand(context, () => [keyboard.rates(), sticks.rates(), gamepads.poll()]);
+    const [transport, station, plots] = [new Transport(context), new Station(context, hand), new Plots(context)];
+    const [view, sticks] = [View.create(context, hand), new Sticks(element(page, ".sticks"), () => hand.send())];
+    const help = element<HTMLDialogElement>(page, "#help");
+    const toggleHelp = () => (help.open ? help.close() : help.showModal());
+    const keyboard = new Keyboard(
+      {
+        ...Object.fromEntries([0, 1, 2, 3, 4].map((axes) => [`Digit${axes + 1}`, () => hand.choose(axes)])),
+        Digit6: () => station.nextJoints(),
+        Space: () => transport.togglePause(),
+        Period: (event) => transport.step(event),
+        Comma: () => transport.back(5),
+        KeyT: () => station.toggleTakeOver(),
+        KeyP: () => send({ type: "proceed" }),
+        KeyN: () => station.nextSeat(),
+        KeyC: () => view?.nextCamera(),
+        KeyG: () => element(page, "#ghost").click(),
+        KeyH: toggleHelp,
+      },
+      changed,
+      signal,
+    );
+    const gamepads = new Gamepads({
+      0: () => send({ type: "proceed" }),
+      1: () => station.toggleTakeOver(),
+      2: () => hand.choose((hand.axes + 1) % AXES.goals),
+      3: () => station.nextSeat(),
+      8: () => view?.nextCamera(),
+      9: () => transport.togglePause(),
+    });
+    [this.hand, this.alerts, this.commands] = [hand, new Alerts(context), new Commands(context)];
+    this.diagnostics = new Diagnostics(context, (path) => {
+      plots.add(path);
+      this.openTab("plots");
+    });
+    element(page, "#show-help").addEventListener("click", toggleHelp);
+    help.addEventListener("click", (event) => event.target === help && help.close());
+    element(page, "#warnings").append(...setup.warnings.map((textContent) => make("pre", { textContent })));
+    this.connectTabs();
+    this.keepKeysFlying();
+
+    const panels: Panel[] = [transport, station, new Steps(context), new Instruments(context, hand)];
+    panels.push(new Joints(context, hand), this.alerts, plots, this.diagnostics, ...(view ? [view] : []));
+    let updated = -PANEL_PERIOD;
+    const animate = (now: number) => {
+      if (signal.aborted) return;
+      requestAnimationFrame(animate);
+      hand.send();
+      view?.follow();
+      sticks.show(hand.rates);
+      if (now - updated < PANEL_PERIOD) return;
+      updated = now;
+      for (const panel of panels) panel.update();
+      setText(element(page, "#device"), gamepads.name ?? "");
+    };
+    animate(0);
+  }
+
+  answer(text: string, isError: boolean): void {
+    this.commands.tell(text, isError);
+    if (isError && document.activeElement?.id !== "command") this.alerts.refuse(text);
+  }
+
+  private connectTabs(): void {
+    const { page, choices, setup } = this.context;
+    const tabs = [...page.querySelectorAll<HTMLElement>("[data-tab]")];
+    for (const button of tabs) {
+      const { tab = "" } = button.dataset;
+      button.addEventListener("click", () => this.openTab(tab === choices.tab ? "" : tab));
+    }
+    const count = setup.warnings.length;
+    Object.assign(element(page, "[data-tab=warnings]"), { hidden: count === 0, textContent: `Warnings (${count})` });
+    this.openTab(choices.tab === "warnings" && count === 0 ? "plots" : choices.tab);
+  }
+
+  private openTab(chosen: string): void {
+    const { page, choices } = this.context;
+    [choices.tab, page.dataset.open] = [chosen, chosen];
+    for (const button of page.querySelectorAll<HTMLElement>("[data-tab]")) {
+      button.setAttribute("aria-pressed", String(button.dataset.tab === chosen));
+      element(page, `#${button.dataset.tab}`).hidden = button.dataset.tab !== chosen;
+    }
+  }
+
+  /** What the mouse has used gives the keys back to the arm. */
+  private keepKeysFlying(): void {
+    const { page } = this.context;
+    const giveBack = (selector: string) => {
+      if (document.activeElement?.matches(selector)) (document.activeElement as HTMLElement).blur();
+    };
+    page.addEventListener(
+      "click",
+      ({ detail }) => detail > 0 && giveBack("button, summary, [type=range], [type=checkbox]"),
+    );
+    page.addEventListener("change", () => giveBack("select:hover, [type=number]"));
+    page.addEventListener("keydown", ({ key }) => key === "Escape" && giveBack("*"));
+    element(page, "#view").addEventListener("pointerdown", () => giveBack("input"));
+  }
+}

@@ -1,0 +1,124 @@
+// What the server and the cockpit tell each other. The types mirror `protocol.rs` and `setup.rs` in robsim-live.
+
+import type { Pose, SceneNode, Triple } from "../viewer/scene";
+import type { Lighting } from "../viewer/surroundings";
+
+export interface SignalInfo {
+  path: string;
+  start: number;
+  components: { name: string; unit: string }[];
+}
+
+export interface JointInfo {
+  name: string;
+  slides: boolean;
+  limits: [number, number] | null;
+  /** Whether its command can be written. */
+  isFree: boolean;
+}
+
+export interface FlownArm {
+  robot: string;
+  joints: string[];
+  has_force: boolean;
+  camera: string | null;
+}
+
+export interface CameraInfo {
+  name: string;
+  /** From top to bottom, in radians. */
+  angle: number;
+  aspect: number;
+  stereo: number | null;
+}
+
+/** A link's frame in its node, and the box that has its mass and inertia. */
+export interface LinkInfo {
+  node: number;
+  frame: Pose;
+  inertia: { pose: Pose; size: Triple } | null;
+}
+
+export interface Setup {
+  type: "setup";
+  title: string;
+  step: number;
+  /** Whether there is nothing to do but to look at a robot. */
+  isIdle: boolean;
+  hasGravity: boolean;
+  scene: SceneNode[];
+  signals: SignalInfo[];
+  robots: { name: string; joints: JointInfo[] }[];
+  arms: FlownArm[];
+  flyers: string[];
+  link: { delays: [number, number]; jitter: number; loss: number; rate: number } | null;
+  cameras: CameraInfo[];
+  light: Lighting;
+  links: LinkInfo[];
+  bodies: string[];
+  contacts: [string, string][];
+  warnings: string[];
+}
+
+export interface Step {
+  name: string;
+  robot: string | null;
+  start: number;
+  end: number;
+  outcome: "done" | "failed" | "stopped" | "unfinished";
+  cause?: string;
+}
+
+export interface BlockInfo {
+  name: string;
+  /** Zero for every step, and null for once. */
+  period: number | null;
+  /** Each the first place in the row and a count. */
+  inputs: [number, number][];
+  outputs: [number, number][];
+}
+
+export interface Status {
+  type: "status";
+  /** It changes whenever the run jumps. */
+  epoch: number;
+  phase: "running" | "paused" | "rewinding" | "reporting" | "stopped";
+  time: number;
+  speed: number;
+  achieved: number;
+  people: number;
+  seats: Record<string, number>;
+  steps: Step[];
+  /** Those before `steps`, and those that the task is likely to have. */
+  earlierSteps: number;
+  plannedSteps: number;
+  verdict: { passed: boolean; failures: string[] } | null;
+  hasReport: boolean;
+  /** Why the file, as it is now, does not load. */
+  fault: string | null;
+  timing: { lateness: Triple; overruns: number; ticks: number; blocks: Triple[] };
+}
+
+export type News =
+  | Setup
+  | Status
+  | { type: "hello"; you: number }
+  | { type: "blocks"; blocks: BlockInfo[] }
+  | { type: "answer"; text: string; isError: boolean };
+
+export type Request =
+  | { type: "seen"; frames: number }
+  | { type: "run"; on: boolean }
+  | { type: "step"; count: number }
+  | { type: "speed"; times: number }
+  | { type: "reset" }
+  | { type: "rewind"; time: number }
+  | { type: "sit"; robot: string | null }
+  | { type: "fly"; epoch: number; axes: number; rates: number[]; joints: number[] }
+  | { type: "takeOver"; on: boolean }
+  | { type: "proceed" }
+  | { type: "reference"; point: number[] }
+  | { type: "write"; path: string; values: number[] }
+  | { type: "do"; steps: string };
+
+export type Send = (request: Request) => void;

@@ -1,0 +1,144 @@
+// The 3D view, with its cameras, its layers and its light.
+
+import { type Object3D, Vector3 } from "three";
+import { element, make } from "../dom";
+import type { Lighting } from "../viewer/surroundings";
+import { Viewer } from "../viewer/viewer";
+import { Aids, asAid } from "./aids";
+import type { Context } from "./context";
+import { DEGREES } from "./figures";
+import type { Hand } from "./hand";
+import { Screens } from "./screens";
+
+/** From the robots' right and a little behind, so that forward is to the right. */
+const TOWARDS_CAMERA = new Vector3(-0.3, -1, 0.55).normalize();
+/** In metres and radians: a change that no pixel would show. */
+const UNSEEN = 2e-5;
+
+export class View {
+  private readonly screens: Screens;
+  private readonly aids: Aids;
+  private readonly moving: string[];
+  private drawn: number[] = [];
+
+  /** The telemetry has its first frame. */
+  static create(context: Context, hand: Hand): View | undefined {
+    const { page, setup } = context;
+    const look = { hasFloor: setup.hasGravity, isLive: true, towardsCamera: TOWARDS_CAMERA };
+    const viewer = Viewer.create(element(page, "#view"), setup.scene, look);
+    element(page, "#no-view").hidden = viewer !== undefined;
+    element(page, "#tools").hidden = viewer === undefined;
+    return viewer && new View(context, hand, viewer);
+  }
+
+  private constructor(
+    private readonly context: Context,
+    private readonly hand: Hand,
+    private readonly viewer: Viewer,
+  ) {
+    const { page, setup, telemetry, choices, signal } = context;
+    viewer.frame([telemetry.read], setup.isIdle ? this.room() : []);
+    if (choices.stance) viewer.stand(choices.stance);
+    this.screens = new Screens(context, (camera) => this.lookThrough(camera));
+    viewer.painter = (...all) => this.screens.paint(...all);
+    this.aids = new Aids(context, viewer.bodies, viewer.size);
+    viewer.add(this.aids.root);
+    const paths = setup.scene.flatMap(({ motion }) => Object.values(motion ?? {}));
+    this.moving = [...paths, ...setup.contacts.flat()].filter((own) => typeof own === "string");
+
+    const cameras = element<HTMLSelectElement>(page, "#camera");
+    cameras.append(...setup.cameras.map(({ name }) => make("option", { value: name, textContent: name })));
+    cameras.addEventListener("input", () => this.lookThrough(cameras.value));
+    cameras.hidden = setup.cameras.length === 0;
+    const stereo = Object.assign(element<HTMLSelectElement>(page, "#stereo"), { value: choices.stereo });
+    stereo.addEventListener("input", () => {
+      choices.stereo = stereo.value;
+      viewer.drawSoon();
+    });
+    element(page, "#fit").addEventListener("click", () => this.fit());
+    this.addLayer("ghost", [this.aids.ghost.root], false);
+    this.addLayer("forces", [asAid(viewer.addForces(setup.contacts, []))], true);
+    this.addLayer("frames", this.aids.frames, setup.isIdle);
+    this.addLayer("inertias", this.aids.inertias, false);
+    element(page, "#ghost").hidden = setup.arms.length === 0;
+    this.connectLight(choices.lighting ?? setup.light);
+    this.lookThrough(setup.cameras.some(({ name }) => name === choices.camera) ? choices.camera : "");
+    signal.addEventListener("abort", () => {
+      choices.stance = viewer.stance();
+      viewer.dispose();
+    });
+  }
+
+  /** A picture costs much, so one is drawn only if something has moved. */
+  follow(): void {
+    const { telemetry } = this.context;
+    const state = this.moving.flatMap((path) => telemetry.read(path) ?? []).concat(this.aids.move(this.hand.axes));
+    const isSame = (value: number, index: number) => Math.abs(value - (this.drawn[index] ?? 0)) < UNSEEN;
+    if (state.length === this.drawn.length && state.every(isSame)) return;
+    this.drawn = state;
+    this.viewer.show(telemetry.read);
+    this.viewer.draw();
+  }
+
+  update(): void {
+    this.screens.label();
+  }
+
+  nextCamera(): void {
+    const names = ["", ...this.context.setup.cameras.map(({ name }) => name)];
+    this.lookThrough(names[names.indexOf(this.context.choices.camera) + 1] ?? "");
+  }
+
+  private fit(): void {
+    this.viewer.frame([this.context.telemetry.read]);
+    this.viewer.light(this.context.choices.lighting ?? this.context.setup.light);
+    this.lookThrough("");
+  }
+
+  /** Points above and beside a robot, which its sliders may take it to. */
+  private room(): Vector3[] {
+    this.viewer.bodies.move(this.context.telemetry.read);
+    const reach = 0.75 * Math.max(0, ...this.viewer.bodies.corners().map((corner) => corner.length()));
+    return [new Vector3(0, 0, reach), new Vector3(reach, 0, 0), new Vector3(-reach, 0, 0)];
+  }
+
+  private lookThrough(camera: string): void {
+    this.context.choices.camera = camera;
+    element<HTMLSelectElement>(this.context.page, "#camera").value = camera;
+    this.viewer.drawSoon();
+  }
+
+  private addLayer(name: string, objects: readonly Object3D[], isUsual: boolean): void {
+    const [button, { layers }] = [element(this.context.page, `#${name}`), this.context.choices];
+    const show = () => {
+      const isOn = layers.get(name) ?? isUsual;
+      button.setAttribute("aria-pressed", String(isOn));
+      for (const object of objects) object.visible = isOn;
+      this.drawn = [Number.NaN];
+    };
+    button.addEventListener("click", () => {
+      layers.set(name, !(layers.get(name) ?? isUsual));
+      show();
+    });
+    show();
+  }
+
+  private connectLight(lighting: Lighting): void {
+    const form = element(this.context.page, "#light");
+    const [[x, y, z], sliders] = [lighting.towards, [...form.querySelectorAll("input")]];
+    const first = [DEGREES * Math.atan2(y, x), DEGREES * Math.asin(z), lighting.intensity, lighting.ambient];
+    for (const [index, slider] of sliders.entries()) slider.valueAsNumber = first[index] ?? 0;
+    form.addEventListener("input", () => {
+      const [round = 0, up = 0, intensity = 0, ambient = 0] = sliders.map((slider) => slider.valueAsNumber);
+      const [level, height] = [Math.cos(up / DEGREES), Math.sin(up / DEGREES)];
+      const towards: Lighting["towards"] = [
+        level * Math.cos(round / DEGREES),
+        level * Math.sin(round / DEGREES),
+        height,
+      ];
+      this.context.choices.lighting = { towards, intensity, ambient };
+      this.viewer.light(this.context.choices.lighting);
+    });
+    this.viewer.light(lighting);
+  }
+}

@@ -1,0 +1,77 @@
+//! Keeps and judges the rows of one run, and writes its files.
+
+use robsim_analysis::Assessor;
+use robsim_analysis::summary::{Analysis, Selection};
+use robsim_scenario::{Manifest, Scenario, Simulation};
+use robsim_sim::Time;
+use robsim_web::Evidence;
+
+use crate::error::bad;
+use crate::files::{Folder, RecordingFile};
+use crate::{Result, Run, Signals, Summary};
+
+pub(crate) struct Ledger<'a> {
+    manifest: &'a Manifest,
+    assessor: Assessor<'a>,
+    recording: Option<(&'a Folder, RecordingFile)>,
+    signals: Option<Signals>,
+    period: Time,
+    last_row: Option<Time>,
+}
+
+impl<'a> Ledger<'a> {
+    /// For a `folder`, the manifest has its scene.
+    pub fn new(
+        (scenario, manifest): (&Scenario, &'a Manifest),
+        analysis: Analysis,
+        folder: Option<&'a Folder>,
+        signals: Option<Signals>,
+    ) -> Result<Self> {
+        let assessor = Assessor::new(manifest, scenario.signals(), analysis).map_err(bad)?;
+        let file = folder.map(|own| own.record(analysis, manifest, scenario.signals())).transpose()?;
+        Ok(Self {
+            manifest,
+            assessor,
+            recording: folder.zip(file),
+            signals,
+            period: scenario.recording_period,
+            last_row: None,
+        })
+    }
+
+    /// At time zero, and after each step.
+    pub fn observe(&mut self, simulation: &Simulation) -> Result<()> {
+        self.assessor.follow(simulation);
+        if simulation.status().is_err() {
+            return Ok(());
+        }
+        self.assessor.observe(simulation.now(), simulation.row());
+        if self.last_row.is_none_or(|own| simulation.now() == own + self.period) {
+            self.keep(simulation)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn keep(&mut self, simulation: &Simulation) -> Result<()> {
+        let (now, row) = (simulation.now(), simulation.row());
+        self.last_row = Some(now);
+        self.signals.iter().try_for_each(Signals::has_room)?;
+        self.signals.iter_mut().for_each(|own| own.push(now, row));
+        self.recording.iter_mut().try_for_each(|own| own.1.record(now, row))
+    }
+
+    pub fn finish(mut self, simulation: &Simulation, selection: Option<Selection>) -> Result<Run> {
+        self.assessor.follow(simulation);
+        if simulation.status().is_ok() && self.last_row != Some(simulation.now()) {
+            self.keep(simulation)?;
+        }
+        let mut loads = self.assessor.finish(simulation.status().err());
+        selection.into_iter().for_each(|own| loads.add_selection(own));
+        let summary = Summary::of_loads(&loads);
+        let files = self.recording.map(|(folder, file)| {
+            folder.finish(&summary, self.manifest, Evidence::Recording(&loads, &file.finish(&summary)?))
+        });
+        Ok(Run::new(summary, self.signals.unwrap_or_default()).with_files(files.transpose()?.unwrap_or_default()))
+    }
+}

@@ -1,0 +1,166 @@
+//! A scenario in real time, flown from a browser.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use robsim_analysis::summary::Analysis;
+use robsim_base::{Diagnostic, Source};
+use robsim_live::journal::{Header, Replay};
+use robsim_live::{Address, Cockpit, Landing, Logbook, Server, Verdict, Watcher};
+use robsim_scenario::{Manifest, Simulation};
+
+use crate::error::bad;
+use crate::files::Folder;
+use crate::ledger::Ledger;
+use crate::run::simulate;
+use crate::{Error, ErrorKind, LoadOptions, Message, Result, Run, RunOptions, Scenario};
+
+type Inner = Arc<robsim_scenario::Scenario>;
+
+#[derive(Clone, Debug)]
+pub struct LiveOptions {
+    address: Address,
+    out: Option<PathBuf>,
+}
+
+impl Default for LiveOptions {
+    fn default() -> Self {
+        Self { address: Address { host: "127.0.0.1".into(), port: Self::USUAL_PORT, token: None }, out: None }
+    }
+}
+
+impl LiveOptions {
+    pub const USUAL_PORT: u16 = 8642;
+
+    /// Listens on loopback, and writes to `robsim-out/NAME-live`.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A name or an address of this computer. Any but loopback needs a token, which is made if none is given.
+    pub fn host(mut self, host: impl Into<String>) -> Self {
+        self.address.host = host.into();
+        self
+    }
+
+    /// Zero takes any that is free.
+    pub fn port(mut self, port: u16) -> Self {
+        self.address.port = port;
+        self
+    }
+
+    pub fn token(mut self, token: impl Into<String>) -> Self {
+        self.address.token = Some(token.into());
+        self
+    }
+
+    pub fn out(self, folder: impl Into<PathBuf>) -> Self {
+        Self { out: Some(folder.into()), ..self }
+    }
+}
+
+/// A server that has its port and its folder, and has yet to run.
+pub struct Live {
+    scenario: Inner,
+    warnings: Vec<Message>,
+    header: Header,
+    server: Server,
+    folder: Folder,
+    _watcher: Watcher,
+}
+
+impl Live {
+    pub fn open(file: impl AsRef<Path>, load: &LoadOptions, options: LiveOptions) -> Result<Self> {
+        let (file, adjustments) = (file.as_ref().to_owned(), load.0.clone());
+        let read = move || -> Result<(Inner, Scenario)> {
+            let scenario = Scenario::load_live(&file, &adjustments)?;
+            Ok((scenario.with_parts(&RunOptions::new())?.0, scenario))
+        };
+        let (first, files) = Source::files_read_by(&read);
+        let (scenario, loaded) = first?;
+        let server = Server::open(&options.address, robsim_web::cockpit().map_err(bad)?).map_err(bad)?;
+        let usual = || Path::new("robsim-out").join(format!("{}-live", loaded.name()));
+        Ok(Self {
+            folder: Folder::claim(&options.out.unwrap_or_else(usual))?,
+            _watcher: Watcher::start(&server, files, move || read().map(|own| own.0).map_err(|own| own.to_string())),
+            header: Header::new(loaded.name(), &load.0),
+            warnings: loaded.warnings().into(),
+            scenario,
+            server,
+        })
+    }
+
+    /// What to open in a browser.
+    pub fn url(&self) -> &str {
+        self.server.url()
+    }
+
+    pub fn warnings(&self) -> &[Message] {
+        &self.warnings
+    }
+
+    /// Serves until `stop` is set. Whenever a run ends or is given up, its files are written and `concluded` gets it.
+    pub fn serve(self, stop: &AtomicBool, mut concluded: impl FnMut(Run)) -> Result<()> {
+        let (mut cockpit, mut scenario) = (Cockpit::new(self.server), self.scenario);
+        loop {
+            let mut records = Records {
+                scenario: &scenario,
+                manifest: &scenario.manifest_with_scene(),
+                folder: &self.folder,
+                header: &self.header,
+                journal: PathBuf::new(),
+                ledger: None,
+                concluded: &mut concluded,
+            };
+            match cockpit.fly(&scenario, &mut records, stop).map_err(|own| Error::of_kind(ErrorKind::Output, own))? {
+                Landing::Again(next) => scenario = next,
+                Landing::Quit => return Ok(()),
+            }
+        }
+    }
+}
+
+/// Of one run.
+struct Records<'a> {
+    scenario: &'a Inner,
+    manifest: &'a Manifest,
+    folder: &'a Folder,
+    header: &'a Header,
+    journal: PathBuf,
+    /// `None` after a rewind, and beyond a conclusion. The results then come from the journal.
+    ledger: Option<Ledger<'a>>,
+    concluded: &'a mut dyn FnMut(Run),
+}
+
+impl Logbook for Records<'_> {
+    fn open(&mut self) -> std::result::Result<(PathBuf, Header), Diagnostic> {
+        self.journal = self.folder.make_room_for_journal().map_err(Error::into_fault)?;
+        let ledger = Ledger::new((self.scenario, self.manifest), Analysis::Run, Some(self.folder), None);
+        self.ledger = Some(ledger.map_err(Error::into_fault)?);
+        Ok((self.journal.clone(), self.header.clone()))
+    }
+
+    fn observe(&mut self, simulation: &Simulation) -> std::result::Result<(), Diagnostic> {
+        self.ledger.iter_mut().try_for_each(|own| own.observe(simulation)).map_err(Error::into_fault)
+    }
+
+    fn forget(&mut self) {
+        self.ledger = None;
+    }
+
+    fn conclude(&mut self, simulation: &Simulation) -> std::result::Result<Verdict, Diagnostic> {
+        let run = match self.ledger.take() {
+            Some(ledger) => ledger.finish(simulation, None),
+            None => {
+                let course = (Some(&mut Replay::open(&self.journal)?.1), || Ok(Some(self.folder)));
+                simulate((self.scenario.clone(), None), Analysis::Run, &RunOptions::new(), course)
+            }
+        };
+        let run = run.map_err(Error::into_fault)?;
+        let (summary, report) = (run.summary(), run.files().first().cloned().unwrap_or_default());
+        let verdict = Verdict { passed: summary.passed(), failures: summary.failures().into(), report };
+        (self.concluded)(run);
+        Ok(verdict)
+    }
+}
