@@ -10,6 +10,7 @@ from pathlib import Path
 import mujoco
 import pinocchio as pin
 import robsim
+from cockpit import cockpit_table
 from contact import contact_table
 from kinematics import kinematics_table
 from margins import margins_table
@@ -51,6 +52,7 @@ TABLES = {
     "selection": selection_table,
     "margins": margins_table,
     "kinematics": kinematics_table,
+    "cockpit": cockpit_table,
 }
 
 

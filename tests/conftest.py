@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from live_client import Served
+from playwright.sync_api import sync_playwright
 
 SCENARIOS = Path(__file__).parent / "data" / "scenarios"
 
@@ -35,3 +37,27 @@ def scenario(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("ROBSIM_CHROMIUM") or shutil.which("chromium")
+    if path is None:
+        pytest.skip("no `chromium` is on the path, and ROBSIM_CHROMIUM is not set")
+    with sync_playwright() as playwright:
+        # The first flag gives WebGL on a machine with no graphics card.
+        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader", "--disable-quic"])
+
+
+@pytest.fixture
+def live(robsim_command, tmp_path):
+    """Starts `robsim live`, and ends it after the test."""
+    started = []
+
+    def start(*arguments):
+        started.append(Served(robsim_command, tmp_path / "live", *arguments))
+        return started[-1]
+
+    yield start
+    for served in started:
+        served.end()

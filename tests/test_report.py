@@ -1,12 +1,10 @@
 """The report in a real browser: the system's Chromium, or the one that ROBSIM_CHROMIUM names."""
 
 import json
-import os
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 SCENARIOS = Path(__file__).parent / "data" / "scenarios"
 
@@ -24,16 +22,6 @@ FIND_CASTING = """async () => {
     }
     return [count, sum / count / view.width];
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("ROBSIM_CHROMIUM") or shutil.which("chromium")
-    if path is None:
-        pytest.skip("no `chromium` is on the path, and ROBSIM_CHROMIUM is not set")
-    with sync_playwright() as playwright:
-        # The first flag gives WebGL on a machine with no graphics card.
-        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader", "--disable-quic"])
 
 
 @pytest.fixture

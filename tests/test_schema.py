@@ -87,6 +87,16 @@ PLACES = [
         (f"scenario.robots.*.control.{key}", ARM + f"robots.arm.control = {{ law = '{law}', {key}.qqqq = 1 }}")
         for law, key in [("gravity", "model"), ("lqr", "weights"), ("resolved_rate", "null_space")]
     ],
+    *[
+        (f"scenario.{key}", ARM + f"{key.replace('*', 'arm' if 'robots' in key else 'x')}.qqqq = 1")
+        for key in (
+            "cameras.*",
+            "targets.*",
+            "light",
+            "teleoperation",
+            *tuple(f"teleoperation.{own}" for own in ("operator", "delay", "robots.*")),
+        )
+    ],
     ("robot", "joints = []\nqqqq = 1"),
     ("robot.base", "base.qqqq = 1"),
     ("robot.joints.*", "[[joints]]\nqqqq = 1"),
@@ -130,8 +140,8 @@ def test_the_schema_offers_exactly_the_keys_that_are_read(schema, tmp_path, path
         (
             "task.*",
             "[[task]]\ndo",
-            "move_joints move_tool joint_rates tool_rates follow grasp release insert unscrew tighten wait "
-            "parallel repeat",
+            "move_joints move_tool joint_rates tool_rates follow grasp release insert unscrew tighten steer "
+            "wait parallel repeat",
         ),
         ("robots.*.estimator", "[robots.arm.estimator]\ntype", "kalman extended"),
         (
