@@ -19,23 +19,28 @@ COMMAND = [sys.executable, "-m", "robsim"]
 LONG_RUN = 1800
 PRESSES = 40
 
-# From the key to the end of the first frame in which a pixel of the 3D view has changed.
+# From the key until the first picture that differs is begun, and until its pixels are there.
 TIME_A_KEY = """async (code) => {
     const context = document.querySelector("#view > canvas").getContext("webgl2");
-    const { drawingBufferWidth: width, drawingBufferHeight: height } = context;
-    const picture = () => {
+    const { drawingBufferWidth, drawingBufferHeight, clear } = context;
+    const picture = (width = drawingBufferWidth, height = drawingBufferHeight) => {
         const pixels = new Uint32Array(width * height);
         context.readPixels(0, 0, width, height, context.RGBA, context.UNSIGNED_BYTE, new Uint8Array(pixels.buffer));
         return pixels;
     };
-    await new Promise((done) => setTimeout(done, 17 * Math.random()));
-    const [before, start] = [picture(), performance.now()];
+    let [before, begun, done] = [picture()];
+    context.clear = (mask) => [(begun ??= performance.now()), clear.call(context, mask)];
+    await new Promise((wake) => setTimeout(wake, 50 + 17 * Math.random()));
+    const start = performance.now();
     dispatchEvent(new KeyboardEvent("keydown", { code }));
-    do await new Promise(requestAnimationFrame);
-    while (picture().every((pixel, index) => pixel === before[index]));
-    const time = performance.now() - start;
+    do {
+        for (begun = undefined; !begun; ) await new Promise(requestAnimationFrame);
+        picture(1, 1);
+        done = performance.now();
+    } while (picture().every((pixel, index) => pixel === before[index]));
     dispatchEvent(new KeyboardEvent("keyup", { code }));
-    return time / 1000;
+    context.clear = clear;
+    return [begun, done].map((time) => (time - start) / 1000);
 }"""
 
 
@@ -48,7 +53,9 @@ def lateness(folder: Path, stalled: int) -> list[str]:
     served = on_one_core(folder)
     with ExitStack() as stack:
         for _ in range(stalled):
-            stack.enter_context(connect(f"ws://127.0.0.1:{served.port}/socket", proxy=None, max_queue=1, max_size=None))
+            stack.enter_context(
+                connect(f"ws://127.0.0.1:{served.port}/socket", proxy=None, max_queue=1, ping_interval=None)
+            )
         pilot, *_ = [Client(served) for _ in range(5)]
         start = time.monotonic() - pilot.now
         threading.Thread(target=pilot.do_task, daemon=True).start()
@@ -104,7 +111,8 @@ def key_to_motion(folder: Path) -> list[str]:
             time.sleep(1.5)
             shown.append(page.evaluate(TIME_A_KEY, ["KeyA", "KeyD"][press % 2]))
     served.end()
-    return [f"{duration(statistics.median(own))}, and {duration(max(own))} at worst" for own in (scripted, shown)]
+    every = [scripted, *zip(*shown, strict=True)]
+    return [f"{duration(statistics.median(own))}, and {duration(max(own))} at worst" for own in every]
 
 
 def cockpit_table() -> str:
@@ -113,11 +121,12 @@ def cockpit_table() -> str:
         os.sched_setaffinity(0, cores - {0})
         rows = [lateness(Path(name), stalled) for stalled in (0, 3)]
         os.sched_setaffinity(0, cores)
-        (answered, shown), sizes = key_to_motion(Path(name)), memory(Path(name))
+        (answered, begun, shown), sizes = key_to_motion(Path(name)), memory(Path(name))
     header = ["Case", "Speed", "A step's work", "Median lateness", "99th percentile", "Worst", "A step late or more"]
     others = [
         ["From a command to the first frame with motion", answered],
-        ["From a key to the first changed pixel", shown],
+        ["From a key until a picture with motion is begun", begun],
+        ["From a key until that is drawn, with no graphics card", shown],
         ["The server's memory", ", ".join(sizes)],
     ]
     return table(header, rows) + "\n\n" + table(["Measure", "Found"], others)

@@ -21,14 +21,14 @@ const UNPAINTED = 0xb4bec9;
 export class Solids {
   private readonly surfaces = new Map<number, [BufferGeometry, Paint[]]>();
 
-  /** What is not fine has no shine, which costs much with no graphics card. */
+  /** What is not fine has fewer faces and no shine, which cost much with no graphics card. */
   constructor(private readonly isFine: boolean) {}
 
   meshOf({ solid, color }: Drawn): Mesh {
     const mesh =
       solid.type === "mesh"
         ? this.surfaceOf(solid, color)
-        : new Mesh(geometryOf(solid), materialOf(color, this.isFine));
+        : new Mesh(geometryOf(solid, this.isFine ? 40 : 14), materialOf(color, this.isFine));
     if (!mesh.geometry.boundingBox) mesh.geometry.computeBoundingBox();
     mesh.castShadow = (color?.[3] ?? 1) > 0.5;
     mesh.receiveShadow = true;
@@ -75,17 +75,17 @@ function decode({ origin, grain, vertices, triangles, colors }: Surface): Buffer
 }
 
 // three.js lays round solids along y.
-function geometryOf(solid: Exclude<Solid, { type: "mesh" }>): BufferGeometry {
+function geometryOf(solid: Exclude<Solid, { type: "mesh" }>, sides: number): BufferGeometry {
   switch (solid.type) {
     case "box":
       return new BoxGeometry(...solid.size);
     case "cylinder":
-      return new CylinderGeometry(solid.radius, solid.radius, solid.length, 40).rotateX(Math.PI / 2);
+      return new CylinderGeometry(solid.radius, solid.radius, solid.length, sides).rotateX(Math.PI / 2);
     case "capsule":
-      return new CapsuleGeometry(solid.radius, solid.length, 8, 28).rotateX(Math.PI / 2);
+      return new CapsuleGeometry(solid.radius, solid.length, Math.round(sides / 5), sides).rotateX(Math.PI / 2);
     case "sphere":
-      return new SphereGeometry(solid.radius, 40, 20);
+      return new SphereGeometry(solid.radius, sides, sides / 2);
     case "ellipsoid":
-      return new SphereGeometry(1, 40, 20).scale(...solid.radii);
+      return new SphereGeometry(1, sides, sides / 2).scale(...solid.radii);
   }
 }

@@ -203,7 +203,7 @@ export class Viewer {
   private resize(): void {
     const { clientWidth: width, clientHeight: height } = this.renderer.domElement;
     if (width === 0 || height === 0) return;
-    this.renderer.setPixelRatio(this.isFine ? Math.min(devicePixelRatio, 2) : 1);
+    this.renderer.setPixelRatio(this.isFine ? Math.min(devicePixelRatio, 2) : 0.7);
     this.renderer.setSize(width, height, false);
     this.camera.aspect = width / height;
     this.camera.updateProjectionMatrix();
