@@ -99,3 +99,8 @@ def test_the_arm_servos_on_what_its_camera_sees_wherever_the_module_is():
         sim.step(10)
     over_bolt = sim["module/position"] + [-0.345, -0.13, 0.1]
     assert sim["right/tool/position"] - over_bolt == pytest.approx(offset * [-1, 1, 1], abs=0.004)
+
+
+def test_a_step_whose_camera_finds_nothing_says_so():
+    run = robsim.run("ross-servicing", set={"targets.lights.rpy": [0, 1.6, 0], "tasks.go_to.steps.0.timeout": 0.5})
+    assert "its camera has not found its target" in run.summary["failures"][0]

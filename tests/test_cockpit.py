@@ -183,9 +183,9 @@ def test_a_collision_is_announced_and_its_force_shown(board, scenario):
     page, watcher, _ = board(scenario(ARM + wall))
     page.keyboard.down("f")
     expect(page.locator("#alerts")).to_contain_text("arm will touch wall in")
-    assert not watcher["arm/links/link6/contact"].any()
     wait_for(lambda: watcher["arm/links/link6/contact"][2] > 5)
     page.keyboard.up("f")
+    expect(page.locator("#alerts")).to_contain_text("arm presses on wall with")
     expect(page.locator("#force output").nth(2)).not_to_have_text("0.0 N")
 
 

@@ -54,6 +54,14 @@ def test_every_other_bundled_scenario_passes_with_nobody_at_its_controls(live, r
         assert served.end() == 0
 
 
+def test_a_joint_whose_range_leaves_out_zero_starts_within_it(live, scenario):
+    served = live(scenario(ARM + "joints.waist.limits.position = [0.2, 1.2]"))
+    client = Client(served)
+    client.let_pass(0.05)
+    assert client["arm/joints/waist/position"][0] == pytest.approx(0.7)
+    assert served.end() == 0
+
+
 def test_the_clock_waits_for_a_browser_and_never_runs_ahead_of_the_wall(live):
     served = live("puma560")
     time.sleep(0.3)

@@ -1,5 +1,7 @@
 """The hand controllers, shared control, two arms, the link, and the modelled operator."""
 
+import json
+
 import numpy as np
 import pytest
 import robsim
@@ -215,6 +217,7 @@ def test_a_collision_is_counted_with_its_force(scenario):
         ("teleoperation.robots.amr.camera = 'x'", "did you mean `arm`"),
         ("teleoperation.robots.arm.camera = 'x'", "no camera `x`"),
         ("teleoperation = 'none'\ntask = [{ do = 'steer', time = 1 }]", "needs teleoperation"),
+        ("teleoperation.robots.arm = 'none'\ntask = [{ do = 'steer', time = 1 }]", "needs `arm` to be flown"),
         ("task = [{ do = 'steer' }]", "nothing would end"),
         ("task = [{ do = 'steer', time = 1, push = [1, 0, 0] }]", "force sensor"),
     ],
@@ -222,3 +225,49 @@ def test_a_collision_is_counted_with_its_force(scenario):
 def test_bad_input_is_named(scenario, text, words):
     with pytest.raises(robsim.InputError, match=words):
         robsim.Simulation.load(scenario(text + "\n" + ARM))
+
+
+@pytest.mark.parametrize("way", [[1, 0, 0], [0, 1, 0], [0.6, 0, 0.8]])
+def test_at_full_reach_the_tool_stops_on_its_line_and_backs_out(scenario, way):
+    sim = robsim.Simulation.load(scenario(ARM + REMOTE))
+    start = sim["arm/tool/position"]
+    sim["arm/controls/rates"] = [*way, 0, 0, 0]
+    sim.step(15_000)
+    end = sim["arm/tool/position"]
+    assert np.linalg.norm(np.cross(end - start, way)) < 0.001
+    assert abs(sim["arm/tool/velocity"]).max() < 1e-5
+    hold(sim, [*-np.array(way), 0, 0, 0], 2000)
+    assert (end - sim["arm/tool/position"]) @ way == pytest.approx(0.18, abs=0.02)
+
+
+def test_the_ghost_is_right_before_anything_has_come_down(scenario):
+    sim = robsim.Simulation.load(scenario(ARM + REMOTE + "delay = '4 s'"))
+    hold(sim, [0, 1, 0, 0, 0, 0])
+    predicted = sim["arm/predicted"][0]
+    sim.step(4000)
+    assert 0.1 < predicted == pytest.approx(sim["arm/joints/waist/position"], abs=3e-3)
+
+
+def with_inputs(folder, name, writes, end):
+    lines = [{"time": time, "write": "arm/controls/" + path, "values": [own]} for time, path, own in writes]
+    (folder / "inputs.jsonl").write_text("\n".join(map(json.dumps, [{"format": 1}, *lines, {"time": end}])))
+    return robsim.run(name, replay=folder).summary
+
+
+@pytest.mark.parametrize("name", ["pick-and-place", "peg-in-hole", "access-panel"])
+def test_a_task_passes_wherever_it_is_taken_over_and_handed_back(tmp_path, name):
+    for moment in [0.3, 1.0, 1.5, 2.6, 3.5, 4.9, 6.0, 8.0]:
+        summary = with_inputs(tmp_path, name, [(moment, "takes_over", 1), (moment + 2, "takes_over", 0)], 22)
+        assert summary["failures"] == [], moment
+
+
+def test_a_step_that_is_ended_short_of_its_goal_fails_the_run(tmp_path):
+    summary = with_inputs(tmp_path, "delay-alignment", [(own, "proceed", own) for own in (1, 2, 3)], 4)
+    assert [own["outcome"] for own in summary["steps"]] == ["skipped"] * 3
+    assert "from its goal" in summary["failures"][0]
+
+
+def test_arms_that_hold_a_load_still_have_steady_efforts():
+    sim = robsim.Simulation.load("dual-arm-truss", set={"teleoperation.operator": "none"})
+    sim.step(9000)
+    assert np.ptp([sim.step() or sim["left/joints/shoulder/effort"] for _ in range(1000)]) < 0.01

@@ -277,6 +277,11 @@ impl Solid {
         f64::NEG_INFINITY
     }
 
+    /// Finds now the convex pieces that a first touch would need.
+    pub fn prepare(&self) {
+        self.mesh_used_as(MeshUse::Pieces).map(Meshed::pieces);
+    }
+
     /// `direction` has unit length. A ray that starts inside a convex shape hits at once.
     pub fn ray(&self, pose: &Pose, origin: Vec3, direction: Vec3, range: f64) -> Option<Hit> {
         let frame = Frame::new(pose);

@@ -13,7 +13,7 @@ pub fn setup(simulation: &Simulation) -> Value {
         let is_free = command.is_ok_and(|own| simulation.writer_of(own.signal()).is_none());
         json!({"name": own.name, "slides": own.travel == Travel::Prismatic, "limits": own.position_limits, "isFree": is_free})
     };
-    let robot = |own: &RobotInfo| json!({"name": own.name, "joints": own.joints.iter().map(|each| joint(own, each)).collect::<Value>()});
+    let robot = |own: &RobotInfo| json!({"name": own.name, "tool": own.tool, "joints": own.joints.iter().map(|each| joint(own, each)).collect::<Value>()});
     let remote = manifest.teleoperation.as_ref();
     let link = scenario.downlink().zip(remote).map(|(own, remote)| {
         json!({"delays": remote.delays, "jitter": own.jitter.seconds(), "loss": own.loss, "rate": own.period.seconds().recip()})
@@ -24,6 +24,7 @@ pub fn setup(simulation: &Simulation) -> Value {
         "type": "setup",
         "title": manifest.title,
         "step": manifest.step,
+        "plan": scenario.task.actions().map(|own| &*own.0.name).collect::<Value>(),
         "isIdle": scenario.duration == Time::ZERO,
         "hasGravity": manifest.gravity != [0.0; 3],
         "scene": manifest.scene,

@@ -89,6 +89,11 @@ impl Scenario {
         manifest::Outfit::new(&self.world)
     }
 
+    /// Does the slow work that a first touch of each mesh would need, for as long as `goes_on`.
+    pub fn prepare_meshes(&self, goes_on: impl Fn() -> bool) {
+        self.world.touching.colliders.iter().rev().take_while(|_| goes_on()).for_each(|own| own.solid.prepare());
+    }
+
     /// The link by which an operator sees.
     pub fn downlink(&self) -> Option<&Radio> {
         self.world.teleoperation.as_ref().map(|own| &own.radios[1])

@@ -112,6 +112,7 @@ impl<'a> Assessor<'a> {
         let mut failures: Vec<String> = cause
             .into_iter()
             .chain(self.task.failure().filter(|_| is_complete))
+            .chain(self.task.skips())
             .chain(checks.iter().filter_map(|own| checks::failure(own, is_complete)))
             .chain(breach_failures)
             .chain(self.arrivals.iter().filter_map(|own| own.failure(is_complete)))

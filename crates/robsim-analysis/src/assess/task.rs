@@ -61,6 +61,18 @@ impl TaskWatch {
         Some(format!("step `{}` is still going on when the run ends at {}", step.name, seconds(end)))
     }
 
+    pub fn skips(&self) -> impl Iterator<Item = String> {
+        let skipped = self.steps.iter().filter(|own| own.outcome == StepOutcome::Skipped);
+        skipped.filter_map(|own| {
+            Some(format!(
+                "the operator ends step `{}` at {}, though {}",
+                own.name,
+                seconds(own.end),
+                own.cause.as_ref()?
+            ))
+        })
+    }
+
     pub fn finish(mut self, reached: f64) -> Vec<StepInfo> {
         self.steps.retain(|own| self.seen.is_some() || own.start <= reached);
         let is_open =

@@ -22,6 +22,7 @@ pub(super) fn timeline(Summary { steps, .. }: &Summary) -> Table {
     let rows = shown[shown.len().saturating_sub(SHOWN)..].iter().map(|&(index, own)| {
         let robot = own.robot.as_deref().filter(|_| has_robots).unwrap_or_default();
         let result = match (&own.cause, own.outcome) {
+            (Some(cause), StepOutcome::Skipped) => format!("SKIPPED: {cause}"),
             (Some(cause), _) => format!("FAILED: {}", cause.replace('`', "")),
             (_, StepOutcome::Stopped) => "stopped".into(),
             (_, StepOutcome::Unfinished) => "unfinished".into(),

@@ -53,7 +53,8 @@ pub(super) fn terrain(field: &Field, meshes: &MeshCache) -> Option<Shape> {
     let unit = table.read("unit", |field| field.take(Kind::Length.scale_of(field.text()?))).unwrap_or(1.0);
     let heights = table.require("heights", "\"heights.csv\"")?;
     let rows: Vec<Vec<f64>> = if heights.is_text() {
-        heights.take(Source::read(&meshes.folder().join(heights.text()?)).and_then(|own| crate::table::grid(&own)))?
+        let file = heights.take(Source::read(&meshes.folder().join(heights.text()?)))?;
+        heights.faults().take(crate::table::grid(&file))?
     } else {
         let row = |own: &Field| own.list()?.iter().map(|item| item.quantity(Kind::Number)).collect();
         heights.list()?.iter().map(row).collect::<Option<_>>()?

@@ -94,6 +94,9 @@ impl Cockpit {
         self.epoch += 1;
         if !self.shown.replace(scenario.clone()).is_some_and(|own| Arc::ptr_eq(&own, scenario)) {
             self.server.board().set_up(&crate::setup::setup(&simulation));
+            // Else the clock would stand for seconds at a mesh's first touch.
+            let (own, wanted) = (Scenario::clone(scenario), Arc::downgrade(scenario));
+            std::thread::spawn(move || own.prepare_meshes(|| wanted.strong_count() > 0));
         }
         let mut flight = Flight {
             scenario: scenario.clone(),

@@ -35,7 +35,7 @@ impl Flight<'_> {
             Event::Asked(person, request) => {
                 let told = match &request {
                     Request::Write { path, .. } => Some(format!("`{path}` is set.")),
-                    Request::Do { .. } => Some("It has begun.".into()),
+                    Request::Do { .. } => Some("It has begun. The task's panel shows how it ends.".into()),
                     _ => None,
                 };
                 let is_heartbeat = matches!(request, Request::Fly(_));

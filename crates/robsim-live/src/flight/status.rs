@@ -77,7 +77,6 @@ impl Flight<'_> {
             "seats": cockpit.seats.describe(),
             "steps": bulletin.steps.1["last"],
             "earlierSteps": bulletin.steps.1["skipped"],
-            "plannedSteps": self.scenario.manifest.steps.len(),
             "verdict": self.verdict,
             "hasReport": cockpit.server.has_report(),
             "fault": cockpit.fault,

@@ -131,6 +131,14 @@ impl<T: Real> ToolSpace<T> {
         }
     }
 
+    /// The share of `wanted` that the last [`ToolSpace::resolve`] of it has given up.
+    pub fn shortfall(&self, wanted: Six<T>) -> T {
+        let (wanted, mut given): (Six<T>, _) = (from_fn(|row| wanted[row] * self.row_scales[row]), [T::zero(); 6]);
+        multiply(&self.scaled, &self.spare, &mut given);
+        let missing: Six<T> = from_fn(|row| wanted[row] - given[row]);
+        (dot(&missing, &missing) / dot(&wanted, &wanted).larger(T::of(1e-300))).sqrt()
+    }
+
     /// Adds `weight` times the slope of ln √det(J Jᵀ), for each unit of each joint. Follows [`ToolSpace::aim`].
     pub fn add_dexterity_slope(&self, weight: T, rates: &mut [T]) {
         let n = self.rest.len();

@@ -64,7 +64,11 @@ impl Block for Lookout {
             let room = if rates[joint] > 0.0 { upper - q[joint] } else { q[joint] - lower };
             if (upper - q[joint]).min(q[joint] - lower) < near { 0.0 } else { room / rates[joint].abs() }
         };
-        let flown = (0..q.len()).filter(|&own| self.arm.model.joints[own].is_driven);
+        // A finger that rests at its stop is in nobody's way.
+        let carries_tool =
+            |link: usize| std::iter::successors(Some(self.tool), |&own| cell.links[own].parent).any(|own| own == link);
+        let flown = (0..q.len())
+            .filter(|&own| self.arm.model.joints[own].is_driven && (rates[own] != 0.0 || carries_tool(joints[own])));
         let limit = flown
             .map(|own| (time_left(own), own))
             .filter(|own| own.0 < self.horizon)

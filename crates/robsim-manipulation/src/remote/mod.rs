@@ -13,6 +13,7 @@ mod lookout;
 mod operator;
 mod orders;
 mod predictor;
+pub(crate) mod singularity;
 mod station;
 
 use std::sync::Arc;

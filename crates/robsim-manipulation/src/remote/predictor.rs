@@ -4,6 +4,7 @@
 use robsim_base::Pose;
 use robsim_sim::{Block, Ports, Radio, Schedule, Signal, Stop, Time};
 
+use super::singularity::allowed_share;
 use super::station::joint_rate;
 use super::{Guidance, LAG, Orders, RemoteArm};
 use crate::laws::tool_space::{ToolSpace, turned};
@@ -21,6 +22,9 @@ pub struct Predictor {
     /// All that has been asked of each joint, at each of the last periods.
     sums: Vec<Vec<f64>>,
     rates: Vec<f64>,
+    slope: Vec<f64>,
+    /// As far as the operator knows. That of the start needs no link.
+    mode: f64,
 }
 
 impl Predictor {
@@ -29,7 +33,18 @@ impl Predictor {
         let sums = vec![rates.clone(); down.backlog() + (lead.0 / down.period.0) as usize + 1];
         let (name, space) =
             (format!("the prediction of `{}`", arm.name), ToolSpace::new(&arm.model, arm.steers_orientation));
-        Self { name, arm: arm.clone(), signals, down: down.clone(), lead, space, sums, rates }
+        Self {
+            name,
+            arm: arm.clone(),
+            signals,
+            down: down.clone(),
+            lead,
+            space,
+            sums,
+            slope: rates.clone(),
+            rates,
+            mode: 0.0,
+        }
     }
 
     fn slot(&self, time: Time) -> usize {
@@ -46,7 +61,7 @@ impl Block for Predictor {
         let inputs = self.arm.controls[0]
             .all()
             .into_iter()
-            .chain([self.signals[0], self.arm.guidance[1], self.arm.orders])
+            .chain([self.signals[0], self.arm.guidance[0], self.arm.guidance[1], self.arm.orders])
             .collect();
         Ports { inputs, outputs: vec![self.signals[1]], ..Ports::default() }
     }
@@ -68,10 +83,16 @@ impl Block for Predictor {
         let task = Orders::read(&row[arm.orders.range()]).task_axes.to_matrix();
         let twist = controls.twist(row, &arm.frames, [tool.rotation, task], arm.speeds);
         if twist != [0.0; 6] {
+            let twist = turned(&x_world_model.rotation.transpose(), twist);
             self.space.aim();
-            self.space.resolve(turned(&x_world_model.rotation.transpose(), twist), &mut self.rates);
+            self.space.resolve(twist, &mut self.rates);
+            let share = allowed_share(&self.space, twist, &self.rates, &mut self.slope);
+            self.rates.iter_mut().for_each(|own| *own *= share);
         }
-        let is_heard = row[arm.guidance[1].start + Guidance::MODE] > 0.0 || row[controls.takes_over.start] > 0.0;
+        if now == Time::ZERO || self.down.newest(now).is_some() {
+            self.mode = row[arm.guidance[usize::from(now > Time::ZERO)].start + Guidance::MODE];
+        }
+        let is_heard = self.mode > 0.0 || row[controls.takes_over.start] > 0.0;
         for (joint, rate) in self.rates.iter().enumerate() {
             let most = arm.joints[joint].speed * f64::from(is_heard);
             self.sums[next][joint] = self.sums[last][joint] + rate.clamp(-most, most) * self.down.period.seconds();

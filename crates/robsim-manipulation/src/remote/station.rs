@@ -9,6 +9,7 @@ use robsim_base::{Pose, Vec3};
 use robsim_sim::{Block, Ports, Schedule, Stop, Time};
 
 use super::controls::ControlAxes;
+use super::singularity::allowed_share;
 use super::{ControlSignals, LAG, Mode, Orders, RemoteArm};
 use crate::laws::tool_space::{Six, ToolSpace, halves, joined, turned};
 
@@ -37,6 +38,7 @@ struct Hand {
     tare: Six<f64>,
     q: Vec<f64>,
     rates: Vec<f64>,
+    slope: Vec<f64>,
     /// How much of its rates its limits allow.
     share: f64,
 }
@@ -99,9 +101,12 @@ impl Hand {
             *own = settled(*own, asked, h);
         }
         self.rates.copy_from_slice(&self.joint_rates);
+        let mut allowed = 1.0;
         if twist != [0.0; 6] {
+            let twist = turned(&arm.frames.x_world_model(row).rotation.transpose(), twist);
             self.space.aim();
-            self.space.resolve(turned(&arm.frames.x_world_model(row).rotation.transpose(), twist), &mut self.rates);
+            self.space.resolve(twist, &mut self.rates);
+            allowed = allowed_share(&self.space, twist, &self.rates, &mut self.slope);
         }
         let share = |((rate, q), (joint, own)): ((&f64, &f64), (&super::RemoteJoint, &crate::laws::ModelJoint))| {
             let room = own.limits.map_or(f64::INFINITY, |ends| {
@@ -110,11 +115,19 @@ impl Hand {
             let most = joint.speed.min((joint.acceleration * room).sqrt()).min(room / LAG);
             if rate.abs() > most.max(1e-12) { most / rate.abs() } else { 1.0 }
         };
-        self.share =
-            self.rates.iter().zip(&self.q).zip(arm.joints.iter().zip(&arm.model.joints)).map(share).fold(1.0, f64::min);
+        self.share = self
+            .rates
+            .iter()
+            .zip(&self.q)
+            .zip(arm.joints.iter().zip(&arm.model.joints))
+            .map(share)
+            .fold(allowed, f64::min);
     }
 
     fn command(&mut self, arm: &RemoteArm, share: f64, h: f64, row: &mut [f64]) {
+        /// A creep slower than this would only make the joints' friction chatter.
+        const CREEP: f64 = 1e-6;
+        let share = if self.rates.iter().all(|own| (share * own).abs() < CREEP) { 0.0 } else { share };
         let [_, speeds, accelerations] = &mut self.offsets;
         accelerations
             .iter_mut()
@@ -158,6 +171,7 @@ impl Station {
                 tare: none,
                 q: zeros(),
                 rates: zeros(),
+                slope: zeros(),
                 share: 1.0,
             }
         };

@@ -181,6 +181,10 @@ impl Stage for Live<'_> {
         self.helm_of(robot).is_some_and(|own| self.memory.helms[own].is_done)
     }
 
+    fn way_left(&self, robot: usize) -> Option<String> {
+        self.memory.helms[self.helm_of(robot)?].way_left()
+    }
+
     fn has_inertia(&self) -> bool {
         true
     }

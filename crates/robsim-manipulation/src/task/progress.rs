@@ -30,6 +30,10 @@ pub(super) trait Stage {
     fn has_steered(&self, _robot: usize) -> bool {
         false
     }
+    /// How such a step stands, unless it is at its goal or has none.
+    fn way_left(&self, _robot: usize) -> Option<String> {
+        None
+    }
     /// Whether a motion that is cut short needs time to stop.
     fn has_inertia(&self) -> bool;
 }
@@ -52,6 +56,8 @@ pub enum Ending {
     Failed(String),
     /// Because another step failed, or the operator took over.
     Stopped,
+    /// By the operator, short of its goal.
+    Skipped(String),
 }
 
 /// One try at a step that acts.
@@ -87,6 +93,8 @@ struct State {
     is_abandoned: bool,
     /// What is left to do of a move that was interrupted.
     rest: Option<Arc<Action>>,
+    /// Where an insertion first began, and the way in.
+    entry: Option<[Vec3; 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -194,6 +202,8 @@ impl Progress {
         }
         let tare = self.running.iter().find(|own| own.step == id).and_then(|own| own.tare);
         let waiting = step.until.map(|own| format!(" without {}", stage.words(own, tare))).unwrap_or_default();
+        let way = step.action().and_then(Action::as_steering).and(step.robot).and_then(|own| stage.way_left(own));
+        let waiting = waiting + &way.map(|own| format!(", and {own}")).unwrap_or_default();
         let fault = Diagnostic::error(format!("its `timeout` of {} has passed{waiting}", seconds(timeout.seconds())));
         self.halt(task, id, &Failure { step: id, fault }, stage);
         self.work(task, id, stage)
@@ -261,8 +271,9 @@ impl Progress {
                     let Running { step, played, .. } = &self.running[index];
                     let is_jaws = matches!(task.steps[*step].action(), Some(Action::MoveJaws { .. }));
                     if played.motion.trajectory.is_some() && played.braking.is_none() && !is_jaws && now < played.end {
-                        self.running[index].is_interrupted = true;
                         self.brake(task, index, stage);
+                        let running = &mut self.running[index];
+                        running.is_interrupted = running.played.ease_braking(task);
                     }
                 }
             }
@@ -343,7 +354,8 @@ impl Progress {
             }
         }
         if action.as_steering().zip(step.robot).is_some_and(|own| stage.has_steered(own.1)) {
-            self.running[index].is_met = true;
+            (self.running[index].is_met, self.running[index].skipped) =
+                (true, step.robot.and_then(|own| stage.way_left(own)));
             self.brake(task, index, stage);
         }
         let (end, [_, last_switch]) = (self.running[index].played.end, action.switches());
@@ -367,7 +379,7 @@ impl Progress {
         });
         let ending = match &failure {
             None if running.is_interrupted => Ending::Stopped,
-            None => Ending::Done,
+            None => running.skipped.clone().map_or(Ending::Done, Ending::Skipped),
             Some(own) if own.step == id => Ending::Failed(own.fault.cause.clone()),
             Some(own) if task.steps[own.step].action().is_none() => {
                 Ending::Failed(format!("`{}`: {}", task.steps[own.step].name, own.fault.cause))
@@ -419,6 +431,7 @@ impl Progress {
         let entry = inserting.and_then(|(own, robot)| {
             stage.part(robot, &self.situation.places).map(|tool| [tool.position, tool.rotation * own.travel])
         });
+        let entry = entry.map(|own| *self.states[id].entry.get_or_insert(own));
         let (played, record) = (Played { start: now, end: now + motion.length, motion, braking: None }, self.log.len());
         self.log.push(Record { step: id, start: now, end: played.end, ending: None });
         self.changes += 1;
@@ -432,6 +445,7 @@ impl Progress {
             has_switched: false,
             is_met: false,
             is_interrupted: false,
+            skipped: None,
         };
         stage.begun(&mut running, &self.situation, planner.warnings);
         self.running.push(running);

@@ -6,7 +6,7 @@ use robsim_base::Vec3;
 use robsim_motion::Setpoint;
 use robsim_sim::Time;
 
-use super::Motion;
+use super::{Motion, Task};
 
 /// A motion in time. It may be cut short.
 #[derive(Clone, Debug)]
@@ -39,6 +39,39 @@ impl Played {
             acceleration: own.acceleration * rate * rate + own.velocity * change + 0.0,
         })
     }
+
+    /// Braking adds to the motion's own accelerations. This makes it later or longer, until they keep their limits. It
+    /// says whether it still brakes: the soonest way may be to let the motion end.
+    pub(super) fn ease_braking(&mut self, task: &Task) -> bool {
+        const LOOKS: u64 = 40;
+        let (Some((now, length)), natural_end) = (self.braking, self.start + self.motion.length) else { return true };
+        let keeps_limits = |own: &Self, from: Time| {
+            (0..=LOOKS).all(|look| {
+                let mut joints =
+                    own.motion.joints.iter().zip(own.sample(from + Time((own.end - from).0 / LOOKS * look)));
+                joints.all(|(&joint, own)| {
+                    task.cell.links[joint]
+                        .joint
+                        .limits
+                        .acceleration
+                        .is_none_or(|most| own.acceleration.abs() <= 0.98 * most)
+                })
+            })
+        };
+        let delays = (0..LOOKS).map(|own| now + Time((natural_end - now).0 / LOOKS * own).rounded_up_to(task.tick));
+        let tries = delays.flat_map(|from| {
+            [1.0, 1.25, 1.6, 2.5, 4.0].map(|times| (from, Time::from_seconds(times * length).rounded_up_to(task.tick)))
+        });
+        let tries = tries.map(|(from, time)| {
+            (Self { braking: Some((from, time.seconds())), end: from + time, ..self.clone() }, from)
+        });
+        let best = tries
+            .filter(|(own, from)| own.end < natural_end && keeps_limits(own, *from))
+            .map(|own| own.0)
+            .min_by_key(|own| own.end);
+        *self = best.unwrap_or_else(|| Self { braking: None, end: natural_end, ..self.clone() });
+        self.braking.is_some()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -59,4 +92,6 @@ pub(super) struct Running {
     pub is_met: bool,
     /// Whether it is coming to rest because the operator has taken over.
     pub is_interrupted: bool,
+    /// How it stood, if the operator has ended it short of its goal.
+    pub skipped: Option<String>,
 }

@@ -1,5 +1,6 @@
 //! The task's side of teleoperation: the loops of steps that steer, and the orders that go to each arm's station.
 
+use robsim_base::units::Kind;
 use robsim_base::{Pose, Vec3};
 use robsim_model::coordinate_starts;
 use robsim_motion::{Situation, Target};
@@ -25,8 +26,8 @@ pub(super) struct Helm {
     absorbed: Vec<f64>,
     /// Of the step that steers: in the frame of its `on`, or else in the base's or the world's.
     goal: Option<Target>,
-    /// Whether its camera has found the target since the step began.
-    has_seen: bool,
+    /// Whether its camera has yet to find the target, since the step began.
+    is_blind: bool,
     within_since: Option<Time>,
     presses: f64,
     pub is_done: bool,
@@ -36,6 +37,15 @@ impl Helm {
     fn show(&mut self, place: usize, pose: &Pose) {
         pose.position.write_to(&mut self.guidance[place..]);
         pose.quaternion().write_to(&mut self.guidance[place + 3..]);
+    }
+
+    pub fn way_left(&self) -> Option<String> {
+        if self.is_blind {
+            return Some("its camera has not found its target".into());
+        }
+        let [shift, turn] = [0, 3].map(|own| Vec3::from_slice(&self.guidance[Guidance::ERROR + own..]).norm());
+        let words = || format!("it is {} and {} from its goal", Kind::Length.show(shift), Kind::Angle.show(turn));
+        (self.guidance[Guidance::MISS] > 1.0).then(words)
     }
 
     pub fn write(&self, arm: &RemoteArm, row: &mut [f64]) {
@@ -136,7 +146,8 @@ impl Live<'_> {
             step.action().and_then(Action::as_steering).and(step.robot).and_then(|own| self.helm_of(own))
         {
             let helm = &mut self.memory.helms[index];
-            (helm.goal, helm.has_seen, helm.within_since, helm.is_done) = (None, false, None, false);
+            let looks = step.action().and_then(Action::as_steering).is_some_and(|own| own.camera.is_some());
+            (helm.goal, helm.is_blind, helm.within_since, helm.is_done) = (None, looks, None, false);
             helm.orders.count += 1.0;
         }
     }
@@ -197,9 +208,9 @@ impl Live<'_> {
             (helm.orders.viscosity, helm.orders.push) = (viscosity, push);
         }
         // A target that is lost from sight is taken to be where it was last seen.
-        helm.has_seen |=
-            steering.camera.and_then(|own| self.signals.sightings[own]).is_none_or(|own| row[own.0.start] > 0.0);
-        let wanted = steering.goal.filter(|_| helm.has_seen)?;
+        helm.is_blind &=
+            steering.camera.and_then(|own| self.signals.sightings[own]).is_some_and(|own| row[own.0.start] == 0.0);
+        let wanted = steering.goal.filter(|_| !helm.is_blind)?;
         let kept = *helm.goal.get_or_insert_with(|| {
             let axes = match wanted.axes {
                 Axes::Tool => pose,

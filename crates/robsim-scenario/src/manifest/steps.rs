@@ -15,7 +15,7 @@ pub struct StepInfo {
     pub start: f64,
     pub end: f64,
     pub outcome: StepOutcome,
-    /// Of a failure.
+    /// Of a failure, or how a step stood that was skipped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
     /// Each `ROBOT/joints/JOINT` whose command jumps, so that its actuator is bound to reach its limit for a while.
@@ -34,6 +34,8 @@ pub enum StepOutcome {
     Failed,
     /// Because another step failed, or the operator took over.
     Stopped,
+    /// By the operator, short of its goal.
+    Skipped,
     Unfinished,
 }
 
@@ -75,6 +77,7 @@ impl Timeline {
             None => (StepOutcome::Unfinished, None),
             Some(Ending::Done) => (StepOutcome::Done, None),
             Some(Ending::Stopped) => (StepOutcome::Stopped, None),
+            Some(Ending::Skipped(cause)) => (StepOutcome::Skipped, Some(cause.clone())),
             Some(Ending::Failed(cause)) => (StepOutcome::Failed, Some(cause.clone())),
         };
         StepInfo { start: start.seconds(), end: end.seconds(), outcome, cause, ..self.0[*step].clone() }

@@ -218,10 +218,13 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
     let (settings, foreign) = (origin.files.clone(), &origin.adjustments.blocks);
     let crew = robots::read(top, origin, &mut names, (&mut meshes, &catalogue), step);
     let objects = surroundings::objects(top, &mut names, &mut meshes);
-    let Some(crew) = crew else {
+    let Some(mut crew) = crew else {
         meshes.finish();
         return None;
     };
+    if is_live && top.get("task").is_none() {
+        crew.start_within_limits();
+    }
     let [forces, pushes] = surroundings::forces(top, (&crew, &objects), &mut names);
     let (sizing, to_select) = sizing::read(top, &crew);
     let (links, robots, sensors) = (crew.links.clone(), crew.members.clone(), crew.sensors.clone());

@@ -46,6 +46,17 @@ pub(super) struct Crew {
     pub sensors: Vec<Sensor>,
 }
 
+impl Crew {
+    /// A joint that would start outside its range, though nobody has said so, starts in the middle of that.
+    pub fn start_within_limits(&mut self) {
+        let joints = self.links.iter().zip(robsim_model::coordinate_starts(&self.links)).zip(&self.stated);
+        for ((link, (place, _)), _) in joints.filter(|own| own.0.0.joint.is_axis() && !own.1.0) {
+            let range = link.joint.limits.position.filter(|own| !(own[0]..=own[1]).contains(&self.q[place]));
+            self.q[place] = range.map_or(self.q[place], |own| 0.5 * (own[0] + own[1]));
+        }
+    }
+}
+
 struct Entry<'a> {
     table: Table<'a>,
     robot: Robot,

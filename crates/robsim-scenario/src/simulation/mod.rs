@@ -182,9 +182,15 @@ impl Simulation {
     pub fn write(&mut self, path: &str, values: &[f64]) -> Result<(), Diagnostic> {
         let signal = self.scenario.signals().find(path)?.signal();
         if let Some(writer) = self.scheduler.writer_of(signal) {
-            return Err(Diagnostic::error(format!("`{path}` cannot be written, because {writer} sets it")).remedy(
-                "what can be written is the command of a joint that the task leaves alone, an open loop's output, and a force with no times",
-            ));
+            let remedy = match path.contains("/controls/") {
+                true => "set `teleoperation.operator` to \"none\"",
+                false => {
+                    "what can be written is the command of a joint that the task leaves alone, an open loop's output, and a force with no times"
+                }
+            };
+            return Err(
+                Diagnostic::error(format!("`{path}` cannot be written, because {writer} sets it")).remedy(remedy)
+            );
         }
         if values.len() != signal.width {
             let wanted = robsim_base::display::count(signal.width, "number");
@@ -215,7 +221,7 @@ impl Simulation {
     pub fn progress(&self) -> f64 {
         let manifest = &self.scenario.manifest;
         match manifest.ends_with_task && manifest.teleoperation.is_some() {
-            true => self.step_count().saturating_sub(1) as f64 / manifest.steps.len().max(1) as f64,
+            true => self.step_count().saturating_sub(1) as f64 / self.scenario.task.actions().count().max(1) as f64,
             false => self.now().seconds() / manifest.duration,
         }
         .min(1.0)

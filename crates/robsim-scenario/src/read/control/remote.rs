@@ -44,7 +44,15 @@ pub(super) fn read(
         match (hindrance(world, robot), own.filter(|own| !own.is("none") && !is_flyer).or(step)) {
             (Some(why), Some(field)) => field.note(why),
             (Some(_), None) => {}
-            _ if own.is_some_and(|own| own.is("none")) && step.is_none() => {}
+            _ if own.is_some_and(|own| own.is("none")) => {
+                let cause = || {
+                    format!(
+                        "this step needs `{}` to be flown, which is \"none\" in `teleoperation.robots`",
+                        member.arm.name
+                    )
+                };
+                step.iter().for_each(|own| own.note(Diagnostic::error(cause())));
+            }
             _ => {
                 let keys = ["model", "sensor", "camera"];
                 let own = own

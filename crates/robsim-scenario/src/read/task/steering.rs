@@ -64,11 +64,7 @@ impl<'a> Reader<'a, '_> {
                     .whole()
                     .note(Diagnostic::error("a loop on force needs a sensor with a `delay` of one step at least"));
             }
-            stated.or(Some(
-                world
-                    .hold_stiffness(robot, 0.1)
-                    .map(|own| own * world.calm(sensor, world.sensors[sensor].flaws.period)),
-            ))
+            table.require("viscosity", "[\"700 N*s/m\", \"200 N*m*s/rad\"]").and(stated)
         } else {
             None
         };

@@ -78,6 +78,10 @@ export class Aids {
         Object.assign(mesh, { material: glass, visible: moves[node], castShadow: false });
       }
     }
+    for (const { name, tool } of context.setup.robots.filter(({ name }) => arms.some(({ robot }) => robot === name))) {
+      const link = links.find(({ node }) => scene[node]?.name === `${name}/${tool}`);
+      if (link) this.ghost.frames[link.node]?.add(asAid(placed(triad(size / 9, 0.7), link.frame)));
+    }
     [this.axes, this.goal] = [triad(size / 9, 1), triad(size / 9, 0.45)];
     this.goal.add(new Mesh(new SphereGeometry(size / 90, 12, 8), overlay(0xffffff, 0.7)));
     // The ghost shows in the cameras' pictures too, as it did on Langley's monitors.

@@ -2,12 +2,14 @@
 
 import { element, make } from "../dom";
 import { type Context, type Panel, seatOf } from "./context";
-import { capital, fixed } from "./figures";
+import { capital, duration, figure, fixed } from "./figures";
 import type { FlownArm } from "./messages";
 
 type Alert = ["danger" | "caution" | "good" | "plain", string];
 
-const SINGULAR = 0.02;
+const SINGULAR = 0.05;
+/** In newtons. */
+const HARD = 100;
 /** In seconds, beyond the link's delay. */
 const SILENCE = 0.6;
 
@@ -21,7 +23,7 @@ export class Alerts implements Panel {
   }
 
   refuse(text: string): void {
-    this.refusal = [text, performance.now() + 5000];
+    this.refusal = [text, performance.now() + 3000];
   }
 
   update(): void {
@@ -29,6 +31,15 @@ export class Alerts implements Panel {
     if (JSON.stringify(all) === this.shown) return;
     this.shown = JSON.stringify(all);
     this.host.replaceChildren(...all.map(([className, textContent]) => make("p", { className, textContent })));
+  }
+
+  private hardestTouch(robot: string): { body: string; force: number } | undefined {
+    const { setup, telemetry } = this.context;
+    const touches = setup.contacts.flatMap(([path]) => {
+      const body = path.startsWith(`${robot}/`) ? setup.bodies[telemetry.number(`${path}_with`, -1)] : undefined;
+      return body === undefined ? [] : [{ body, force: telemetry.vector(path).length() }];
+    });
+    return touches.sort((a, b) => b.force - a.force)[0];
   }
 
   private *ofRun(): Generator<Alert> {
@@ -42,6 +53,9 @@ export class Alerts implements Panel {
     else if (status.verdict) yield ["danger", status.verdict.failures.slice(0, 3).map(capital).join("\n")];
     else if (status.phase === "paused") yield ["plain", "Paused. Space goes on."];
     const { link } = setup;
+    const arrival = (link?.delays[0] ?? 0) + (link?.delays[1] ?? 0);
+    if (arrival > 2 && now < arrival)
+      yield ["plain", `What you do shows ${duration(arrival)} later. G shows it now, as a ghost.`];
     if (link && status.phase === "running" && now - time > link.delays[1] + link.jitter + 3 / link.rate + SILENCE) {
       yield ["danger", `Nothing has come down the link: this picture is ${fixed(now - time, 0)} s old.`];
     }
@@ -68,7 +82,11 @@ export class Alerts implements Panel {
       setup.bodies[number("warnings/collision_with", -1)],
       joints[number("warnings/limit_of", -1)],
     ];
-    if (body !== undefined) {
+    const touch = this.hardestTouch(robot);
+    if (touch) {
+      const text = `${robot} presses on ${touch.body} with ${figure(touch.force, 2)} N.`;
+      yield touch.force > HARD ? ["danger", `${text} The comma key goes back 5 s.`] : ["caution", text];
+    } else if (body !== undefined) {
       const left = soon("warnings/collision");
       yield [left < 1 ? "danger" : "caution", `${robot} will touch ${body} in ${fixed(left, 1)} s.`];
     }
@@ -81,7 +99,7 @@ export class Alerts implements Panel {
     }
     const isFlyingTool = number("controls/axes") < 4 && telemetry.read(`${robot}/controls/rates`)?.some(Boolean);
     if (isFlyingTool && number("warnings/singularity_margin", 1) < SINGULAR) {
-      yield ["caution", `${robot} is near a singularity: some directions are slow. 5 flies the joints.`];
+      yield ["caution", `${robot} is near a singularity: it stops in some directions. 5 flies the joints.`];
     }
   }
 }

@@ -26,10 +26,11 @@ export function seatOf({ status, you }: Context): string | undefined {
   return Object.keys(status.seats).find((robot) => status.seats[robot] === you);
 }
 
-/** The arm whose instruments are shown: this person's, or else the one that the task is busy with. */
+/** The arm whose instruments are shown: this person's, or for a watcher the one that the task is busy with. */
 export function armOf(context: Context): FlownArm | undefined {
   const named = (name: string | null | undefined) => context.setup.arms.find(({ robot }) => robot === name);
-  return named(seatOf(context)) ?? named(stepsSeen(context).at(-1)?.robot) ?? context.setup.arms[0];
+  const seat = seatOf(context);
+  return seat !== undefined ? named(seat) : (named(stepsSeen(context).at(-1)?.robot) ?? context.setup.arms[0]);
 }
 
 /** The task's steps as they were when what is shown was sent. */

@@ -11,7 +11,7 @@ const MOST_ROWS = 150;
 export class Diagnostics implements Panel {
   private readonly panel: HTMLElement;
   private blocks: readonly BlockInfo[] = [];
-  private diagram: Diagram = { boxes: [], wires: [] };
+  private diagram: Diagram = { boxes: [], wires: [], fit: () => {} };
   private rows: [SignalInfo, HTMLElement][] = [];
 
   constructor(
@@ -30,6 +30,7 @@ export class Diagnostics implements Panel {
 
   update(): void {
     if (this.panel.hidden) return;
+    this.diagram.fit();
     const { status, setup, telemetry } = this.context;
     const { lateness, overruns, ticks, blocks } = status.timing;
     const [usual, rare, worst] = lateness.map(duration);

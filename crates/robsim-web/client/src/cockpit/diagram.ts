@@ -5,12 +5,14 @@ import { capital } from "./figures";
 import type { BlockInfo } from "./messages";
 
 const [WIDTH, HEIGHT] = [176, 42];
-const [PITCH_ACROSS, PITCH_DOWN] = [WIDTH + 44, HEIGHT + 12];
+const [PITCH_ACROSS, PITCH_DOWN] = [WIDTH + 30, HEIGHT + 12];
 
 export interface Diagram {
   boxes: HTMLElement[];
   /** Each with the blocks that it goes from and to. */
   wires: [SVGElement, number, number][];
+  /** Shrinks it to the room that it has, as far as it can still be read. */
+  fit(): void;
 }
 
 export function feeds(writer: BlockInfo, reader: BlockInfo): boolean {
@@ -36,7 +38,8 @@ export function drawDiagram(host: HTMLElement, blocks: readonly BlockInfo[]): Di
 
   const svg = (tag: string) => document.createElementNS("http://www.w3.org/2000/svg", tag);
   const [sheet, wires]: [SVGElement, Diagram["wires"]] = [svg("svg"), []];
-  sheet.setAttribute("width", String(heights.length * PITCH_ACROSS + 8));
+  const width = heights.length * PITCH_ACROSS + 8;
+  sheet.setAttribute("width", String(width));
   sheet.setAttribute("height", String(Math.max(0, ...heights) * PITCH_DOWN + 8));
   for (const [from, writer] of blocks.entries()) {
     for (const [to, reader] of blocks.entries()) {
@@ -57,6 +60,8 @@ export function drawDiagram(host: HTMLElement, blocks: readonly BlockInfo[]): Di
     Object.assign(box.style, { left: `${x}px`, top: `${y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` });
     return box;
   });
-  host.replaceChildren(sheet, ...boxes);
-  return { boxes, wires };
+  const whole = make("div", {}, sheet, ...boxes);
+  host.replaceChildren(whole);
+  const fit = () => whole.style.setProperty("zoom", String(Math.max(0.65, Math.min(1, host.clientWidth / width))));
+  return { boxes, wires, fit };
 }

@@ -43,12 +43,14 @@ export interface Setup {
   type: "setup";
   title: string;
   step: number;
+  /** The names of the task's steps, each once. */
+  plan: string[];
   /** Whether there is nothing to do but to look at a robot. */
   isIdle: boolean;
   hasGravity: boolean;
   scene: SceneNode[];
   signals: SignalInfo[];
-  robots: { name: string; joints: JointInfo[] }[];
+  robots: { name: string; tool: string; joints: JointInfo[] }[];
   arms: FlownArm[];
   flyers: string[];
   link: { delays: [number, number]; jitter: number; loss: number; rate: number } | null;
@@ -65,7 +67,7 @@ export interface Step {
   robot: string | null;
   start: number;
   end: number;
-  outcome: "done" | "failed" | "stopped" | "unfinished";
+  outcome: "done" | "failed" | "stopped" | "skipped" | "unfinished";
   cause?: string;
 }
 
@@ -89,9 +91,8 @@ export interface Status {
   people: number;
   seats: Record<string, number>;
   steps: Step[];
-  /** Those before `steps`, and those that the task is likely to have. */
+  /** How many came before `steps`. */
   earlierSteps: number;
-  plannedSteps: number;
   verdict: { passed: boolean; failures: string[] } | null;
   hasReport: boolean;
   /** Why the file, as it is now, does not load. */

@@ -2,7 +2,7 @@
 
 import uPlot from "uplot";
 import { element, make, setText } from "../dom";
-import { armOf, type Context, type Panel } from "./context";
+import { armOf, type Context, type Panel, seatOf } from "./context";
 import { customary, figure } from "./figures";
 import type { SignalInfo } from "./messages";
 import { PAST_SECONDS } from "./telemetry";
@@ -90,6 +90,7 @@ export class Plots implements Panel {
   private readonly panel: HTMLElement;
   private plots: Plot[] = [];
   private drawn = -1;
+  private robot: string | undefined;
 
   constructor(private readonly context: Context) {
     const { page, setup, choices, telemetry, signal } = context;
@@ -106,34 +107,57 @@ export class Plots implements Panel {
       search.value = "";
       search.blur();
     });
-    const robot = armOf(context)?.robot ?? setup.robots[0]?.name;
-    const loaded = setup.robots
-      .find(({ name }) => name === robot)
-      ?.joints.slice(0, 2)
-      .at(-1)?.name;
-    const usual = ["tool/position", `joints/${loaded}/effort`, "tool/force"].map((part) => `${robot}/${part}`);
-    for (const path of choices.plots ?? usual) this.add(path);
+    for (const path of choices.plots ?? []) this.show(path);
     signal.addEventListener("abort", () => {
       for (const plot of this.plots) plot.remove();
     });
   }
 
   add(path: string): void {
+    this.show(path);
+    this.remember();
+    this.panel.scrollLeft = this.panel.scrollWidth;
+  }
+
+  private remember(): void {
+    this.context.choices.plots = this.plots.map(({ path }) => path);
+  }
+
+  /** Until the person chooses some, the plots are of the robot that is flown. */
+  private followRobot(): void {
+    const { context } = this;
+    const robot = seatOf(context) ?? armOf(context)?.robot ?? context.setup.robots[0]?.name;
+    if (context.choices.plots || robot === this.robot) return;
+    this.robot = robot;
+    this.keep(() => false);
+    const loaded = context.setup.robots
+      .find(({ name }) => name === robot)
+      ?.joints.slice(0, 2)
+      .at(-1)?.name;
+    const parts = loaded === undefined ? ["base/velocity"] : ["tool/position", `joints/${loaded}/effort`, "tool/force"];
+    for (const part of parts) this.show(`${robot}/${part}`);
+    this.keep((_, index) => index < 3);
+  }
+
+  private show(path: string): void {
     const signal = this.context.telemetry.signals.get(path);
     if (!signal || this.plots.some((plot) => plot.path === path)) return;
     for (const unit of new Set(signal.components.map((own) => own.unit))) {
       const all = signal.components.map(({ name, unit }, index) => ({ name, unit, place: signal.start + index }));
       const curves = all.filter((own) => own.unit === unit).slice(0, COLORS.length);
-      const plot = new Plot(path, unit, curves, () => this.keep((other) => other !== plot));
+      const plot = new Plot(path, unit, curves, () => {
+        this.keep((other) => other !== plot);
+        this.remember();
+      });
       this.plots.push(plot);
       this.panel.append(plot.figure);
     }
     this.keep((_, index) => index >= this.plots.length - MOST_PLOTS);
-    this.panel.scrollLeft = this.panel.scrollWidth;
   }
 
   update(): void {
     const { time } = this.context.telemetry.frame;
+    this.followRobot();
     if (this.panel.hidden || time === this.drawn) return;
     this.drawn = time;
     for (const plot of this.plots) plot.draw(this.context);
@@ -143,6 +167,5 @@ export class Plots implements Panel {
     const kept = this.plots.filter(stays);
     for (const plot of this.plots.filter((own) => !kept.includes(own))) plot.remove();
     [this.plots, this.drawn] = [kept, -1];
-    this.context.choices.plots = kept.map(({ path }) => path);
   }
 }

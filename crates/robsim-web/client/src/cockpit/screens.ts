@@ -84,6 +84,7 @@ export class Screens {
       }
       renderer.getContext().colorMask(true, true, true, true);
     }
+    element(this.context.page, "#insets").hidden = choices.stereo === "pair";
     for (const [inset, camera] of this.insets) {
       const { left, bottom, width, height } = inset.getBoundingClientRect();
       const area: Area = [left - whole.left, whole.bottom - bottom, width, height];

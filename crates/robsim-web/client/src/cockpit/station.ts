@@ -83,12 +83,14 @@ export class Station implements Panel {
     element(panel, ".reference").hidden = !arm;
     for (const [axes, button] of panel.querySelectorAll(".axes button").entries()) {
       button.setAttribute("aria-pressed", String(axes === hand.axes));
+      button.toggleAttribute("disabled", axes === AXES.camera && !arm?.camera);
     }
 
     const joints = (arm?.joints ?? []).slice(hand.firstJoint, hand.firstJoint + 6);
     const pairs = ["W S", "A D", "R F", "O U", "I K", "J L"];
     const jointHint = joints.map((name, index) => `${pairs[index]}: ${name}`).join(" · ");
     let hint = hand.axes === AXES.joints ? jointHint : (HINTS[hand.axes] ?? "");
+    if (hand.axes === AXES.camera && !arm?.camera) hint = HINTS[AXES.tool] ?? "";
     if (!arm) hint = seat === undefined ? "You are watching." : "Its thrusters push along its own axes, and turn it.";
     setText(element(panel, ".hint"), hint);
 

@@ -5,6 +5,7 @@ import { type Context, type Panel, stepsSeen } from "./context";
 import { fixed } from "./figures";
 
 const MODES = ["automatic", "shared", "manual"];
+const MOST_COMING = 30;
 
 export class Steps implements Panel {
   private readonly panel: HTMLElement;
@@ -15,28 +16,26 @@ export class Steps implements Panel {
   }
 
   update(): void {
-    const { telemetry, status } = this.context;
+    const { telemetry, status, setup } = this.context;
     const rows = stepsSeen(this.context).map(({ name, robot, start, end, outcome, cause }) => {
       const mode = MODES[telemetry.number(`${robot}/guidance/mode`)] ?? "";
       const isGoing = outcome === "unfinished";
-      return {
-        name,
-        outcome,
-        note: isGoing ? mode : `${fixed(end - start, 1)} s`,
-        cause: isGoing ? "" : (cause ?? ""),
-      };
+      const text = isGoing || !cause ? name : `${name}: ${cause}`;
+      return { text, outcome: String(outcome), note: isGoing ? mode : `${fixed(end - start, 1)} s` };
     });
-    this.panel.hidden = rows.length + status.plannedSteps === 0;
+    this.panel.hidden = rows.length + setup.plan.length === 0;
     if (JSON.stringify(rows) === this.shown) return;
     this.shown = JSON.stringify(rows);
-    const list = element(this.panel, "ol");
-    const items = rows.map(({ name, outcome, note, cause }) => {
-      const parts = [make("span", { textContent: name }), make("small", { className: note, textContent: note })];
-      return make("li", { className: outcome, title: cause }, ...parts);
+    const count = status.earlierSteps + rows.filter(({ outcome }) => outcome !== "stopped").length;
+    const coming = setup.plan.slice(count, count + MOST_COMING).map((text) => ({ text, outcome: "coming", note: "" }));
+    const items = [...rows, ...coming].map(({ text, outcome, note }) => {
+      const parts = [make("span", { textContent: text }), make("small", { className: note, textContent: note })];
+      return make("li", { className: outcome }, ...parts);
     });
+    const list = element(this.panel, "ol");
     list.replaceChildren(...items);
-    list.scrollTop = list.scrollHeight;
-    const count = status.earlierSteps + rows.length;
-    setText(element(this.panel, ".note"), count <= status.plannedSteps ? `${count} of ${status.plannedSteps}` : "");
+    const present = items[rows.length - 1];
+    list.scrollTop = present ? present.offsetTop - (list.clientHeight - present.clientHeight) / 2 : 0;
+    setText(element(this.panel, ".note"), count <= setup.plan.length ? `${count} of ${setup.plan.length}` : "");
   }
 }

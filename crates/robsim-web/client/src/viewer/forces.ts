@@ -13,6 +13,7 @@ export class Forces {
   private readonly arrows: [Group, ContactPaths][];
   /** Of an arrow for one newton. Lengths go as the root of the force, so that light touches show beside heavy ones. */
   private unitLength = 0;
+  private longest = 0;
 
   constructor(contacts: readonly ContactPaths[]) {
     const material = new MeshBasicMaterial({ color: 0xe0101c, depthTest: false, transparent: true });
@@ -29,6 +30,7 @@ export class Forces {
   fit(moments: readonly Moment[], length: number): void {
     const greatest = (moment: Moment) => Math.max(0, ...this.arrows.map(([, [path]]) => vector(moment, path).length()));
     const sizes = moments.map(greatest).filter((size) => size > 0);
+    this.longest = 2.5 * length;
     this.unitLength = length / Math.sqrt(sizes.sort((a, b) => a - b)[Math.floor(0.8 * sizes.length)] ?? 100);
   }
 
@@ -36,7 +38,7 @@ export class Forces {
     for (const [arrow, [wrench, point]] of this.arrows) {
       const force = vector(moment, wrench);
       arrow.visible = force.length() > 1e-6;
-      arrow.scale.setScalar(this.unitLength * Math.sqrt(force.length()));
+      arrow.scale.setScalar(Math.min(this.unitLength * Math.sqrt(force.length()), this.longest));
       arrow.position.copy(vector(moment, point));
       arrow.quaternion.setFromUnitVectors(ALONG, force.normalize());
     }

@@ -3,6 +3,7 @@
 mod contact;
 mod drives;
 mod joints;
+mod remote;
 mod vehicle;
 
 use robsim_analysis::Summary;
@@ -53,6 +54,7 @@ impl<'a> Catalog<'a> {
         let robots = catalog.choose(&manifest.robots, MOST_ROBOTS, "robots", breaches);
         let jointed = robots.iter().filter(|robot| !robot.joints.is_empty()).count();
         for robot in robots {
+            catalog.add_teleoperation(robot);
             catalog.add_joints(robot, MOST_JOINTS[0].min(MOST_JOINTS[1] / jointed.max(1)))?;
             catalog.add_base_and_tool(robot)?;
             catalog.add_vehicle(robot)?;
