@@ -47,12 +47,15 @@ pub(super) struct Crew {
 }
 
 impl Crew {
-    /// A joint that would start outside its range, though nobody has said so, starts in the middle of that.
+    /// Where zero is no pose of a robot, its joints start in the middles of their ranges, unless the scenario says where.
     pub fn start_within_limits(&mut self) {
-        let joints = self.links.iter().zip(robsim_model::coordinate_starts(&self.links)).zip(&self.stated);
-        for ((link, (place, _)), _) in joints.filter(|own| own.0.0.joint.is_axis() && !own.1.0) {
-            let range = link.joint.limits.position.filter(|own| !(own[0]..=own[1]).contains(&self.q[place]));
-            self.q[place] = range.map_or(self.q[place], |own| 0.5 * (own[0] + own[1]));
+        let starts = robsim_model::coordinate_starts(&self.links);
+        for member in &self.members {
+            let open = member.arm.links.clone().filter(|&own| self.links[own].joint.is_axis() && !self.stated[own].0);
+            let ranges = open.filter_map(|own| Some((starts[own].0, self.links[own].joint.limits.position?)));
+            if ranges.clone().any(|(place, [lower, upper])| !(lower..=upper).contains(&self.q[place])) {
+                ranges.for_each(|(place, [lower, upper])| self.q[place] = 0.5 * (lower + upper));
+            }
         }
     }
 }
