@@ -5,10 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from live_client import Served
-from playwright.sync_api import sync_playwright
+from live_client import Client, Served
+from playwright.sync_api import expect, sync_playwright
 
 SCENARIOS = Path(__file__).parent / "data" / "scenarios"
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -61,3 +62,26 @@ def live(robsim_command, tmp_path):
     yield start
     for served in started:
         served.end()
+
+
+@pytest.fixture
+def board(browser, live):
+    """Opens a run's cockpit. The test fails if the page logs an error or asks anyone else for anything."""
+    pages, faults = [], []
+
+    def start(*arguments, first_script=""):
+        served, page = live(*arguments), browser.new_page(viewport={"width": 1000, "height": 700})
+        pages.append(page)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: request.url != served.url and faults.append(request.url))
+        page.add_init_script(first_script or "0")
+        page.goto(served.url)
+        watcher = Client(served)
+        expect(page.locator("#seat")).not_to_have_value("")
+        return page, watcher, served
+
+    yield start
+    for page in pages:
+        page.close()
+    assert faults == []

@@ -119,7 +119,12 @@ def test_everything_listed_is_sound_and_can_be_copied(robsim_cli, tmp_path):
         copy.write_text(robsim_cli("list", entry["name"]).stdout, encoding="utf-8")
         assert robsim_cli("check", copy).stdout.endswith("0 errors, 0 warnings.\n")
         command = "margins" if entry["name"] in ("servo", "noisy-sensor") else "size"
-        is_unfit = entry["kind"] == "parts" or entry["name"] in ("satellite", "truss-node")
+        is_unfit = entry["kind"] in ("parts", "lesson") or entry["name"] in (
+            "satellite",
+            "truss-node",
+            "orbiter",
+            "station",
+        )
         assert robsim_cli(command, copy).returncode == (2 if is_unfit else 0)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import robsim
-from live_client import Client, wait_for
+from live_client import wait_for
 from playwright.sync_api import expect
 from test_live import ARM
 
@@ -24,30 +24,6 @@ COLOURS = """async () => {
         return [0, 1, 2].map((colour) => 4 * total(colour) / data.length);
     });
 }"""
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def board(browser, live):
-    """Opens a run's cockpit. The test fails if the page logs an error or asks anyone else for anything."""
-    pages, faults = [], []
-
-    def start(*arguments, first_script=""):
-        served, page = live(*arguments), browser.new_page(viewport={"width": 1000, "height": 700})
-        pages.append(page)
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("request", lambda request: request.url != served.url and faults.append(request.url))
-        page.add_init_script(first_script or "0")
-        page.goto(served.url)
-        watcher = Client(served)
-        expect(page.locator("#seat")).not_to_have_value("")
-        return page, watcher, served
-
-    yield start
-    for page in pages:
-        page.close()
-    assert faults == []
 
 
 def travel(watcher, begin, end, signal="arm/tool/position"):

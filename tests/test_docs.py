@@ -25,7 +25,7 @@ def test_toml(text, robsim_cli, tmp_path):
         for name in re.findall(r"\A# (\S+\.toml)\n", other):
             (tmp_path / name).write_text(other, encoding="utf-8")
     (tmp_path / "example.toml").write_text(text, encoding="utf-8")
-    result = robsim_cli("check" if "[[motors]]" in text else "size", tmp_path / "example.toml")
+    result = robsim_cli("check" if "[[motors]]" in text or '"prompt"' in text else "size", tmp_path / "example.toml")
     assert result.returncode == 0, result.stdout + result.stderr
     assert "warning" not in result.stderr
 

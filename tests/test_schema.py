@@ -97,6 +97,10 @@ PLACES = [
             *tuple(f"teleoperation.{own}" for own in ("operator", "delay", "robots.*")),
         )
     ],
+    *[
+        (f"scenario.trainer{key}", f"extends = 'shuttle-arm'\ntrainer{key.replace('*', 'pallet')}.qqqq = 1")
+        for key in ("", ".payloads.*", ".payloads.*.berth")
+    ],
     ("robot", "joints = []\nqqqq = 1"),
     ("robot.base", "base.qqqq = 1"),
     ("robot.joints.*", "[[joints]]\nqqqq = 1"),
@@ -141,7 +145,7 @@ def test_the_schema_offers_exactly_the_keys_that_are_read(schema, tmp_path, path
             "task.*",
             "[[task]]\ndo",
             "move_joints move_tool joint_rates tool_rates follow grasp release insert unscrew tighten steer "
-            "wait parallel repeat",
+            "wait prompt parallel repeat",
         ),
         ("robots.*.estimator", "[robots.arm.estimator]\ntype", "kalman extended"),
         (

@@ -107,3 +107,5 @@ pub const MESSAGE_BYTES: usize = 1 << 16;
 pub const MESSAGE_RATE: f64 = 500.0;
 /// Of the inputs of a live run.
 pub const JOURNAL_BYTES: u64 = 1 << 30;
+/// Scenarios that extend one another.
+pub const EXTENSIONS: usize = 8;

@@ -45,8 +45,12 @@ impl Seat {
     }
 
     fn hold(&self, simulation: &Simulation, Controls { axes, rates, joints, .. }: &Controls) -> Vec<Input> {
-        let all =
-            [("rates", &rates.map(|own| own.clamp(-1.0, 1.0))[..]), ("joints", joints), ("axes", &[(*axes).into()])];
+        let all = [
+            ("rates", &rates.map(|own| own.clamp(-1.0, 1.0))[..]),
+            ("joints", joints),
+            ("drive", joints),
+            ("axes", &[(*axes).into()]),
+        ];
         all.into_iter().filter_map(|(control, values)| self.set(simulation, control, values)).collect()
     }
 }

@@ -37,6 +37,7 @@ pub fn setup(simulation: &Simulation) -> Value {
         "light": outfit.light,
         "links": outfit.links,
         "bodies": outfit.bodies,
+        "trainer": outfit.trainer,
         "contacts": contacts.collect::<Vec<_>>(),
         "warnings": manifest.warnings,
     })

@@ -7,6 +7,7 @@ mod brake;
 pub mod estimators;
 pub mod laws;
 pub mod remote;
+pub mod shuttle;
 mod sight;
 pub mod task;
 mod thrusters;

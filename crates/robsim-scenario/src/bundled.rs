@@ -10,7 +10,8 @@ macro_rules! bundle {
     ($($name:literal),*) => { &[$(Bundled { name: $name, text: include_str!(concat!("../bundled/", $name, ".toml")) }),*] };
 }
 
-pub const ROBOTS: &[Bundled] = bundle!("puma560", "arm6", "rotor", "satellite", "truss-node");
+pub const ROBOTS: &[Bundled] =
+    bundle!("puma560", "arm6", "rotor", "satellite", "truss-node", "srms", "ssrms", "orbiter", "station");
 pub const SCENARIOS: &[Bundled] = bundle!(
     "pick-and-place",
     "peg-in-hole",
@@ -23,7 +24,26 @@ pub const SCENARIOS: &[Bundled] = bundle!(
     "delay-alignment",
     "dual-arm-truss",
     "docking",
-    "ross-servicing"
+    "ross-servicing",
+    "shuttle-arm",
+    "shuttle-two-arms",
+    "shuttle-arm-dynamic",
+    "station-arm"
+);
+/// In the order in which they are best taken.
+pub const LESSONS: &[Bundled] = bundle!(
+    "lesson-uncradle",
+    "lesson-single",
+    "lesson-orb-unl",
+    "lesson-end-eff",
+    "lesson-reach-limit",
+    "lesson-grapple",
+    "lesson-unberth",
+    "lesson-orb-ld",
+    "lesson-pl",
+    "lesson-berth",
+    "lesson-catch",
+    "lesson-station"
 );
 
 impl Bundled {
@@ -33,7 +53,7 @@ impl Bundled {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Bundled> {
-    SCENARIOS.iter().chain(ROBOTS)
+    SCENARIOS.iter().chain(LESSONS).chain(ROBOTS)
 }
 
 pub fn find(name: &str) -> Option<&'static Bundled> {

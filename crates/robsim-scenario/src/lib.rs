@@ -61,6 +61,8 @@ pub struct Scenario {
     pub jumps: Vec<Diagnostic>,
     /// Inputs that nothing feeds. Only a program that steps the simulation can do without.
     pub unfed: Vec<Diagnostic>,
+    /// Why it takes a person, or a replay of one.
+    pub prompts: Vec<Diagnostic>,
     pub catalogue: Arc<Catalogue>,
     pub margins: MarginTerms,
     pub fit: FitTerms,

@@ -33,6 +33,7 @@ pub struct World {
     pub(crate) estimators: Vec<Estimator>,
     pub(crate) optics: Optics,
     pub(crate) teleoperation: Option<Teleoperation>,
+    pub(crate) trainer: Option<std::sync::Arc<robsim_manipulation::shuttle::Trainer>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -20,7 +20,8 @@ const TEMPLATES: &[(&str, &str)] = templates!(
     "plots.css",
     "replay.css",
     "cockpit.html",
-    "cockpit.css"
+    "cockpit.css",
+    "trainer.css"
 );
 
 pub(crate) fn render(name: &str, page: &impl Serialize) -> Result<String, Diagnostic> {

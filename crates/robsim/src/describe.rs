@@ -5,35 +5,30 @@ use robsim_base::display::{count, printable, seconds};
 use robsim_base::units::Kind;
 use robsim_model::{Bearing, Gear, Internal, Limits, Link, Motor, Side};
 use robsim_scenario::catalogue::Described;
-use robsim_scenario::manifest::{Mounting, RobotInfo};
+use robsim_scenario::manifest::{Manifest, Mounting, RobotInfo};
 use robsim_scenario::{Catalogue, Member, Scenario, World};
 
 pub(crate) fn scenario(scenario: &Scenario) -> String {
     let manifest = &scenario.manifest;
     let robots = scenario.world.robots.iter().zip(&manifest.robots);
     let mut tables: Vec<Table> = robots.map(|(robot, info)| tree(&scenario.world, robot, info)).collect();
+    tables.extend((!manifest.steps.is_empty()).then(|| task(manifest)));
+    printable(&tables.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n"))
+}
+
+fn task(manifest: &Manifest) -> Table {
+    // Nobody can say how long a person will take.
+    let is_timed = manifest.steps.iter().all(|step| step.prompt.is_none());
     let steps = manifest.steps.iter().map(|step| {
         let texts = [&step.name, &step.action, step.robot.as_ref().unwrap_or(&String::new())]
             .map(|text| Cell::Text(text.clone()));
-        (
-            texts
-                .into_iter()
-                .chain([step.start, step.end].map(|time| Cell::Quantity(Some(time), Kind::Time)))
-                .collect(),
-            false,
-        )
+        let times = [step.start, step.end].map(|time| Cell::Quantity(Some(time), Kind::Time));
+        (texts.into_iter().chain(times.into_iter().filter(|_| is_timed)).collect(), false)
     });
-    let title = format!(
-        "The task: {}, in a run of {} with {}",
-        count(manifest.steps.len(), "step"),
-        seconds(manifest.duration),
-        count(manifest.checks.len(), "check")
-    );
-    tables.extend(
-        (!manifest.steps.is_empty())
-            .then(|| Table::new(title, "", &["Step", "Does", "Robot", "From", "Until"], steps.collect())),
-    );
-    printable(&tables.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n"))
+    let length = if is_timed { format!("of {}", seconds(manifest.duration)) } else { "at a person's pace,".into() };
+    let [steps_in_all, checks] = [count(manifest.steps.len(), "step"), count(manifest.checks.len(), "check")];
+    let labels = &["Step", "Does", "Robot", "From", "Until"][..if is_timed { 5 } else { 3 }];
+    Table::new(format!("The task: {steps_in_all}, in a run {length} with {checks}"), "", labels, steps.collect())
 }
 
 pub(crate) fn catalogue(catalogue: &Catalogue) -> String {

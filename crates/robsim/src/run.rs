@@ -189,6 +189,9 @@ impl Scenario {
     }
 
     fn simulate(&self, analysis: Analysis, options: &RunOptions) -> Result<Run> {
+        if !self.inner.prompts.is_empty() {
+            return Err(Error::input(self.inner.prompts.clone()));
+        }
         let parts = self.with_parts(options)?;
         let folder = || options.out.as_deref().map(Folder::claim).transpose();
         simulate(parts, analysis, options, (None, folder))

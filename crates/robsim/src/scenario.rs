@@ -139,7 +139,7 @@ impl Bundled {
         }
     }
 
-    /// `scenario`, `robot` or `parts`.
+    /// `scenario`, `lesson`, `robot` or `parts`.
     pub fn kind(&self) -> &'static str {
         self.kind
     }
@@ -152,8 +152,8 @@ impl Bundled {
 
 /// Everything that is bundled, scenarios first.
 pub fn bundled() -> Vec<Bundled> {
-    use robsim_scenario::bundled::{self, ROBOTS, SCENARIOS};
+    use robsim_scenario::bundled::{self, LESSONS, ROBOTS, SCENARIOS};
     let parts = robsim_scenario::catalogue::BUNDLED.map(|(name, text)| bundled::Bundled { name, text });
-    let all = [(SCENARIOS, "scenario"), (ROBOTS, "robot"), (&parts, "parts")].into_iter();
+    let all = [(SCENARIOS, "scenario"), (LESSONS, "lesson"), (ROBOTS, "robot"), (&parts, "parts")].into_iter();
     all.flat_map(|(files, kind)| files.iter().map(move |&file| Bundled { file, kind })).collect()
 }

@@ -5,6 +5,7 @@ mod audit;
 mod breaches;
 mod checks;
 mod contact;
+mod debrief;
 mod drives;
 mod loads;
 mod remote;
@@ -23,6 +24,7 @@ use audit::Auditor;
 use breaches::Breaches;
 use checks::Checker;
 use contact::ContactWatch;
+use debrief::DebriefWatch;
 pub(crate) use drives::DemandSignals;
 pub(crate) use loads::bearing_loads;
 use remote::RemoteWatch;
@@ -42,6 +44,7 @@ pub struct Assessor<'a> {
     checks: Vec<Checker<'a>>,
     task: TaskWatch,
     remote: RemoteWatch,
+    debrief: Option<DebriefWatch<'a>>,
     last: Option<Time>,
 }
 
@@ -66,6 +69,7 @@ impl<'a> Assessor<'a> {
             checks,
             task: TaskWatch::new(manifest),
             remote: RemoteWatch::new(manifest, signals),
+            debrief: DebriefWatch::new(manifest, signals),
             last: None,
         })
     }
@@ -83,6 +87,7 @@ impl<'a> Assessor<'a> {
         self.forces.iter_mut().flatten().for_each(|(channel, peak)| *peak = peak.max(channel.value(row)));
         self.contact.observe(time, row);
         self.remote.observe(time, elapsed, row);
+        self.debrief.iter_mut().for_each(|own| own.observe(time, row));
         self.breaches.observe(time, row, &self.task.steps);
         self.arrivals.iter_mut().for_each(|arrival| arrival.observe(time, row));
         self.checks.iter_mut().for_each(|check| check.observe(time, row));
@@ -150,6 +155,7 @@ impl<'a> Assessor<'a> {
             forces: manifest.forces.iter().cloned().zip(forces).collect(),
             contact,
             teleoperation: self.remote.finish(manifest, &steps, has_ended),
+            debrief: self.debrief.map(DebriefWatch::finish),
             steps,
             poses: manifest.poses.clone(),
             designs: manifest.designs.clone(),

@@ -43,7 +43,10 @@ impl RemoteWatch {
                 found: FlightSummary::default(),
             }
         };
-        Self(manifest.teleoperation.iter().flat_map(|own| own.robots()).map(flight).collect())
+        // A trainer has its debrief.
+        let robots =
+            manifest.teleoperation.iter().flat_map(|all| all.robots().filter(|&own| all.trainer.as_ref() != Some(own)));
+        Self(robots.map(flight).collect())
     }
 
     pub fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {

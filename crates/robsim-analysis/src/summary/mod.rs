@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use contact::{BodySummary, BoltSummary, ClosureSummary, ContactSummary, PairSummary};
 pub use drives::{Criterion, DriveSummary, Energy, Envelope, Finding, Selection, Shares, Verdict};
-pub use remote::{FlightSummary, RemoteSummary};
+pub use remote::{Approach, Debrief, FlightSummary, Incident, RemoteSummary};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
@@ -35,6 +35,8 @@ pub struct Summary {
     pub contact: Option<ContactSummary>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub teleoperation: Option<RemoteSummary>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub debrief: Option<Debrief>,
     pub steps: Vec<StepInfo>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub poses: Vec<PoseInfo>,

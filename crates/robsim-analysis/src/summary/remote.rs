@@ -27,3 +27,27 @@ pub struct FlightSummary {
     pub torque: Option<Peak>,
     pub strain: Option<Peak>,
 }
+
+/// Of a run of the trainer.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Debrief {
+    pub time: f64,
+    pub closest_approach: Option<Approach>,
+    pub contacts: usize,
+    pub alarms: usize,
+    pub incidents: Vec<Incident>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Approach {
+    pub distance: f64,
+    pub time: f64,
+    pub between: [String; 2],
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Incident {
+    pub time: f64,
+    /// The name of an alarm, `contact` or `haste`.
+    pub what: String,
+}

@@ -3,12 +3,13 @@
 use robsim_base::units::Kind;
 use robsim_scenario::manifest::{Mounting, ReactionAxes, Role};
 
-use super::{Cell, Table, contact, drives, task, vehicle};
+use super::{Cell, Table, contact, debrief, drives, task, vehicle};
 use crate::summary::{Analysis, JointSummary, RobotSummary, Summary, WorstCase};
 
 /// In the order of reading: what was judged, then what it takes.
 pub(super) fn tables(summary: &Summary) -> Vec<Table> {
-    let mut tables = vec![checks(summary), breaches(summary), task::timeline(summary)];
+    let mut tables: Vec<Table> = summary.debrief.iter().flat_map(debrief::tables).collect();
+    tables.extend([checks(summary), breaches(summary), task::timeline(summary)]);
     tables.extend(task::teleoperation(summary));
     for (name, robot) in &summary.robots {
         tables.extend(drives::tables(name, robot));

@@ -2,6 +2,7 @@
 
 mod contact;
 mod contents;
+mod debrief;
 mod digest;
 mod drives;
 mod task;

@@ -100,6 +100,7 @@ pub fn worst_case(
         forces: IndexMap::new(),
         contact: None,
         teleoperation: None,
+        debrief: None,
         steps: Vec::new(),
         poses: manifest.poses.clone(),
         designs: Vec::new(),

@@ -125,6 +125,22 @@ impl Node {
         }
     }
 
+    /// This document with `other` laid over it. Tables are merged, and the text "none" takes a table away.
+    pub fn overlaid(mut self, other: Node) -> Node {
+        let (Value::Table(own), Value::Table(_)) = (&mut self.value, &other.value) else { return other };
+        let Value::Table(others) = other.value else { return self };
+        for Entry { key, location, node } in others {
+            let found = own.iter().position(|own| own.key.eq_ignore_ascii_case(&key));
+            match found.map(|index| (index, own.remove(index).node)) {
+                Some((_, Node { value: Value::Table(_), .. })) if matches!(&node.value, Value::Text(own) if own == "none") =>
+                    {}
+                Some((index, old)) => own.insert(index, Entry { key, location, node: old.overlaid(node) }),
+                None => own.push(Entry { key, location, node }),
+            }
+        }
+        Node { location: other.location, ..self }
+    }
+
     /// Starts reading at the top of the document.
     pub fn root<'a>(&'a self, faults: &'a Faults) -> Field<'a> {
         Field::new("this file", self, faults)

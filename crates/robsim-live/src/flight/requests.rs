@@ -82,7 +82,7 @@ impl Flight<'_> {
                 cockpit.seats.may_control_run(person)?;
                 let (owner, rest) = path.split_once('/').unwrap_or_default();
                 cockpit.seats.may_command(person, |own| own == owner)?;
-                if ["controls/rates", "controls/joints", "controls/axes"].contains(&rest) {
+                if ["controls/rates", "controls/joints", "controls/drive", "controls/axes"].contains(&rest) {
                     let fault = Diagnostic::error(format!(
                         "`{path}` is for the hand controllers, which stop when they are let go"
                     ));

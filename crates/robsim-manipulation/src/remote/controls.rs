@@ -1,10 +1,14 @@
 //! The operator's hand controllers and switches, and the axes that they work in.
 
+use robsim_base::units::Kind;
 use robsim_base::{Mat3, Pose, Vec3};
-use robsim_sim::Signal;
+use robsim_sim::{Shape, Signal};
 
 use crate::laws::tool_space::Six;
 use crate::sight::pose_in;
+
+/// Of a pair of hand controllers.
+pub const RATES: Shape = Shape::Six([(Kind::Number, 'v', "linear"), (Kind::Number, 'w', "angular")]);
 
 #[derive(Clone, Copy, Debug)]
 pub struct ControlSignals {

@@ -22,7 +22,7 @@ use robsim_sim::Signal;
 
 use crate::CommandSignals;
 use crate::laws::ArmModel;
-pub use controls::{ControlSignals, Frames};
+pub use controls::{ControlSignals, Frames, RATES};
 pub use lookout::{Lookout, WarningSignals};
 pub use operator::{ModelledOperator, OperatorTraits};
 pub use orders::{Guidance, Mode, Orders};

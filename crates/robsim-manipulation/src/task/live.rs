@@ -81,6 +81,11 @@ impl Live<'_> {
         pose_in(self.row, signals)
     }
 
+    fn unmet(&self, until: Until, tare: &mut Option<Vec3>) -> Option<&Condition> {
+        let mut all = self.signals.conditions[until.condition..][..until.count].iter();
+        all.find(|own| self.now < own.ready || !(own.bounds[0]..=own.bounds[1]).contains(&self.value(own, tare)))
+    }
+
     fn value(&self, condition: &Condition, tare: &mut Option<Vec3>) -> f64 {
         match &condition.reading {
             Reading::Value(channel) => channel.value(self.row),
@@ -155,13 +160,11 @@ impl Stage for Live<'_> {
     }
 
     fn holds(&self, until: Until, tare: &mut Option<Vec3>) -> bool {
-        let condition = &self.signals.conditions[until.condition];
-        self.now >= condition.ready
-            && (condition.bounds[0]..=condition.bounds[1]).contains(&self.value(condition, tare))
+        self.unmet(until, tare).is_none()
     }
 
     fn words(&self, until: Until, mut tare: Option<Vec3>) -> String {
-        let condition = &self.signals.conditions[until.condition];
+        let condition = self.unmet(until, &mut tare).unwrap_or(&self.signals.conditions[until.condition]);
         let (Reading::Value(Channel { kind, .. }) | Reading::Change(_, kind)) = &condition.reading;
         format!("{} (it is {})", condition.words, kind.show(self.value(condition, &mut tare)))
     }

@@ -52,6 +52,8 @@ pub struct Task {
 pub struct Step {
     pub name: String,
     pub verb: &'static str,
+    /// What a person is asked to do in it.
+    pub prompt: Option<String>,
     pub robot: Option<usize>,
     pub kind: Kind,
     pub mode: Mode,
@@ -70,8 +72,9 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Until {
-    /// Among [`TaskSignals::conditions`].
+    /// Among [`TaskSignals::conditions`]: the first of those that must all hold, and how many they are.
     pub condition: usize,
+    pub count: usize,
     /// Whether it comes true when something is touched.
     pub is_touch: bool,
 }
@@ -90,6 +93,7 @@ impl Step {
         Self {
             name: String::new(),
             verb: "",
+            prompt: None,
             robot: None,
             kind,
             mode: Mode::Automatic,

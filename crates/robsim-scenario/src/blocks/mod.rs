@@ -7,6 +7,7 @@ mod force;
 mod joints;
 mod plant;
 mod remote;
+mod trainer;
 
 use std::sync::Arc;
 

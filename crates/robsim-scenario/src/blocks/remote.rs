@@ -9,7 +9,7 @@ use super::Assembly;
 use super::camera::CameraBlock;
 
 impl Assembly<'_, f64> {
-    fn sight(&self) -> Option<Sight> {
+    pub(super) fn sight(&self) -> Option<Sight> {
         let (world, wiring) = (&self.scenario.world, &self.scenario.wiring);
         let objects = wiring
             .objects

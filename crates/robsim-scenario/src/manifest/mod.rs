@@ -19,6 +19,7 @@ pub use designs::Design;
 pub(crate) use designs::designs;
 pub use outfit::Outfit;
 pub use remote::{FlownInfo, RemoteInfo};
+pub use robsim_manipulation::shuttle::INCH;
 pub(crate) use scene::scene;
 pub use scene::{Drawn, Motion, Node, Solid};
 pub use sizing::{EcssFactors, Sizing};

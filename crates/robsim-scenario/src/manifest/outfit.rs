@@ -1,6 +1,7 @@
 //! What a cockpit draws beside the scene: cameras, light, and the links' frames and inertias.
 
 use robsim_base::Pose;
+use robsim_manipulation::shuttle::{Berth, Trainer};
 use robsim_model::MassProperties;
 use serde::Serialize;
 
@@ -14,6 +15,32 @@ pub struct Outfit {
     pub links: Vec<LinkInfo>,
     /// By their numbers in signals.
     pub bodies: Vec<String>,
+    pub trainer: Option<TrainerInfo>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TrainerInfo {
+    vehicle: String,
+    arms: Vec<String>,
+    /// Each with the places of its latches in the vehicle's frame.
+    payloads: Vec<(String, Vec<[f64; 3]>)>,
+    sequences: Vec<usize>,
+}
+
+impl TrainerInfo {
+    fn new(world: &World, trainer: &Trainer) -> Self {
+        let latches = |own: &Berth| own.trunnions.iter().map(|&place| (own.pose * place).to_array()).collect();
+        Self {
+            vehicle: world.robots[trainer.vehicle].arm.name.clone(),
+            arms: trainer.arms.iter().map(|own| own.name.clone()).collect(),
+            payloads: trainer
+                .payloads
+                .iter()
+                .map(|own| (own.name.clone(), own.berth.as_ref().map(latches).unwrap_or_default()))
+                .collect(),
+            sequences: trainer.sequences.iter().map(|own| own.0).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -74,6 +101,7 @@ impl Outfit {
             cameras: world.optics.cameras.iter().map(camera).collect(),
             light: LightInfo { towards: towards.to_array(), intensity, ambient },
             links: world.links.iter().enumerate().filter(|own| own.1.joint.internal.is_none()).map(link).collect(),
+            trainer: world.trainer.as_ref().map(|own| TrainerInfo::new(world, own)),
             bodies: (0..world.body_count()).map(|own| world.body_name(own)).collect(),
         }
     }

@@ -8,6 +8,8 @@ use crate::World;
 pub struct RemoteInfo {
     pub arms: Vec<FlownInfo>,
     pub flyers: Vec<String>,
+    /// What the signals of a trainer start with.
+    pub trainer: Option<String>,
     /// Up and down.
     pub delays: [f64; 2],
     pub is_modelled: bool,
@@ -26,7 +28,7 @@ pub struct FlownInfo {
 impl RemoteInfo {
     /// All that can be flown.
     pub fn robots(&self) -> impl Iterator<Item = &String> {
-        self.arms.iter().map(|own| &own.robot).chain(&self.flyers)
+        self.arms.iter().map(|own| &own.robot).chain(&self.flyers).chain(&self.trainer)
     }
 
     pub(crate) fn new(world: &World) -> Option<Self> {
@@ -40,6 +42,7 @@ impl RemoteInfo {
         Some(Self {
             arms: remote.arms.iter().map(arm).collect(),
             flyers: remote.flyers.iter().copied().map(name).collect(),
+            trainer: world.trainer.as_ref().map(|_| "trainer".into()),
             delays: remote.radios.each_ref().map(|own| own.delay.seconds()),
             is_modelled: remote.operator.is_some(),
         })

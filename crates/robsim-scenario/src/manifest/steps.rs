@@ -12,6 +12,8 @@ pub struct StepInfo {
     #[serde(rename = "do")]
     pub action: String,
     pub robot: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
     pub start: f64,
     pub end: f64,
     pub outcome: StepOutcome,
@@ -60,6 +62,7 @@ impl Timeline {
                 name: step.name.clone(),
                 action: step.verb.into(),
                 robot: step.robot.map(|own| task.arms[own].name.clone()),
+                prompt: step.prompt.clone(),
                 start: 0.0,
                 end: 0.0,
                 outcome: StepOutcome::Unfinished,

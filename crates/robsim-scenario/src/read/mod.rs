@@ -6,6 +6,7 @@ mod checks;
 mod contact;
 mod control;
 mod faults;
+mod inheritance;
 mod model;
 mod reach;
 mod robots;
@@ -14,6 +15,7 @@ mod sizing;
 mod surroundings;
 mod task;
 mod terms;
+mod trainer;
 mod vehicle;
 
 use std::collections::HashSet;
@@ -74,9 +76,10 @@ impl Adjustments {
     }
 }
 
-const KEYS: [&str; 31] = [
+const KEYS: [&str; 33] = [
     "format",
     "title",
+    "extends",
     "duration",
     "step",
     "integrator",
@@ -95,6 +98,7 @@ const KEYS: [&str; 31] = [
     "targets",
     "light",
     "teleoperation",
+    "trainer",
     "poses",
     "tasks",
     "task",
@@ -131,7 +135,9 @@ impl Scenario {
 
     fn load_for(audience: Audience, name: &Path, adjustments: &Adjustments, faults: &Faults) -> Option<Self> {
         let (source, folder) = faults.take(files::open(Path::new(""), name))?;
-        let (mut document, bare_robot) = document(&source, &folder, &adjustments.files, faults)?;
+        let ((document, bare_robot), mut text) =
+            (document(&source, &folder, &adjustments.files, faults)?, source.text().to_owned());
+        let mut document = inheritance::resolve(document, &folder, &mut text, faults)?;
         adjustments.overrides.iter().for_each(|assignment| document.set(assignment, faults));
         let top = document.root(faults).table(&KEYS)?;
         let is_bare = bare_robot.is_some();
@@ -146,7 +152,7 @@ impl Scenario {
         let manifest = &mut scenario.manifest;
         manifest.name = name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         manifest.title = top.read("title", Field::text).unwrap_or(&manifest.name).to_owned();
-        manifest.source = if is_bare { String::new() } else { source.text().to_owned() };
+        manifest.source = if is_bare { String::new() } else { text };
         manifest.overrides = adjustments.describe();
         manifest.warnings = faults.list().iter().map(ToString::to_string).collect();
         (!faults.has_errors()).then_some(scenario)
@@ -222,7 +228,7 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
         meshes.finish();
         return None;
     };
-    if is_live && top.get("task").is_none() {
+    if is_live && top.get("task").or(top.get("trainer")).is_none() {
         crew.start_within_limits();
     }
     let [forces, pushes] = surroundings::forces(top, (&crew, &objects), &mut names);
@@ -244,15 +250,18 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
         estimators: Vec::new(),
         optics: Default::default(),
         teleoperation: None,
+        trainer: None,
     };
     structure::damp_beams(&mut world, &crew.q);
+    let training = top.read("trainer", |field| trainer::furnish(field, &mut world, &crew.q, &mut names));
     contact::read(top, &mut world, &crew, &mut names);
     cameras::read(top, &mut world, &mut names, step);
     let (steps, poses, is_whole) = task::read(top, (&world, &crew, folder), &expansions);
     world.touching.jobs.clone_from(&steps.jobs);
     let cell = world.workcell(&crew.q, is_live || top.get("task").or(top.get("duration")).is_some());
     let is_remote = top.get("teleoperation").map_or(audience == Audience::Operator, |own| !own.is("none"))
-        || !steps.flown.is_empty();
+        || !steps.flown.is_empty()
+        || training.is_some();
     let mut task = Task { is_remote, ..steps.task(&world, Arc::new(cell), step, seed) };
     let mut plan = steps.rehearse(&task, &world, &crew).filter(|_| is_whole);
     // A run of a task that waits for something lasts as long as that takes.
@@ -265,7 +274,7 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
     control::read(
         top,
         &mut world,
-        (&steps, is_remote.then_some(seed)),
+        (&steps, is_remote.then_some(seed), training),
         control::Context {
             crew: &crew,
             start,
@@ -306,7 +315,7 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
         field.note(Diagnostic::warning("this fault starts after the run has ended"));
     }
     let (timeline, jumps) = (Timeline::new(&world, &task, Some(&plan)), steps.jumps(&world, &plan, duration));
-    let unfed = steps.unattended(&world);
+    let (unfed, prompts) = (steps.unattended(&world), steps.prompts());
     let manifest = Manifest {
         format: 1,
         name: String::new(),
@@ -349,6 +358,7 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
         script: Arc::new(Script { crew, folder: folder.into(), definitions }),
         reach,
         unfed,
+        prompts,
         catalogue: Arc::new(catalogue),
         margins,
         fit,

@@ -6,6 +6,7 @@ mod drive;
 mod equipment;
 mod remote;
 mod task;
+mod trainer;
 mod words;
 
 use robsim_model::Flexible;
@@ -273,7 +274,8 @@ fn scenario() -> Value {
         .chain(contact::joinings())
         .chain(contact::of_a_scenario())
         .chain(task::of_a_scenario())
-        .chain(remote::of_a_scenario());
+        .chain(remote::of_a_scenario())
+        .chain(trainer::of_a_scenario());
     let mut whole = table(&["format"], common().into_iter().chain(own).chain(more));
     whole["anyOf"] = json!([{"required": ["robots"]}, {"required": ["objects"]}]);
     whole

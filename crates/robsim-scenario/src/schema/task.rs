@@ -38,7 +38,7 @@ fn until() -> Value {
         ("torque", quantity(), "A change in what the force sensor reads."),
         ("sensor", typed("string"), "The force sensor, if there are several."),
     ];
-    table(&[], keys)
+    either(table(&[], keys), typed("string"))
 }
 
 pub(super) fn step() -> Value {
@@ -56,7 +56,8 @@ pub(super) fn step() -> Value {
         ("robot", typed("string"), "Needed where several robots have joints."),
         ("timeout", quantity(), "After this long it fails."),
         ("on_failure", either(choice(&["stop", "continue"]), table(&[], recovery)), "The default is to stop."),
-        ("until", until(), "What ends it."),
+        ("until", either(until(), list(until())), "What ends it. Those of a list must all hold."),
+        ("text", typed("string"), "What a prompt asks of the person."),
         ("steps", steps(), "The branches, or what is repeated."),
         ("times", count(), "How many rounds there are at most."),
         ("to", goal(), "Where to end: joints' positions, the tool's pose, or a named pose."),

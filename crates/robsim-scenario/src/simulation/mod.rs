@@ -113,6 +113,7 @@ impl Simulation {
         commands.iter_mut().for_each(|own| *own = own.filter(|own| !is_taped(own)));
         let mut signals = scenario.wiring.of_task();
         assembly.add_cameras();
+        assembly.add_trainer();
         match tape.motions.is_empty() && tape.inputs.is_empty() {
             true => _ = assembly.add_teleoperation(&mut commands),
             false => signals.remote = Arc::default(),

@@ -11,6 +11,7 @@ use robsim_base::Vec3;
 use robsim_base::units::Kind;
 use robsim_manipulation::CommandSignals;
 use robsim_manipulation::laws::{EffortLaw, Insertion};
+use robsim_manipulation::shuttle::TrainerSignals;
 use robsim_manipulation::task::{Condition, TaskSignals};
 use robsim_model::{Drive, Internal, JointKind, Link, Side, coordinate_starts};
 use robsim_sim::{Shape, Signal, SignalTable};
@@ -107,6 +108,9 @@ pub(crate) struct Wiring {
     pub conditions: Vec<Condition>,
     pub cameras: Vec<CameraSignals>,
     pub remote: RemoteSignals,
+    pub trainer: Option<TrainerSignals>,
+    /// What the task is given in the place of the jobs that are the trainer's.
+    decoys: Vec<Signal>,
 }
 
 impl Wiring {
@@ -162,6 +166,7 @@ impl Wiring {
         }
         wiring.cameras = world.optics.cameras.iter().map(|own| CameraSignals::new(&mut wiring.table, own)).collect();
         wiring.remote = RemoteSignals::new(&mut wiring.table, world);
+        wiring.trainer = world.trainer.as_ref().map(|own| TrainerSignals::new(&mut wiring.table, own));
         own.iter().for_each(|path| _ = wiring.table.add(path.clone(), Shape::Scalar(Kind::Number)));
 
         wiring.first_private = wiring.table.width();
@@ -187,6 +192,8 @@ impl Wiring {
             let truth = wiring.axis(sensor.link).and_then(|axis| axis.measured(sensor.measures));
             wiring.sensors.push([truth.unwrap_or_else(|| private(reading.width)), reading]);
         }
+        let trained = world.trainer.as_ref().map_or(0, |own| own.payloads.len() * (own.arms.len() + 1));
+        wiring.decoys = (0..trained).map(|_| private(1)).collect();
         wiring.width = width;
         wiring.add_jobs(world);
         wiring
@@ -203,7 +210,7 @@ impl Wiring {
     pub fn of_task(&self) -> TaskSignals {
         let pose = |own: &BodySignals| [own.position, own.quaternion];
         TaskSignals {
-            jobs: self.contact.jobs.clone(),
+            jobs: [&self.decoys[..], &self.contact.jobs[self.decoys.len()..]].concat(),
             insertions: self.insertions.clone(),
             conditions: self.conditions.clone(),
             tools: self.frames.iter().skip(1).step_by(2).map(|own| pose(&own.1)).collect(),

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use robsim_base::units::Kind;
 use robsim_manipulation::CommandSignals;
-use robsim_manipulation::remote::{ControlSignals, Frames, Guidance, Orders, RemoteArm, RemoteJoint, WarningSignals};
+use robsim_manipulation::remote::{
+    ControlSignals, Frames, Guidance, Orders, RATES, RemoteArm, RemoteJoint, WarningSignals,
+};
 use robsim_motion::link_poses;
 use robsim_sim::{Shape, Signal, SignalTable, Time};
 
@@ -31,8 +33,6 @@ pub(crate) struct RemoteSignals {
     /// Of each free flyer: its rates as they are set, and as they arrive.
     pub flyers: Vec<[Signal; 2]>,
 }
-
-const RATES: Shape = Shape::Six([(Kind::Number, 'v', "linear"), (Kind::Number, 'w', "angular")]);
 
 impl RemoteSignals {
     pub fn new(table: &mut SignalTable, world: &World) -> Self {

@@ -5,6 +5,7 @@ mod insertions;
 mod laws;
 mod model;
 mod remote;
+mod trainer;
 
 use std::path::Path;
 
@@ -19,6 +20,7 @@ use super::period;
 use super::robots::Crew;
 use super::sensors::whole_delay;
 use super::task::Steps;
+use super::trainer::Training;
 use crate::world::Measures;
 use crate::{Catalogue, RobotSettings, World};
 
@@ -45,7 +47,12 @@ fn entry<'a>(table: Option<Field<'a>>, key: &str) -> Option<Field<'a>> {
 }
 
 /// With a `seed`, there is teleoperation.
-pub(super) fn read(top: &Table, world: &mut World, (steps, seed): (&Steps, Option<u64>), mut context: Context) {
+pub(super) fn read(
+    top: &Table,
+    world: &mut World,
+    (steps, seed, training): (&Steps, Option<u64>, Option<Training>),
+    mut context: Context,
+) {
     for robot in 0..world.robots.len() {
         let Some(table) = entry(top.get("robots"), &world.robots[robot].arm.name) else { continue };
         let items = |key| one_or_several(entry(Some(table), key).filter(|own| !own.is("none")));
@@ -58,6 +65,7 @@ pub(super) fn read(top: &Table, world: &mut World, (steps, seed): (&Steps, Optio
         fit_controllers(table, robot, world, context.step);
         items("estimator").iter().for_each(|field| _ = estimators::read(field, robot, world, &mut context));
     }
+    world.trainer = training.and_then(|own| trainer::read(own, world, steps, &mut context)).map(Into::into);
     world.teleoperation = seed.and_then(|seed| remote::read(top, world, (&steps.flown, seed), &mut context));
 }
 

@@ -37,7 +37,8 @@ pub(super) fn read(
     for (field, _) in listed.and_then(|own| own.entries()).unwrap_or_default() {
         field.take(world.find_robot(field.key()));
     }
-    for (robot, member) in world.robots.iter().enumerate() {
+    let is_trained = |robot: usize| world.trainer.iter().flat_map(|own| &own.arms).any(|own| own.robot == robot);
+    for (robot, member) in world.robots.iter().enumerate().filter(|own| !is_trained(own.0)) {
         let (own, step) = (entry(listed, &member.arm.name), flown.iter().find(|own| own.0 == robot).map(|own| own.1));
         let is_flyer = member.vehicle.hold.is_some();
         flyers.extend((is_flyer && !own.is_some_and(|own| own.is("none"))).then_some(robot));
@@ -78,7 +79,7 @@ pub(super) fn read(
 }
 
 /// Why the arm of `robot` cannot be flown.
-fn hindrance(world: &World, robot: usize) -> Option<Diagnostic> {
+pub(super) fn hindrance(world: &World, robot: usize) -> Option<Diagnostic> {
     let (member, joints) = (&world.robots[robot], || world.joints(&world.robots[robot]));
     let is_odd = |link: &robsim_model::Link| {
         !link.joint.kind.has_one_axis()

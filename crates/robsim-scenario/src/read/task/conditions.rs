@@ -13,15 +13,30 @@ use crate::wiring::Wiring;
 use crate::world::Measures;
 
 /// A condition, before the signals are known.
-pub(crate) struct Wanted<'a> {
-    table: Table<'a>,
-    /// Of a force or a torque, among the world's.
-    sensor: Option<usize>,
+pub(crate) enum Wanted<'a> {
+    Bounded(Table<'a>),
+    /// Of a force or a torque, with its sensor among the world's.
+    Change(Table<'a>, usize),
+    /// The path of a signal that is 1 while something is so.
+    Flag(Field<'a>),
 }
 
 impl<'a> Reader<'a, '_> {
     /// A step with no `robot` can only watch a signal.
     pub(super) fn until(&mut self, field: &Field<'a>, robot: Option<usize>) -> Option<Until> {
+        if !field.is_list() {
+            return self.condition(field, robot);
+        }
+        let all: Vec<Option<Until>> = field.list()?.iter().map(|own| self.condition(own, None)).collect();
+        let all: Vec<Until> = all.into_iter().collect::<Option<_>>()?;
+        let first = field.take(all.first().ok_or_else(|| Diagnostic::error("`until` lists no condition")))?;
+        Some(Until { count: all.len(), ..*first })
+    }
+
+    fn condition(&mut self, field: &Field<'a>, robot: Option<usize>) -> Option<Until> {
+        if field.is_text() {
+            return Some(self.wanted(Wanted::Flag(*field), false));
+        }
         let table = field.table(&["signal", "within", "below", "above", "force", "torque", "sensor"])?;
         let (key, value) = table.exactly_one(&["signal", "force", "torque"])?;
         for other in if key == "signal" { &["sensor"][..] } else { &["within", "below", "above"] } {
@@ -32,15 +47,24 @@ impl<'a> Reader<'a, '_> {
             Some(robot) => Some(force_sensor(&table, self.world, robot)?),
             None => {
                 return value.refuse(
-                    Diagnostic::error(format!("only a motion can end at a `{key}`"))
+                    Diagnostic::error(format!("only a motion with one condition can end at a `{key}`"))
                         .remedy("name the sensor's `signal`"),
                 );
             }
         };
         let is_touch =
             sensor.is_some() || value.text()?.split('/').any(|own| ["contact", "force", "normal_force"].contains(&own));
-        self.found.conditions.push(Wanted { table, sensor });
-        Some(Until { condition: self.found.conditions.len() - 1, is_touch })
+        Some(
+            self.wanted(
+                if let Some(own) = sensor { Wanted::Change(table, own) } else { Wanted::Bounded(table) },
+                is_touch,
+            ),
+        )
+    }
+
+    fn wanted(&mut self, wanted: Wanted<'a>, is_touch: bool) -> Until {
+        self.found.conditions.push(wanted);
+        Until { condition: self.found.conditions.len() - 1, count: 1, is_touch }
     }
 }
 
@@ -65,18 +89,21 @@ pub(crate) fn force_sensor(table: &Table, world: &World, robot: usize) -> Option
 
 impl Wanted<'_> {
     pub(crate) fn resolve(&self, world: &World, wiring: &Wiring, step: Time) -> Option<Condition> {
-        if let Some(sensor) = self.sensor {
-            let (key, field) = self.table.at_most_one(&["force", "torque"])?;
-            let (kind, offset) = if key == "force" { (Kind::Force, 0) } else { (Kind::Torque, 3) };
-            let (least, flaws) = (field.positive(kind)?, &world.sensors[sensor].flaws);
-            return Some(Condition {
-                reading: Reading::Change(wiring.sensors[sensor][1].start + offset, kind),
-                bounds: [least, f64::INFINITY],
-                ready: flaws.delay + step,
-                words: format!("a {key} of {}", kind.show(least)),
-            });
-        }
-        let (channel, bounds) = bounded_signal(&self.table, &wiring.table)?;
+        let (channel, bounds) = match self {
+            Self::Bounded(table) => bounded_signal(table, &wiring.table)?,
+            Self::Flag(field) => (field.take(wiring.table.channel(field.text()?))?, [Some(0.5), None]),
+            &Self::Change(ref table, sensor) => {
+                let (key, field) = table.at_most_one(&["force", "torque"])?;
+                let (kind, offset) = if key == "force" { (Kind::Force, 0) } else { (Kind::Torque, 3) };
+                let (least, flaws) = (field.positive(kind)?, &world.sensors[sensor].flaws);
+                return Some(Condition {
+                    reading: Reading::Change(wiring.sensors[sensor][1].start + offset, kind),
+                    bounds: [least, f64::INFINITY],
+                    ready: flaws.delay + step,
+                    words: format!("a {key} of {}", kind.show(least)),
+                });
+            }
+        };
         let words = match bounds.map(|own| own.map(|own| channel.kind.show(own))) {
             [Some(lower), Some(upper)] => format!("from {lower} to {upper}"),
             [Some(lower), None] => format!("above {lower}"),

@@ -163,6 +163,19 @@ impl Steps<'_> {
         first.map(fault).into_iter().collect()
     }
 
+    /// Of the first step that asks something of a person.
+    pub fn prompts(&self) -> Vec<Diagnostic> {
+        let first = self.steps.iter().zip(&self.subjects).find(|own| own.0.prompt.is_some());
+        let fault =
+            Diagnostic::error("this step waits for a person").remedy("use `robsim live`, or `robsim run --replay`");
+        first.map(|own| fault.at(own.1.0.location())).into_iter().collect()
+    }
+
+    /// Where the first step of `robot` stands.
+    pub fn first_of(&self, robot: usize) -> Option<Field<'_>> {
+        self.steps.iter().zip(&self.subjects).find(|own| own.0.robot == Some(robot)).map(|own| own.1.0)
+    }
+
     fn location(&self, segment: &Segment) -> &Location {
         self.subjects[segment.step].0.location()
     }

@@ -37,7 +37,7 @@ const MOVE: [&str; 15] = [
 ];
 
 /// Each verb, with the keys that it takes beside those of every step.
-pub(crate) const VERBS: [(&str, &[&str]); 14] = [
+pub(crate) const VERBS: [(&str, &[&str]); 15] = [
     ("move_joints", MOVE.split_at(13).0),
     ("move_tool", &MOVE),
     ("joint_rates", &["rates", "time", "until"]),
@@ -53,6 +53,7 @@ pub(crate) const VERBS: [(&str, &[&str]); 14] = [
         &["to", "by", "axes", "camera", "object", "within", "speed", "push", "viscosity", "sensor", "time", "until"],
     ),
     ("wait", &["time", "until"]),
+    ("prompt", &["text", "until"]),
     ("parallel", &["steps"]),
     ("repeat", &["steps", "times", "until"]),
 ];
@@ -70,8 +71,11 @@ impl<'a> Reader<'a, '_> {
         /// Of a wait for a condition, and of a loop.
         const USUAL_TIMEOUT: f64 = 60.0;
         let field = table.whole();
-        let robot =
-            if verb == "wait" { None } else { Some(self.robot.or_else(|| field.take(self.world.only_robot()))?) };
+        let robot = if ["wait", "prompt"].contains(&verb) {
+            None
+        } else {
+            Some(self.robot.or_else(|| field.take(self.world.only_robot()))?)
+        };
         if let ("tool_rates" | "grasp" | "insert", Some(robot)) = (verb, robot) {
             warn_of_guessed_tool(&self.crew.models[robot], field.faults());
         }
@@ -96,6 +100,11 @@ impl<'a> Reader<'a, '_> {
                 self.turn(table, robot, verb == "tighten").map(|own| (own.0, Some(own.1)))?
             }
             (_, Some(robot)) => self.handle(table, robot, verb == "grasp").map(|own| (own.0, Some(own.1)))?,
+            ("prompt", _) => {
+                table.require("until", "{ signal = \"arm/tool/position/z\", above = \"1 m\" }")?;
+                table.require("text", "\"Raise the tool.\"")?.text()?;
+                (Action::Wait { time: limits::DURATION }, None)
+            }
             (_, None) if table.get("until").is_some() => {
                 table.get("time").iter().for_each(|own| {
                     own.note(
@@ -111,7 +120,8 @@ impl<'a> Reader<'a, '_> {
         let subject = ["profile", "to", "by", "rates", "file"].iter().filter_map(|key| table.get(key));
         let subject = subject.into_iter().find(|field| field.key() != "profile" || field.is("step")).unwrap_or(field);
         let (name, kind) = (phrase(verb, &about.unwrap_or_default()), task::Kind::Act(Box::new(action)));
-        Some((Step { name, verb, robot, kind, mode: Mode::Automatic, until, timeout, recovery: None }, subject))
+        let prompt = text("text").map(|own| own.split_whitespace().collect::<Vec<_>>().join(" "));
+        Some((Step { name, verb, prompt, robot, kind, mode: Mode::Automatic, until, timeout, recovery: None }, subject))
     }
 
     /// The entries of a table of joints to be commanded, each with the world's link that the joint carries.

@@ -73,8 +73,8 @@ export class Aids {
     }
     const glass = new MeshBasicMaterial({ color: 0x4dd0e1, opacity: 0.22, transparent: true, depthWrite: false });
     this.ghost = new Bodies(scene);
-    for (const [node, frame] of this.ghost.frames.entries()) {
-      for (const mesh of frame.children.filter((own) => own instanceof Mesh)) {
+    for (const node of scene.keys()) {
+      for (const mesh of this.ghost.meshesOf(node)) {
         Object.assign(mesh, { material: glass, visible: moves[node], castShadow: false });
       }
     }

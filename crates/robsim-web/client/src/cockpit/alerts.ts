@@ -1,11 +1,11 @@
 // What the operator must know at once, over the view.
 
 import { element, make } from "../dom";
-import { type Context, type Panel, seatOf } from "./context";
+import { type Context, type Panel, seatOf, stepsSeen } from "./context";
 import { capital, duration, figure, fixed } from "./figures";
 import type { FlownArm } from "./messages";
 
-type Alert = ["danger" | "caution" | "good" | "plain", string];
+type Alert = ["danger" | "caution" | "good" | "plain" | "prompt", string];
 
 const SINGULAR = 0.05;
 /** In newtons. */
@@ -52,6 +52,11 @@ export class Alerts implements Panel {
     else if (status.verdict?.passed) yield ["good", `Done in ${fixed(status.time, 1)} s, and every check has passed.`];
     else if (status.verdict) yield ["danger", status.verdict.failures.slice(0, 3).map(capital).join("\n")];
     else if (status.phase === "paused") yield ["plain", "Paused. Space goes on."];
+    for (const { outcome, prompt } of stepsSeen(this.context))
+      if (prompt && outcome === "unfinished") yield ["prompt", prompt];
+    const [bodies, gap] = [telemetry.read("trainer/clearance_between"), telemetry.number("trainer/clearance", 1)];
+    if (gap === 0 && !status.verdict)
+      yield ["danger", `Contact: ${bodies?.map((own) => setup.bodies[own]).join(" and ")}.`];
     const { link } = setup;
     const arrival = (link?.delays[0] ?? 0) + (link?.delays[1] ?? 0);
     if (arrival > 2 && now < arrival)

@@ -16,8 +16,12 @@ export interface Choices {
   stereo: string;
   lighting: Lighting | undefined;
   stance: Stance | undefined;
+  /** By camera: pan and tilt in degrees, and the logarithm of its zoom. */
+  aims: Record<string, number[]>;
+  /** The robots and objects that are not drawn. */
+  hidden: string[];
   plots: string[] | undefined;
-  tab: string;
+  tab: string | undefined;
 }
 
 export function firstChoices(): Choices {
@@ -32,6 +36,8 @@ export function firstChoices(): Choices {
     lighting: undefined,
     stance: undefined,
     plots: undefined,
-    tab: "plots",
+    aims: {},
+    hidden: [],
+    tab: undefined,
   };
 }

@@ -1,6 +1,7 @@
 // Puts the panels together for one scenario, and binds the keys and buttons.
 
 import { element, make, setText } from "../dom";
+import { restoreAdjustments } from "./adjustments";
 import { Alerts } from "./alerts";
 import { Commands } from "./commands";
 import type { Context, Panel } from "./context";
@@ -14,6 +15,9 @@ import { Plots } from "./plots";
 import { Station } from "./station";
 import { Steps } from "./steps";
 import { Sticks } from "./sticks";
+import { Display } from "./trainer/display";
+import { ArmPanel } from "./trainer/panel";
+import { Switches } from "./trainer/switches";
 import { Transport } from "./transport";
 import { View } from "./view";
 
@@ -28,37 +32,50 @@ export class Cockpit {
 
   constructor(readonly context: Context) {
     const { page, signal, send, setup } = context;
+    restoreAdjustments(context);
+    page.classList.toggle("trainer", setup.trainer !== null);
+    const switches = new Switches(context);
     const changed = () => this.hand.send(true);
-    const hand = new Hand(context, () => [keyboard.rates(), sticks.rates(), gamepads.poll()]);
+    const hand = new Hand(
+      context,
+      () => [keyboard.rates(), sticks.rates(), gamepads.poll()],
+      () => keyboard.sign() || switches.drive,
+    );
     const [transport, station, plots] = [new Transport(context), new Station(context, hand), new Plots(context)];
     const [view, sticks] = [View.create(context, hand), new Sticks(element(page, ".sticks"), () => hand.send())];
     const help = element<HTMLDialogElement>(page, "#help");
     const toggleHelp = () => (help.open ? help.close() : help.showModal());
-    const keyboard = new Keyboard(
-      {
-        ...Object.fromEntries([0, 1, 2, 3, 4].map((axes) => [`Digit${axes + 1}`, () => hand.choose(axes)])),
-        Digit6: () => station.nextJoints(),
-        Space: () => transport.togglePause(),
-        Period: (event) => transport.step(event),
-        Comma: () => transport.back(5),
-        KeyT: () => station.toggleTakeOver(),
-        KeyP: () => send({ type: "proceed" }),
-        KeyN: () => station.nextSeat(),
-        KeyC: () => view?.nextCamera(),
-        KeyG: () => element(page, "#ghost").click(),
-        KeyH: toggleHelp,
-      },
-      changed,
-      signal,
-    );
-    const gamepads = new Gamepads({
-      0: () => send({ type: "proceed" }),
-      1: () => station.toggleTakeOver(),
-      2: () => hand.choose((hand.axes + 1) % AXES.goals),
-      3: () => station.nextSeat(),
-      8: () => view?.nextCamera(),
-      9: () => transport.togglePause(),
-    });
+    const press = (control: string) => () => switches.press(control);
+    // The first four are on a gamepad's A, B, X and Y.
+    const own: [string, () => void][] = setup.trainer
+      ? [
+          ["KeyX", press("capture")],
+          ["KeyB", press("release")],
+          ["KeyV", () => switches.toggle("vernier")],
+          ["KeyZ", press("rate_hold")],
+          ["KeyE", press("enter")],
+          ["KeyM", press("master_alarm")],
+        ]
+      : [
+          ["KeyP", () => send({ type: "proceed" })],
+          ["KeyT", () => station.toggleTakeOver()],
+          ["", () => hand.choose((hand.axes + 1) % AXES.goals)],
+          ["KeyN", () => station.nextSeat()],
+          ["KeyG", () => element(page, "#ghost").click()],
+          ["Digit6", () => station.nextJoints()],
+        ];
+    const keys = {
+      ...Object.fromEntries([0, 1, 2, 3, 4].map((axes) => [`Digit${axes + 1}`, () => hand.choose(axes)])),
+      ...Object.fromEntries(own.filter(([code]) => code)),
+      Digit0: () => element(page, "#fill").click(),
+      Space: () => transport.togglePause(),
+      Period: (event: KeyboardEvent) => transport.step(event),
+      Comma: () => transport.back(5),
+      KeyC: () => view?.nextCamera(),
+      KeyH: toggleHelp,
+    };
+    const keyboard = new Keyboard(keys, changed, signal);
+    const gamepads = new Gamepads({ ...own.slice(0, 4).map(([, action]) => action), 8: keys.KeyC, 9: keys.Space });
     [this.hand, this.alerts, this.commands] = [hand, new Alerts(context), new Commands(context)];
     this.diagnostics = new Diagnostics(context, (path) => {
       plots.add(path);
@@ -72,6 +89,7 @@ export class Cockpit {
 
     const panels: Panel[] = [transport, station, new Steps(context), new Instruments(context, hand)];
     panels.push(new Joints(context, hand), this.alerts, plots, this.diagnostics, ...(view ? [view] : []));
+    if (setup.trainer) panels.push(new ArmPanel(context, switches), new Display(context, switches));
     let updated = -PANEL_PERIOD;
     const animate = (now: number) => {
       if (signal.aborted) return;
@@ -101,7 +119,9 @@ export class Cockpit {
     }
     const count = setup.warnings.length;
     Object.assign(element(page, "[data-tab=warnings]"), { hidden: count === 0, textContent: `Warnings (${count})` });
-    this.openTab(choices.tab === "warnings" && count === 0 ? "plots" : choices.tab);
+    element(page, "[data-tab=panel]").hidden = !setup.trainer;
+    const isThere = choices.tab === "" || tabs.some(({ dataset, hidden }) => dataset.tab === choices.tab && !hidden);
+    this.openTab((isThere ? choices.tab : undefined) ?? (setup.trainer ? "panel" : "plots"));
   }
 
   private openTab(chosen: string): void {

@@ -19,6 +19,8 @@ export class Hand {
   constructor(
     private readonly context: Context,
     private readonly controllers: () => number[][],
+    /** A trainer's switch for one joint. */
+    private readonly drive: () => number,
   ) {}
 
   get axes(): number {
@@ -50,6 +52,7 @@ export class Hand {
       if (this.axes === AXES.goals) return this.goal(seat, name, index);
       return this.axes === AXES.joints ? (this.rates[index - this.firstJoint] ?? 0) : 0;
     });
+    if (seat === "trainer") joints.push(this.drive());
     const request = { type: "fly", epoch: context.status.epoch, axes: this.axes, rates: this.rates, joints } as const;
     const [text, gap] = [JSON.stringify(request), performance.now() - this.sentAt];
     if (gap < (text === this.sent ? HEARTBEAT : isUrgent ? 0 : SHORTEST_GAP)) return;

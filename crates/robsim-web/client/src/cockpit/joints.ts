@@ -25,7 +25,7 @@ export class Joints implements Panel {
     const { page, setup, signal } = context;
     const panel = element<HTMLDetailsElement>(page, "#joints");
     const robots = setup.robots.filter(({ joints }) => joints.length > 0);
-    [panel.hidden, panel.open] = [robots.length === 0, setup.isIdle];
+    [panel.hidden, panel.open] = [robots.length === 0 || setup.trainer !== null, setup.isIdle];
     if (setup.isIdle) panel.parentElement?.prepend(panel);
     for (const { name, joints } of robots) {
       if (robots.length > 1) panel.append(make("h3", { textContent: name }));

@@ -50,6 +50,12 @@ export class Keyboard {
     document.addEventListener("visibilitychange", letGo, { signal });
   }
 
+  /** 1 while a key for plus is down, and −1 for minus. */
+  sign(): number {
+    const isDown = (...codes: string[]) => Number(codes.some((code) => this.held.has(code)));
+    return isDown("Equal", "NumpadAdd") - isDown("Minus", "NumpadSubtract");
+  }
+
   rates(): number[] {
     const size = this.isFine ? FINE : 1;
     return KEYS.map(([more, less]) => size * (Number(this.held.has(more)) - Number(this.held.has(less))));

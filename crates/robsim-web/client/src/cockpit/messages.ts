@@ -53,6 +53,8 @@ export interface Setup {
   robots: { name: string; tool: string; joints: JointInfo[] }[];
   arms: FlownArm[];
   flyers: string[];
+  /** Each payload with the places of its latches, in the vehicle's frame. */
+  trainer: { vehicle: string; arms: string[]; payloads: [string, Triple[]][]; sequences: number[] } | null;
   link: { delays: [number, number]; jitter: number; loss: number; rate: number } | null;
   cameras: CameraInfo[];
   light: Lighting;
@@ -69,6 +71,7 @@ export interface Step {
   end: number;
   outcome: "done" | "failed" | "stopped" | "skipped" | "unfinished";
   cause?: string;
+  prompt?: string;
 }
 
 export interface BlockInfo {

@@ -126,7 +126,8 @@ export class Plots implements Panel {
   /** Until the person chooses some, the plots are of the robot that is flown. */
   private followRobot(): void {
     const { context } = this;
-    const robot = seatOf(context) ?? armOf(context)?.robot ?? context.setup.robots[0]?.name;
+    const robot =
+      context.setup.trainer?.arms[0] ?? seatOf(context) ?? armOf(context)?.robot ?? context.setup.robots[0]?.name;
     if (context.choices.plots || robot === this.robot) return;
     this.robot = robot;
     this.keep(() => false);

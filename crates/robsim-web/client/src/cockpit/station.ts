@@ -26,7 +26,7 @@ export class Station implements Panel {
   ) {
     const { page, setup, choices, send } = context;
     this.panel = element(page, "#station");
-    this.robots = [...setup.arms.map(({ robot }) => robot), ...setup.flyers];
+    this.robots = [...(setup.trainer ? ["trainer"] : []), ...setup.arms.map(({ robot }) => robot), ...setup.flyers];
     this.panel.hidden = this.robots.length === 0;
     this.seats = element(this.panel, "#seat");
     this.seats.append(...this.robots.map((robot) => make("option", { value: robot })));
@@ -92,6 +92,7 @@ export class Station implements Panel {
     let hint = hand.axes === AXES.joints ? jointHint : (HINTS[hand.axes] ?? "");
     if (hand.axes === AXES.camera && !arm?.camera) hint = HINTS[AXES.tool] ?? "";
     if (!arm) hint = seat === undefined ? "You are watching." : "Its thrusters push along its own axes, and turn it.";
+    if (seat === "trainer") hint = "Forward and right are aft and port, or as the mode has them.";
     setText(element(panel, ".hint"), hint);
 
     setText(element(panel, "#take-over span"), this.hasTakenOver() ? "Hand back" : "Take over");

@@ -17,8 +17,8 @@ export class Steps implements Panel {
 
   update(): void {
     const { telemetry, status, setup } = this.context;
-    const rows = stepsSeen(this.context).map(({ name, robot, start, end, outcome, cause }) => {
-      const mode = MODES[telemetry.number(`${robot}/guidance/mode`)] ?? "";
+    const rows = stepsSeen(this.context).map(({ name, robot, start, end, outcome, cause, prompt }) => {
+      const mode = prompt ? "" : (MODES[telemetry.number(`${robot}/guidance/mode`)] ?? "");
       const isGoing = outcome === "unfinished";
       const text = isGoing || !cause ? name : `${name}: ${cause}`;
       return { text, outcome: String(outcome), note: isGoing ? mode : `${fixed(end - start, 1)} s` };

@@ -4,11 +4,14 @@ import { type Object3D, Vector3 } from "three";
 import { element, make } from "../dom";
 import type { Lighting } from "../viewer/surroundings";
 import { Viewer } from "../viewer/viewer";
+import { Adjustments } from "./adjustments";
 import { Aids, asAid } from "./aids";
 import type { Context } from "./context";
 import { DEGREES } from "./figures";
 import type { Hand } from "./hand";
-import { Screens } from "./screens";
+import { cameraEyes, Screens } from "./screens";
+import { addOverlays } from "./trainer/overlay";
+import { trunnionEyes } from "./trainer/windows";
 
 /** From the robots' right and a little behind, so that forward is to the right. */
 const TOWARDS_CAMERA = new Vector3(-0.3, -1, 0.55).normalize();
@@ -18,6 +21,7 @@ const UNSEEN = 2e-5;
 export class View {
   private readonly screens: Screens;
   private readonly aids: Aids;
+  private readonly adjustments: Adjustments;
   private readonly moving: string[];
   private drawn: number[] = [];
 
@@ -37,9 +41,13 @@ export class View {
     private readonly viewer: Viewer,
   ) {
     const { page, setup, telemetry, choices, signal } = context;
-    viewer.frame([telemetry.read], setup.isIdle ? this.room() : []);
+    const isRobotAlone = setup.isIdle && !setup.trainer;
+    viewer.frame([telemetry.read], isRobotAlone ? this.room() : []);
     if (choices.stance) viewer.stand(choices.stance);
-    this.screens = new Screens(context, (camera) => this.lookThrough(camera));
+    const eyes = [...cameraEyes(context), ...trunnionEyes(context)];
+    this.adjustments = new Adjustments(context, viewer.bodies, () => viewer.drawSoon());
+    addOverlays(context, viewer.bodies);
+    this.screens = new Screens(context, eyes, (camera) => this.lookThrough(camera));
     viewer.painter = (...all) => this.screens.paint(...all);
     this.aids = new Aids(context, viewer.bodies, viewer.size);
     viewer.add(this.aids.root);
@@ -47,7 +55,7 @@ export class View {
     this.moving = [...paths, ...setup.contacts.flat()].filter((own) => typeof own === "string");
 
     const cameras = element<HTMLSelectElement>(page, "#camera");
-    cameras.append(...setup.cameras.map(({ name }) => make("option", { value: name, textContent: name })));
+    cameras.append(...eyes.map(({ name }) => make("option", { value: name, textContent: name })));
     cameras.addEventListener("input", () => this.lookThrough(cameras.value));
     cameras.hidden = setup.cameras.length === 0;
     const stereo = Object.assign(element<HTMLSelectElement>(page, "#stereo"), { value: choices.stereo });
@@ -56,13 +64,18 @@ export class View {
       viewer.drawSoon();
     });
     element(page, "#fit").addEventListener("click", () => this.fit());
-    this.addLayer("ghost", [this.aids.ghost.root], false);
-    this.addLayer("forces", [asAid(viewer.addForces(setup.contacts, []))], true);
-    this.addLayer("frames", this.aids.frames, setup.isIdle);
-    this.addLayer("inertias", this.aids.inertias, false);
+    const shown = (objects: readonly Object3D[]) => (isOn: boolean) => {
+      for (const object of objects) object.visible = isOn;
+    };
+    this.addLayer("ghost", shown([this.aids.ghost.root]));
+    this.addLayer("forces", shown([asAid(viewer.addForces(setup.contacts, []))]), true);
+    this.addLayer("frames", shown(this.aids.frames), isRobotAlone);
+    this.addLayer("inertias", shown(this.aids.inertias));
+    this.addLayer("wires", (isOn) => viewer.bodies.showWires(isOn));
+    this.addLayer("fill", (isOn) => page.classList.toggle("filled", isOn));
     element(page, "#ghost").hidden = setup.arms.length === 0;
     this.connectLight(choices.lighting ?? setup.light);
-    this.lookThrough(setup.cameras.some(({ name }) => name === choices.camera) ? choices.camera : "");
+    this.lookThrough(eyes.some(({ name }) => name === choices.camera) ? choices.camera : "");
     signal.addEventListener("abort", () => {
       choices.stance = viewer.stance();
       viewer.dispose();
@@ -82,6 +95,7 @@ export class View {
 
   update(): void {
     this.screens.label();
+    if (this.context.setup.trainer && this.screens.isStale()) this.viewer.drawSoon();
   }
 
   nextCamera(): void {
@@ -105,15 +119,16 @@ export class View {
   private lookThrough(camera: string): void {
     this.context.choices.camera = camera;
     element<HTMLSelectElement>(this.context.page, "#camera").value = camera;
+    this.adjustments.showCamera();
     this.viewer.drawSoon();
   }
 
-  private addLayer(name: string, objects: readonly Object3D[], isUsual: boolean): void {
+  private addLayer(name: string, apply: (isOn: boolean) => void, isUsual = false): void {
     const [button, { layers }] = [element(this.context.page, `#${name}`), this.context.choices];
     const show = () => {
       const isOn = layers.get(name) ?? isUsual;
       button.setAttribute("aria-pressed", String(isOn));
-      for (const object of objects) object.visible = isOn;
+      apply(isOn);
       this.drawn = [Number.NaN];
     };
     button.addEventListener("click", () => {

@@ -1,6 +1,6 @@
 // The scene's nodes as three.js objects that signals move.
 
-import { Group, type Mesh, type Object3D, Vector3 } from "three";
+import { Group, Mesh, type Object3D, Vector3 } from "three";
 import type { Moment, Motion, Pose, SceneNode } from "./scene";
 import { Solids } from "./solids";
 
@@ -25,6 +25,14 @@ export class Bodies {
         this.meshes.push(mesh);
       }
     }
+  }
+
+  meshesOf(node: number): Mesh[] {
+    return this.frames[node]?.children.filter((child) => child instanceof Mesh) ?? [];
+  }
+
+  showWires(wireframe: boolean): void {
+    for (const material of this.meshes.flatMap((mesh) => mesh.material)) Object.assign(material, { wireframe });
   }
 
   /** A node whose signals are missing stays where it is. */
