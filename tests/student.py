@@ -89,6 +89,11 @@ class Student:
         self.wait(seconds)
         self.rest()
 
+    def ram_down(self):
+        self.set(rates=[0, 0, -1, 0, 0, 0])
+        self.until(lambda: self["contacts"])
+        self.rest()
+
     def drive(self, joint, degrees):
         """It lets go as early as the joint coasts."""
         index = JOINTS.index(joint)
@@ -176,7 +181,7 @@ def single(student, is_good):
 def orb_unl(student, is_good):
     student.enter("orb_unl")
     if not is_good:
-        return student.hold([0, 0, -1, 0, 0, 0], 45)
+        return student.ram_down()
     student.fly_to([-1060, 0, -700], [300, 0, 0])
     student.fly_to([-1060, -60, -640], [300, 0, 0])
     return student.fly_to([-1060, -60, -640], [280, 0, 0])
@@ -239,14 +244,14 @@ def orb_ld(student, is_good):
     if is_good:
         student.carry_to([-960, -30, -600], [0, 15, 0], 1)
     else:
-        student.hold([0, 0, -1, 0, 0, 0], 85)
+        student.ram_down()
 
 
 def pl(student, is_good):
     student.item(3, 1)
     student.enter("pl")
     if not is_good:
-        return student.hold([0, 0, -1, 0, 0, 0], 110)
+        return student.ram_down()
     student.carry_to([-1047, 0, -637], [20, 0, 0], 1)
     return student.carry_to([-1047, 0, -637], [20, 0, 10], 1)
 
@@ -255,7 +260,7 @@ def berth(student, is_good):
     student.item(3, 1)
     student.enter("orb_ld")
     if not is_good:
-        return student.hold([0, 0, -1, 0, 0, 0], 60)
+        return student.ram_down()
     student.carry_to([-1000, 0, -520], [0, 0, 0], 0.2)
     student.carry_to([-1000, 0, -460], [0, 0, 0], 0.2)
     student.set(vernier=1)
@@ -276,7 +281,7 @@ def station(student, is_good):
     student.enter("orb_ld")
     student.fly_to([-236.2, 0, -135], [0, 0, 0], 0.2, stops=(0.08, 0.017))
     if not is_good:
-        return student.hold([0, 0, -1, 0, 0, 0], 36)
+        return student.ram_down()
     student.fly_to([-236.2, 0, -110.8], [0, 0, 0], 0.1, stops=(0.08, 0.017))
     return student.berth("module")
 

@@ -119,13 +119,10 @@ def test_everything_listed_is_sound_and_can_be_copied(robsim_cli, tmp_path):
         copy.write_text(robsim_cli("list", entry["name"]).stdout, encoding="utf-8")
         assert robsim_cli("check", copy).stdout.endswith("0 errors, 0 warnings.\n")
         command = "margins" if entry["name"] in ("servo", "noisy-sensor") else "size"
-        is_unfit = entry["kind"] in ("parts", "lesson") or entry["name"] in (
-            "satellite",
-            "truss-node",
-            "orbiter",
-            "station",
-        )
-        assert robsim_cli(command, copy).returncode == (2 if is_unfit else 0)
+        has_no_joints = entry["name"] in ("satellite", "truss-node", "orbiter", "station")
+        is_too_weak_for_earth = entry["name"] in ("srms", "ssrms")
+        status = 2 if has_no_joints or entry["kind"] in ("parts", "lesson") else int(is_too_weak_for_earth)
+        assert robsim_cli(command, copy).returncode == status, entry["name"]
 
 
 def test_export_keeps_every_digit_and_keeps_names_from_being_formulas(robsim_cli, scenario, tmp_path):

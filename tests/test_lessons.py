@@ -4,7 +4,7 @@ import json
 
 import pytest
 import robsim
-from student import RECORDED
+from student import RECORDED, Student, catch, grapple, unberth
 
 HIT, ALARM = "Nothing is hit", "No alarm sounds"
 # The check that its bad inputs break.
@@ -46,6 +46,17 @@ def test_bad_inputs_break_a_check_and_the_debrief_tells_of_it(name, check):
     summary = flown(name, "bad")
     broken = {own["name"]: own["first_failure_time"] for own in summary["checks"] if own["first_failure_time"]}
     assert broken[check] in [own["time"] for own in summary["debrief"]["incidents"]]
+    assert (summary["debrief"]["closest_approach"]["distance"] == 0) == (check == HIT)
+
+
+@pytest.mark.parametrize("lesson", [grapple, unberth, catch], ids=lambda own: own.__name__)
+def test_a_lesson_can_be_flown_with_the_dynamic_arm(lesson, tmp_path):
+    name, changes = f"lesson-{lesson.__name__}", {"extends": "shuttle-arm-dynamic"}
+    lesson(student := Student(name, step=0.002, **changes), is_good=True)
+    student.save(tmp_path / "inputs.jsonl")
+    run = robsim.run(name, set=changes, replay=tmp_path / "inputs.jsonl")
+    assert run.summary["failures"] == []
+    assert abs(run["port/tool/deflection"]).max() > 1e-3
 
 
 def test_a_lesson_needs_a_student():

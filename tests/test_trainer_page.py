@@ -18,7 +18,7 @@ def turn(page, knob, position):
 
 def test_a_grapple_is_flown_through_the_pages_own_controls(board):
     page, watcher, _ = board("lesson-grapple", first_script=COUNT_DRAWINGS)
-    expect(page.locator("#alerts")).to_contain_text("Turn the MODE knob to END EFF")
+    expect(page.locator("#steps")).to_contain_text("Turn the MODE knob to END EFF")
     for knob, position in [("MODE", "END EFF"), ("BRAKES", "OFF"), ("MODE ENTRY", "ENTER"), ("RATE", "VERNIER")]:
         turn(page, knob, position)
     expect(page.locator(".light.lit")).to_have_text(["END EFF"])
@@ -29,7 +29,7 @@ def test_a_grapple_is_flown_through_the_pages_own_controls(board):
         wait_for(lambda axis=axis, way=way: way * watcher["trainer/fixture/shift"][axis] < 1.5 * INCH)
         page.keyboard.up(key)
     page.keyboard.up("Shift")
-    expect(page.locator("#alerts")).to_contain_text("press CAPTURE")
+    expect(page.locator("#steps")).to_contain_text("press CAPTURE")
     # The arm has moved, but no trunnion has.
     assert 0 < page.evaluate("drawings") <= 10
     turn(page, "END EFFECTOR", "CAPTURE")

@@ -25,7 +25,7 @@ pub(super) fn tables(debrief: &Debrief) -> [Table; 2] {
         };
         (vec![text(&words), quantity(*time, Kind::Time)], false)
     };
-    let note = "Guides, and the end effector at a payload, are meant to be near and do not count.";
+    let note = "Guides, and the end effector at a payload, are meant to be near, and count only if they are hit.";
     [
         Table::new(
             "Debrief".into(),

@@ -31,7 +31,7 @@ pub use computer::Computer;
 pub use figures::{Figures, INCH, SRMS, SSRMS};
 pub use frames::pose_of_display;
 pub use signals::{ArmPorts, PayloadPorts, TrainerPorts, TrainerSignals};
-pub use umpire::Umpire;
+pub use umpire::{Touch, Umpire};
 
 #[derive(Clone, Debug)]
 pub struct Trainer {

@@ -5,16 +5,24 @@ use std::sync::Arc;
 use robsim_motion::{Keep, Linkage, Space};
 use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
 
+use super::figures::READY_TO_LATCH;
 use super::{Trainer, TrainerSignals};
 use crate::Sight;
+
+/// A link of an arm or a payload, and the signals of what it presses on hardest and how deep.
+#[derive(Clone, Copy)]
+pub struct Touch {
+    pub body: usize,
+    pub other: Signal,
+    pub depth: Signal,
+}
 
 #[derive(Clone)]
 pub struct Umpire {
     trainer: Arc<Trainer>,
     signals: Arc<TrainerSignals>,
     sight: Sight,
-    /// What each link of the arms and each payload touches.
-    touches: Vec<Signal>,
+    touches: Vec<Touch>,
     step: Time,
     last_touch: Option<Time>,
 }
@@ -29,15 +37,22 @@ impl Umpire {
     pub fn new(
         trainer: &Arc<Trainer>,
         signals: &TrainerSignals,
-        (sight, touches): (Sight, Vec<Signal>),
+        (sight, touches): (Sight, Vec<Touch>),
         step: Time,
     ) -> Self {
         Self { trainer: trainer.clone(), signals: Arc::new(signals.clone()), sight, touches, step, last_touch: None }
     }
 
-    /// Guides are there to be touched.
     fn is_guide(&self, body: usize) -> bool {
         self.trainer.payloads.iter().any(|own| own.berth.as_ref().is_some_and(|own| own.body == body))
+    }
+
+    /// The two bodies, unless it is a payload that slides along its guides.
+    fn hit(&self, touch: &Touch, row: &[f64]) -> Option<[usize; 2]> {
+        let other = (row[touch.other.start] >= 0.0).then(|| row[touch.other.start] as usize)?;
+        let is_payload = self.trainer.payloads.iter().any(|own| own.body == touch.body);
+        let is_guided = is_payload && self.is_guide(other) && row[touch.depth.start] < READY_TO_LATCH[0];
+        (!is_guided).then_some([touch.body, other])
     }
 
     /// With the two bodies. What is meant to be near is left out: the shoulder, the hand at a payload, and the guides.
@@ -73,7 +88,7 @@ impl Block for Umpire {
         let held = self.signals.payloads.iter().map(|own| own.held);
         Ports {
             inputs: self.sight.signals().into_iter().chain(held).collect(),
-            glances: self.touches.clone(),
+            glances: self.touches.iter().flat_map(|own| [own.other, own.depth]).collect(),
             outputs: self.signals.clearance.into_iter().chain([self.signals.contacts]).collect(),
             ..Ports::default()
         }
@@ -84,15 +99,14 @@ impl Block for Umpire {
     }
 
     fn update(&mut self, now: Time, row: &mut [f64]) -> Result<(), Stop> {
-        let is_hit = |own: &Signal| row[own.start] >= 0.0 && !self.is_guide(row[own.start] as usize);
-        if now > Time::ZERO && self.touches.iter().any(is_hit) {
+        let hit = self.touches.iter().find_map(|own| self.hit(own, row)).filter(|_| now > Time::ZERO);
+        if hit.is_some() {
             row[self.signals.contacts.start] +=
                 f64::from(self.last_touch.replace(now).is_none_or(|own| now > own + Self::BOUNCE));
         }
-        if now.0.is_multiple_of(Self::PERIOD.rounded_up_to(self.step).0) {
-            let least = (0..self.trainer.arms.len())
-                .filter_map(|own| self.clearance(own, row))
-                .min_by(|a, b| a.0.total_cmp(&b.0));
+        if hit.is_some() || now.0.is_multiple_of(Self::PERIOD.rounded_up_to(self.step).0) {
+            let gaps = (0..self.trainer.arms.len()).filter_map(|own| self.clearance(own, row));
+            let least = hit.map(|own| (0.0, own)).or_else(|| gaps.min_by(|a, b| a.0.total_cmp(&b.0)));
             row[self.signals.clearance[0].start] = least.map_or(Self::FAR, |own| own.0.max(0.0));
             self.signals.clearance[1].write(row, &least.map_or([-1.0; 2], |own| own.1.map(|own| own as f64)));
         }

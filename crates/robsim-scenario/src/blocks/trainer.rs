@@ -1,6 +1,6 @@
 //! The blocks of the Shuttle arm trainer.
 
-use robsim_manipulation::shuttle::{ArmPorts, Computer, PayloadPorts, TrainerPorts, Umpire};
+use robsim_manipulation::shuttle::{ArmPorts, Computer, PayloadPorts, Touch, TrainerPorts, Umpire};
 
 use super::Assembly;
 use crate::wiring::BodySignals;
@@ -27,7 +27,8 @@ impl Assembly<'_, f64> {
             let is_of_arm = |link| trainer.arms.iter().any(|own| world.robots[own.robot].arm.links.contains(&link));
             world.link_of_body(body).is_some_and(is_of_arm) || trainer.payloads.iter().any(|own| own.body == body)
         };
-        let touches = wiring.contact.bodies.iter().filter(|own| is_watched(own.body)).map(|own| own.other).collect();
+        let watched = wiring.contact.bodies.iter().filter(|own| is_watched(own.body));
+        let touches = watched.map(|own| Touch { body: own.body, other: own.other, depth: own.depth }).collect();
         let vehicle = wiring.frames[2 * trainer.vehicle].1;
         let ports = TrainerPorts {
             vehicle: pose(vehicle),

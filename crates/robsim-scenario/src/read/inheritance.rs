@@ -8,7 +8,18 @@ use robsim_formats::toml_file::{self, Node};
 use crate::files;
 
 /// `own` laid over all that it extends. Their texts are added to `text`.
-pub(super) fn resolve(own: Node, folder: &Path, text: &mut String, faults: &Faults) -> Option<Node> {
+pub(super) fn resolve(
+    mut own: Node,
+    overrides: &[String],
+    folder: &Path,
+    text: &mut String,
+    faults: &Faults,
+) -> Option<Node> {
+    // The other overrides are of the whole.
+    let is_parent = |key: &str| key.trim().trim_matches(['"', '\'']).eq_ignore_ascii_case("extends");
+    for assignment in overrides.iter().filter(|own| own.split_once('=').is_some_and(|own| is_parent(own.0))) {
+        own.set(assignment, faults);
+    }
     let mut line = vec![own];
     while line.last()?.has("extends") {
         let part = line.last()?.part(&["extends"]);

@@ -137,7 +137,7 @@ impl Scenario {
         let (source, folder) = faults.take(files::open(Path::new(""), name))?;
         let ((document, bare_robot), mut text) =
             (document(&source, &folder, &adjustments.files, faults)?, source.text().to_owned());
-        let mut document = inheritance::resolve(document, &folder, &mut text, faults)?;
+        let mut document = inheritance::resolve(document, &adjustments.overrides, &folder, &mut text, faults)?;
         adjustments.overrides.iter().for_each(|assignment| document.set(assignment, faults));
         let top = document.root(faults).table(&KEYS)?;
         let is_bare = bare_robot.is_some();

@@ -18,10 +18,10 @@ pub fn json_schema() -> String {
     let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A robsim scenario, robot or catalogue file",
-        "anyOf": [defined("scenario"), defined("robot"), defined("catalogue")],
+        "anyOf": [defined("scenario"), defined("extension"), defined("robot"), defined("catalogue")],
         "definitions": {
             "scenario": scenario(), "robot": robot(), "catalogue": drive::catalogue(), "step": task::step(),
-            "drive": drive::drive(), "shapes": shapes(), "sizing": drive::sizing(), "law": control::law(),
+            "extension": extension(), "drive": drive::drive(), "shapes": shapes(), "sizing": drive::sizing(), "law": control::law(),
             "believed": table(&[], [("file", typed("string"), "Another robot file.")].into_iter().chain(changes())),
         },
     });
@@ -278,5 +278,26 @@ fn scenario() -> Value {
         .chain(trainer::of_a_scenario());
     let mut whole = table(&["format"], common().into_iter().chain(own).chain(more));
     whole["anyOf"] = json!([{"required": ["robots"]}, {"required": ["objects"]}]);
+    whole
+}
+
+/// What a scenario needs may stand in the one that it extends, and it may take a table of that away.
+fn extension() -> Value {
+    fn loosen(node: &mut Value) {
+        match node {
+            Value::Array(items) => items.iter_mut().for_each(loosen),
+            Value::Object(entries) => {
+                entries.remove("required");
+                entries.iter_mut().filter(|own| own.0 != "items").for_each(|own| loosen(own.1));
+                if entries.get("type") == Some(&json!("object")) {
+                    entries.extend([("type".into(), json!(["object", "string"])), ("pattern".into(), json!("^none$"))]);
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut whole = scenario();
+    loosen(&mut whole);
+    whole["required"] = json!(["format", "extends"]);
     whole
 }

@@ -9,6 +9,7 @@ use robsim_model::{Geometry, Shape};
 const WHITE: [f64; 4] = [0.95, 0.95, 0.95, 1.0];
 const BLACK: [f64; 4] = [0.05, 0.05, 0.05, 1.0];
 const STEEL: [f64; 4] = [0.62, 0.65, 0.7, 1.0];
+const RED: [f64; 4] = [0.9, 0.25, 0.15, 1.0];
 const YELLOW: [f64; 4] = [0.95, 0.78, 0.1, 1.0];
 
 fn at(place: [f64; 3]) -> Pose {
@@ -55,7 +56,7 @@ fn is_keel(place: Vec3) -> bool {
 pub(super) fn trunnion(place: Vec3) -> Geometry {
     let turn = if is_keel(place) { about_y(FRAC_PI_2) } else { Mat3::about_z(FRAC_PI_2) };
     let middle = if is_keel(place) { place + Vec3::unit(2) * (4.4 * INCH) } else { place };
-    rod([1.625, 12.0], Pose { rotation: turn, position: middle }, STEEL)
+    rod([1.625, 12.0], Pose { rotation: turn, position: middle }, RED)
 }
 
 /// A saddle and a funnel, and the stripes on that. Those on the sides take a trunnion fore and aft, and the keel's sideways.

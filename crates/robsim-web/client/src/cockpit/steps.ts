@@ -23,6 +23,8 @@ export class Steps implements Panel {
       const text = isGoing || !cause ? name : `${name}: ${cause}`;
       return { text, outcome: String(outcome), note: isGoing ? mode : `${fixed(end - start, 1)} s` };
     });
+    const going = stepsSeen(this.context).filter(({ outcome }) => outcome === "unfinished");
+    setText(element(this.panel, ".prompt"), going.flatMap(({ prompt }) => prompt ?? []).join(" "));
     this.panel.hidden = rows.length + setup.plan.length === 0;
     if (JSON.stringify(rows) === this.shown) return;
     this.shown = JSON.stringify(rows);

@@ -60,10 +60,12 @@ const TALKBACKS = {
 };
 const PARAMETERS = ["TEST", "POSITION", "ATTITUDE", "JOINT ANGLE", "VEL", "RATE"];
 const FOOT = 0.3048;
+const LEAST_ZOOM = 0.75;
 
 export class ArmPanel implements Panel {
   private readonly parts: Parts;
   private readonly host: HTMLFieldSetElement;
+  private room = 0;
 
   constructor(
     private readonly context: Context,
@@ -78,6 +80,16 @@ export class ArmPanel implements Panel {
   update(): void {
     this.host.disabled = seatOf(this.context) !== "trainer";
     this.parts.update();
+    this.fit();
+  }
+
+  /** A laptop's screen is narrower than the panel. */
+  private fit(): void {
+    const room = this.host.parentElement?.clientWidth ?? 0;
+    if (this.host.hidden || room === this.room) return;
+    this.room = room;
+    this.host.style.zoom = "1";
+    this.host.style.zoom = String(Math.max(LEAST_ZOOM, Math.min(1, room / (this.host.scrollWidth + 10))));
   }
 
   private isOn(path: string, wanted = true): () => boolean {

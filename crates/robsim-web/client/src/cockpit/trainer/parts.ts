@@ -36,9 +36,10 @@ export class Parts {
       names.map((name, index) => [name, index + first]),
     );
     for (const [index, button] of positions.entries()) {
-      const [across, up] = [Math.sin, Math.cos].map((part) => part((angle(index) * Math.PI) / 180)) as [number, number];
+      const across = Math.sin((angle(index) * Math.PI) / 180);
       button.style.left = `calc(50% + ${(34 * across).toFixed(1)}px)`;
-      button.style.top = `${(50 - 42 * up).toFixed(1)}%`;
+      // Evenly from top to bottom, or those near the ends would overlap.
+      button.style.top = `${(Math.abs(angle(index)) / 1.65).toFixed(1)}%`;
       button.style.translate = `${Math.abs(across) < 0.1 ? -50 : across > 0 ? 0 : -100}% -50%`;
     }
     const pointer = make("i", { className: "pointer" });
