@@ -119,7 +119,8 @@ impl<'a> Assessor<'a> {
             .chain(self.task.failure().filter(|_| is_complete))
             .chain(self.task.skips())
             .chain(checks.iter().filter_map(|own| checks::failure(own, is_complete)))
-            .chain(breach_failures)
+            // A trainer judges the student, by its checks. That the arm gives way under a heavy load is no fault of theirs.
+            .chain(breach_failures.into_iter().filter(|_| self.debrief.is_none()))
             .chain(self.arrivals.iter().filter_map(|own| own.failure(is_complete)))
             .chain(manifest.poses.iter().find(|pose| pose.buckles).map(|pose| {
                 format!("the flexible links or gears buckle under their load in the pose at {}", seconds(pose.time))

@@ -60,10 +60,10 @@ impl Effector {
     }
 
     /// With no `fixture` in the envelope, the snares close on nothing.
-    pub fn capture(&mut self, fixture: Option<&Fixture>, tip: &Pose) {
+    pub fn capture(&mut self, fixture: Option<&Fixture>, unbent: &Pose) {
         if self.progress == 0.0 {
             self.fixture = fixture.map(|own| own.number);
-            self.slack = fixture.map(|own| tip.offset_to(&own.pose).into()).unwrap_or_default();
+            self.slack = fixture.map(|own| unbent.offset_to(&own.pose).into()).unwrap_or_default();
         }
         (self.is_closing, self.mishap) = (true, Mishap::None);
     }
@@ -84,10 +84,18 @@ impl Effector {
     }
 
     /// `is_moved` says whether the operator is driving the arm. While the arm is limp, it gives how that is pulled along.
-    pub fn advance(&mut self, fixture: Option<&Fixture>, tip: &Pose, is_moved: bool, h: f64) -> Option<Twist> {
+    /// The pull goes by the `unbent` tip, since one that chased the booms' sway would feed it.
+    pub fn advance(
+        &mut self,
+        fixture: Option<&Fixture>,
+        [tip, unbent]: [&Pose; 2],
+        is_moved: bool,
+        h: f64,
+    ) -> Option<Twist> {
         /// How near it must have been drawn for the hold to close, and the rate at which it is.
         const SEATED: [f64; 2] = [0.01 * INCH, 0.01 * DEGREE];
         const GAIN: f64 = 1.5;
+        const SWAY: f64 = 0.25 * INCH;
         if !self.is_closing {
             self.progress = (self.progress - h).max(0.0);
             (self.fixture, self.grips) = if self.progress == 0.0 { (None, false) } else { (self.fixture, self.grips) };
@@ -109,7 +117,7 @@ impl Effector {
             };
             return None;
         }
-        let way: Twist = tip.offset_to(&fixture.pose).into();
+        let way: Twist = unbent.offset_to(&fixture.pose).into();
         if is_moved {
             (self.progress, self.slack) = ((self.progress + h).min(CLOSED), way);
             (self.fixture, self.mishap) =
@@ -117,7 +125,8 @@ impl Effector {
             return None;
         }
         self.progress = (self.progress + h).min(DRAWN_IN);
-        self.grips = self.progress == DRAWN_IN && (0..2).all(|own| way[own].norm() < SEATED[own]);
+        let is_seated = (0..2).all(|own| way[own].norm() < SEATED[own]);
+        self.grips = self.progress == DRAWN_IN && is_seated && (tip.position - unbent.position).norm() < SWAY;
         // It is drawn in a little early, so that it has settled when the carriage is home.
         let (time, part) = (0.8 * (DRAWN_IN - CLOSED), |time: f64| ((self.progress - CLOSED) / time).clamp(0.0, 1.0));
         let (left, rate) =

@@ -217,6 +217,7 @@ impl Computer {
     fn drive(&mut self, index: usize, wish: Wish, row: &mut [f64]) {
         let (ports, h, is_selected) = (&self.ports.arms[index], self.step.seconds(), index == self.selected);
         let (tip, is_moved) = (self.pose(row, ports.tool), !matches!(wish, Wish::Rest));
+        let unbent = self.arms[index].servo.motion().0;
         if is_selected && self.is_pressed(Button::Capture) {
             let distance = |own: &&Fixture| (own.pose.position - tip.position).norm();
             let found = self
@@ -224,12 +225,12 @@ impl Computer {
                 .iter()
                 .filter(|own| own.is_in_envelope(&tip))
                 .min_by(|a, b| distance(a).total_cmp(&distance(b)));
-            self.arms[index].effector.capture(found, &tip);
+            self.arms[index].effector.capture(found, &unbent);
         } else if is_selected && self.is_pressed(Button::Release) {
             self.arms[index].effector.release();
         }
         let (snared, point) = (self.snared(index), self.point_of_resolution());
-        let pulled = self.arms[index].effector.advance(snared.as_ref(), &tip, is_moved, h);
+        let pulled = self.arms[index].effector.advance(snared.as_ref(), [&tip, &unbent], is_moved, h);
         let load = self.held_payload(index);
         let is_shared =
             (0..self.arms.len()).any(|own| own != index && load.is_some() && self.held_payload(own) == load);
