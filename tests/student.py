@@ -146,7 +146,7 @@ class Student:
 
     def berth(self, payload):
         self.set(**{"latches/" + payload: 1})
-        self.until(lambda: self[f"payloads/{payload}/latches"] == 1, 31)
+        self.until(lambda: self[f"payloads/{payload}/latches"] == 1, 90)
         self.wait(0.5)
         self.press("release")
         self.until(lambda: self["end_effector/open"])

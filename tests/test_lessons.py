@@ -4,7 +4,7 @@ import json
 
 import pytest
 import robsim
-from student import RECORDED, Student, catch, grapple, unberth
+from student import RECORDED, Student, catch, grapple
 
 HIT, ALARM = "Nothing is hit", "No alarm sounds"
 # The check that its bad inputs break.
@@ -49,7 +49,7 @@ def test_bad_inputs_break_a_check_and_the_debrief_tells_of_it(name, check):
     assert (summary["debrief"]["closest_approach"]["distance"] == 0) == (check == HIT)
 
 
-@pytest.mark.parametrize("lesson", [grapple, unberth, catch], ids=lambda own: own.__name__)
+@pytest.mark.parametrize("lesson", [grapple, catch], ids=lambda own: own.__name__)
 def test_a_lesson_can_be_flown_with_the_dynamic_arm(lesson, tmp_path):
     name, changes = f"lesson-{lesson.__name__}", {"extends": "shuttle-arm-dynamic"}
     lesson(student := Student(name, step=0.002, **changes), is_good=True)

@@ -301,3 +301,13 @@ def test_the_dynamic_arm_sways_at_its_frequency_and_turns_its_orbiter():
     assert abs(sway).max() > 0.003
     assert Rotation.from_quat(student.sim["orbiter/base/quaternion"]).magnitude() > 3e-4
     assert student["alarms/count"] == 0
+
+
+def test_a_load_that_overpowers_the_dynamic_arm_is_brought_to_rest_and_not_swung_back():
+    student = Student("shuttle-arm-dynamic", start=AWAY, **LOADED, **{"objects.telescope.velocity": [0, 0, 0.12]})
+    student.wait(30)
+    forced = student.angles
+    student.wait(20)
+    assert abs(forced - AWAY).max() > 1
+    assert student.angles == pytest.approx(forced, abs=0.1)
+    assert student["alarms/count"] == 1

@@ -51,6 +51,8 @@ pub(super) struct Servo {
     reference: Option<Pose>,
     /// The point of resolution in the end effector's frame.
     point: Pose,
+    /// How far a joint has lately been forced from its command.
+    pub slip: f64,
 }
 
 impl Servo {
@@ -70,6 +72,7 @@ impl Servo {
             twist: Twist::default(),
             reference: None,
             point: Pose::identity(),
+            slip: 0.0,
         }
     }
 
@@ -103,6 +106,19 @@ impl Servo {
         for ((q, v), a) in self.q.iter_mut().zip(&mut self.v).zip(&self.a) {
             (*q, *v) = (*q + h * (*v + 0.5 * h * a), *v + h * a);
             *v = if v.abs() < 1e-15 { 0.0 } else { *v };
+        }
+    }
+
+    /// The joints are rate servos: one that is forced to `measured` stays there. Winning its place back would swing a heavy load.
+    pub fn give_way(&mut self, measured: &[f64], h: f64) {
+        const ROUNDING: f64 = 1e-6;
+        /// In seconds.
+        const MEMORY: f64 = 20.0;
+        let gap = self.q.iter().zip(measured).map(|(own, real)| (own - real).abs()).fold(0.0, f64::max);
+        self.slip *= 1.0 - h / MEMORY;
+        if gap > ROUNDING {
+            self.q.copy_from_slice(measured);
+            (self.slip, self.reference) = (self.slip + gap, None);
         }
     }
 

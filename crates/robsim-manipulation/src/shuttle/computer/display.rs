@@ -66,8 +66,6 @@ impl Computer {
     }
 
     fn show_alarms(&mut self, row: &mut [f64]) {
-        /// Between a joint and its command.
-        const ASTRAY: f64 = DEGREE;
         let (is_at_soft_stop, signals, arm) = (self.is_at_soft_stop(), &*self.signals, &mut self.arms[self.selected]);
         let singularity = arm.singularities.near(&arm.q);
         let reach =
@@ -78,7 +76,7 @@ impl Computer {
             is_at_soft_stop,
             arm.is_at_hard_stop,
             singularity > 0,
-            arm.is_straining || arm.q.iter().zip(&arm.servo.q).any(|(own, wanted)| (own - wanted).abs() > ASTRAY),
+            arm.is_straining || arm.servo.slip > DEGREE,
             arm.effector.mishap == Mishap::Derigidized,
             arm.effector.mishap == Mishap::Lost,
         ];

@@ -135,6 +135,7 @@ impl Computer {
         }
         for (arm, ports) in self.arms.iter_mut().zip(&self.ports.arms) {
             arm.q.iter_mut().zip(&ports.positions).for_each(|(own, signal)| *own = row[signal.start]);
+            arm.servo.give_way(&arm.q, self.step.seconds());
         }
         let (vehicle, [drift, roll]) = (pose_in(row, self.ports.vehicle), twist_in(row, self.ports.vehicle_velocity));
         let fixture = |(index, (payload, x_payload_fixture)): (usize, (usize, &Pose))| {

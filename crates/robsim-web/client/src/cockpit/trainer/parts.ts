@@ -39,7 +39,7 @@ export class Parts {
       const across = Math.sin((angle(index) * Math.PI) / 180);
       button.style.left = `calc(50% + ${(34 * across).toFixed(1)}px)`;
       // Evenly from top to bottom, or those near the ends would overlap.
-      button.style.top = `${(Math.abs(angle(index)) / 1.65).toFixed(1)}%`;
+      button.style.top = `${(Math.max(14, Math.abs(angle(index))) / 1.65).toFixed(1)}%`;
       button.style.translate = `${Math.abs(across) < 0.1 ? -50 : across > 0 ? 0 : -100}% -50%`;
     }
     const pointer = make("i", { className: "pointer" });
