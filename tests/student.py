@@ -279,7 +279,8 @@ def catch(student, is_good):
 def station(student, is_good):
     student.item(3, 1)
     student.enter("orb_ld")
-    student.fly_to([-236.2, 0, -135], [0, 0, 0], 0.2, stops=(0.08, 0.017))
+    student.fly_to([-236.2, 0, -140], [0, 0, 0], 0.2, stops=(0.08, 0.017))
+    student.set(vernier=1)
     if not is_good:
         return student.ram_down()
     student.fly_to([-236.2, 0, -110.8], [0, 0, 0], 0.1, stops=(0.08, 0.017))

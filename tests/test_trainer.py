@@ -280,6 +280,27 @@ def test_a_wrong_entry_gets_the_error_line_and_changes_nothing(entry):
     assert (student["display/error"], *student["display/items"][7:9]) == (0, 0, 1)
 
 
+def test_the_coarse_rate_counts_as_speeding_only_near_a_berth_and_the_point_stays_while_it_moves():
+    student = Student("lesson-berth")
+    student.item(3, 1)
+    student.enter("orb_ld")
+    student.carry_to([-1000, 0, -520], [0, 0, 0])
+    student.set(**{"latches/telescope": 1}, rates=[0, 0, -1, 0, 0, 0])
+    student.until(lambda: student["speeding"])
+    assert student.position[2] == pytest.approx(-424, abs=0.3)
+    student.item(3, 2)
+    assert (student["display/error"], student["display/items"][3]) == (1, 1)
+    student.carry_to([-1000, 0, -400], [0, 0, 0])
+    student.wait(5)
+    assert (student["payloads/telescope/ready"], student["payloads/telescope/latches"]) == (5, 0)
+
+
+def test_the_signed_attitude_does_not_wrap_at_zero():
+    assert np.degrees(Student(start=[0, 25, -25, 5, 0, 0])["signed_attitude"]) == pytest.approx(
+        [4.72, 1.67, -0.07], abs=0.01
+    )
+
+
 def test_each_of_two_arms_is_flown_when_it_is_selected():
     student = Student("shuttle-two-arms")
     student.set(arm=2, arm_latches=0)

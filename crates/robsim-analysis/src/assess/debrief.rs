@@ -27,7 +27,7 @@ impl<'a> DebriefWatch<'a> {
             .ok()?
             .into_iter()
             .filter(|own| !["/master", "/count"].iter().any(|end| own.path.ends_with(end)));
-        let watched = lights.chain([channel("contacts")?, channel("haste")?]).map(|own| {
+        let watched = lights.chain([channel("contacts")?, channel("haste")?, channel("speeding")?]).map(|own| {
             let name = own.path.rsplit('/').next().unwrap_or_default().replace("contacts", "contact");
             (own, name, None)
         });

@@ -373,17 +373,19 @@ impl Summary {
         }
     }
 
+    pub(crate) fn has_effort_limits(&self) -> bool {
+        self.robots.values().flat_map(|robot| robot.joints.values()).any(|joint| joint.effort_limit.is_some())
+    }
+
     /// The verdict in a sentence or two.
     pub fn verdict(&self) -> String {
-        let stated = |joint: &JointSummary| joint.effort_limit.is_some();
-        let has_limits = self.robots.values().flat_map(|robot| robot.joints.values()).any(stated);
-        let limits = match (self.analysis, has_limits) {
+        let limits = match (self.analysis, self.has_effort_limits()) {
             (Analysis::WorstCase, _) if self.worst_motions_exceed() => {
                 "every joint can hold still in every pose, but the worst motions exceed an effort limit"
             }
             (Analysis::WorstCase, true) => "every joint has the effort for every motion within the limits",
             (Analysis::WorstCase, false) => "no effort limit is stated, so none was checked",
-            _ if self.robots.is_empty() => "the run is complete",
+            _ if self.robots.is_empty() || self.debrief.is_some() => "the run is complete",
             (_, true) => "no joint exceeds a limit",
             (_, false) if self.drive_checks(Finding::Passed) > 0 => "no stated limit is exceeded",
             (_, false) => "no stated limit is exceeded, though no joint has an effort limit",

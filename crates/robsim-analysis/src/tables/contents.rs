@@ -11,7 +11,8 @@ pub(super) fn tables(summary: &Summary) -> Vec<Table> {
     let mut tables: Vec<Table> = summary.debrief.iter().flat_map(debrief::tables).collect();
     tables.extend([checks(summary), breaches(summary), task::timeline(summary)]);
     tables.extend(task::teleoperation(summary));
-    for (name, robot) in &summary.robots {
+    // The loads on a kinematic trainer tell a student nothing.
+    for (name, robot) in summary.robots.iter().filter(|_| summary.debrief.is_none() || summary.has_effort_limits()) {
         tables.extend(drives::tables(name, robot));
         tables.extend([
             efforts(summary, name, robot),

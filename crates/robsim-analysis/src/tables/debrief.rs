@@ -21,6 +21,7 @@ pub(super) fn tables(debrief: &Debrief) -> [Table; 2] {
         let words = match what.as_str() {
             "contact" => "Something was hit".into(),
             "haste" => "The arm was driven during a capture or a release".into(),
+            "speeding" => "The arm was driven at the coarse rate, within 2 ft of a berth or a fixture".into(),
             alarm => format!("Alarm: {}", alarm.replace('_', " ")),
         };
         (vec![text(&words), quantity(*time, Kind::Time)], false)

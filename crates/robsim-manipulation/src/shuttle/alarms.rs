@@ -72,3 +72,16 @@ impl Singularities {
         bands.iter().position(|&own| own).map_or(0, |own| own + 1)
     }
 }
+
+/// Counts how often a fault of flying has begun.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    pub count: usize,
+    goes_on: bool,
+}
+
+impl Tally {
+    pub fn note(&mut self, is_so: bool) {
+        (self.count, self.goes_on) = (self.count + usize::from(is_so && !self.goes_on), is_so);
+    }
+}

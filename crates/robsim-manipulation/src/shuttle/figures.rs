@@ -81,6 +81,9 @@ pub(super) const PAYLOAD_LATCH_TIME: f64 = 30.0;
 /// How near its place a trunnion is ready to latch, and each joint of a cradled arm.
 pub(super) const READY_TO_LATCH: [f64; 2] = [INCH, 0.5 * DEGREE];
 
+/// This near a berth or a berthed fixture, the coarse rate counts against the student.
+pub(super) const VERNIER_ZONE: f64 = 2.0 * FOOT;
+
 /// The alarms' bands: the wrist's distance from the shoulder's yaw axis, the elbow's angle, and the wrist's yaw.
 pub(super) const NEAR_SHOULDER_AXIS: f64 = 36.0 * INCH;
 pub(super) const NEAR_STRAIGHT_ELBOW: f64 = -7.6 * DEGREE;

@@ -102,6 +102,7 @@ pub struct TrainerSignals {
     pub(super) readouts: Signal,
     pub(super) position: Signal,
     pub(super) attitude: Signal,
+    pub(super) signed_attitude: Signal,
     /// Actual and commanded.
     pub(super) velocities: [Signal; 2],
     pub(super) alarms: [Signal; ALARMS.len()],
@@ -122,6 +123,7 @@ pub struct TrainerSignals {
     pub(super) error: Signal,
     pub(super) last_point: Signal,
     pub(super) haste: Signal,
+    pub(super) speeding: Signal,
     /// All of the above: what the computer reads, and what it writes.
     pub(super) spans: [Signal; 2],
     /// The distance, and the two bodies.
@@ -161,6 +163,7 @@ impl TrainerSignals {
             readouts: add("readouts", Shape::List(Kind::Number, 3)),
             position: add("position", length),
             attitude: add("attitude", angle),
+            signed_attitude: add("signed_attitude", angle),
             velocities: ["velocity", "commanded_velocity"].map(|own| add(own, Shape::TWIST)),
             alarms: ALARMS.map(|own| add(&format!("alarms/{own}"), number)),
             master_alarm: add("alarms/master", number),
@@ -182,6 +185,7 @@ impl TrainerSignals {
             error: add("display/error", number),
             last_point: add("display/last_point", number),
             haste: add("haste", number),
+            speeding: add("speeding", number),
             spans: [mode; 2],
             clearance: [mode; 2],
             contacts: mode,

@@ -1,5 +1,7 @@
 //! The lights, the talkbacks and the readouts.
 
+use std::f64::consts::{PI, TAU};
+
 use robsim_base::Vec3;
 
 use super::Computer;
@@ -29,8 +31,14 @@ impl Computer {
         signals.lights.iter().zip(lights).for_each(|(signal, own)| row[signal.start] = own.into());
         signals.items.write(row, self.items.all());
         let last_point = if matches!(self.mode, Some(Mode::Auto(_))) { self.autopilot.passed } else { 0 };
-        let numbers = [Mode::number(self.mode), self.has_error.into(), last_point as f64, self.haste.0 as f64];
-        [signals.mode, signals.error, signals.last_point, signals.haste]
+        let numbers = [
+            Mode::number(self.mode),
+            self.has_error.into(),
+            last_point as f64,
+            self.haste.count as f64,
+            self.speeding.count as f64,
+        ];
+        [signals.mode, signals.error, signals.last_point, signals.haste, signals.speeding]
             .iter()
             .zip(numbers)
             .for_each(|(signal, own)| row[signal.start] = own);
@@ -47,6 +55,7 @@ impl Computer {
         let velocities = [displayed(arm.servo.motion().1), displayed(arm.servo.twist)];
         signals.position.write(row, &position.to_array());
         signals.attitude.write(row, &attitude.to_array());
+        signals.signed_attitude.write(row, &attitude.to_array().map(|own| if own > PI { own - TAU } else { own }));
         signals
             .velocities
             .iter()

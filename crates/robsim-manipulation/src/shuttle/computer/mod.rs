@@ -8,10 +8,10 @@ use std::sync::Arc;
 use robsim_base::{Pose, Vec3};
 use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
 
-use super::alarms::{Alarms, Singularities};
+use super::alarms::{Alarms, Singularities, Tally};
 use super::autopilot::Autopilot;
 use super::effector::{Effector, Fixture};
-use super::figures::{ARM_LATCH_TIME, DEGREE, INCH, PAYLOAD_LATCH_TIME, READY_TO_LATCH};
+use super::figures::{ARM_LATCH_TIME, DEGREE, INCH, PAYLOAD_LATCH_TIME, READY_TO_LATCH, VERNIER_ZONE};
 use super::items::{self, Items};
 use super::latches::Latches;
 use super::servo::{Gearing, Servo, Twist, Wish};
@@ -55,8 +55,9 @@ pub struct Computer {
     awaits_detent: bool,
     /// As they last were, and whether each has changed in this step.
     buttons: [(f64, bool); 8],
-    /// How often the arm has been driven during a capture or a release, and whether it is being.
-    haste: (usize, bool),
+    /// The arm is driven during a capture or a release, and at the coarse rate where it needs the vernier.
+    haste: Tally,
+    speeding: Tally,
 }
 
 fn twist_in(row: &[f64], signal: Signal) -> Twist {
@@ -116,7 +117,8 @@ impl Computer {
             held: [0.0; 6],
             awaits_detent: false,
             buttons: [(0.0, false); 8],
-            haste: (0, false),
+            haste: Tally::default(),
+            speeding: Tally::default(),
         }
     }
 
@@ -196,6 +198,18 @@ impl Computer {
         Some((ready.count(), pose.position - berth.pose.position))
     }
 
+    /// Whether the `load` is near its berth, or with none, the `tip` near the fixture of a berthed payload.
+    fn is_in_vernier_zone(&self, load: Option<usize>, tip: &Pose, row: &[f64]) -> bool {
+        let is_near = |way: Vec3| way.norm() < VERNIER_ZONE;
+        match load {
+            Some(payload) => self.berthing(payload, row).is_some_and(|own| is_near(own.1)),
+            None => self
+                .fixtures
+                .iter()
+                .any(|own| self.latches[own.payload].holds && is_near(own.pose.position - tip.position)),
+        }
+    }
+
     fn work_latches(&mut self, row: &mut [f64]) {
         let (controls, h) = (&self.signals.controls, self.step.seconds());
         for (payload, own) in self.trainer.payloads.iter().enumerate() {
@@ -235,14 +249,15 @@ impl Computer {
         let load = self.held_payload(index);
         let is_shared =
             (0..self.arms.len()).any(|own| own != index && load.is_some() && self.held_payload(own) == load);
+        let is_close = self.is_in_vernier_zone(load, &tip, row);
         let arm = &mut self.arms[index];
         let is_fast = arm.cradle.holds || is_shared || load.is_some_and(|own| self.latches[own].holds);
         arm.is_straining = is_fast && is_moved;
-        if is_selected {
-            let is_hasty = is_moved && arm.effector.is_at_work();
-            self.haste = (self.haste.0 + usize::from(is_hasty && !self.haste.1), is_hasty);
-        }
         let is_vernier = row[self.signals.controls.vernier.start] > 0.0 || self.mode == Some(Mode::Direct);
+        if is_selected {
+            self.haste.note(is_moved && arm.effector.is_at_work());
+            self.speeding.note(is_moved && is_close && !is_vernier);
+        }
         let gearing = Gearing { is_loaded: load.is_some(), is_vernier: is_vernier && pulled.is_none() };
         arm.servo.resolve_about(if pulled.is_some() || !is_selected { Pose::identity() } else { point });
         let wish = if is_fast { Wish::Rest } else { pulled.map_or(wish, Wish::Pulled) };

@@ -9,7 +9,7 @@ use crate::shuttle::alarms::sides;
 use crate::shuttle::autopilot::Autopilot;
 use crate::shuttle::figures::CYCLE;
 use crate::shuttle::frames::upside_down;
-use crate::shuttle::items::{self, Stored};
+use crate::shuttle::items::{self, Items, Stored};
 use crate::shuttle::servo::{Gearing, Wish};
 use crate::shuttle::signals::{Button, Mode};
 
@@ -33,10 +33,13 @@ impl Computer {
                 .is_some()
         };
         // The goal and the point of a move that is under way cannot be changed.
+        let keeps_point = |next: &Items| {
+            self.arms[self.selected].servo.is_still() || next.get(items::PAYLOAD) == self.items.get(items::PAYLOAD)
+        };
         let next = self
             .items
             .after(&row[self.signals.controls.item.range()], &stored, can_reach)
-            .filter(|_| !self.autopilot.is_moving);
+            .filter(|next| !self.autopilot.is_moving && keeps_point(next));
         self.has_error = next.is_none();
         if let Some(next) = next {
             self.items = next;

@@ -12,6 +12,12 @@ const SINGULAR = 0.05;
 const HARD = 100;
 /** In seconds, beyond the link's delay. */
 const SILENCE = 0.6;
+/** The trainer's counts of what a student should not do. */
+const LAPSES = {
+  contacts: "a contact",
+  haste: "a move during a capture or a release",
+  speeding: "the coarse rate where VERNIER is needed",
+};
 
 export class Alerts implements Panel {
   private readonly host: HTMLElement;
@@ -57,6 +63,12 @@ export class Alerts implements Panel {
     const [bodies, gap] = [telemetry.read("trainer/clearance_between"), telemetry.number("trainer/clearance", 1)];
     if (gap === 0 && !status.verdict)
       yield ["danger", `Contact: ${bodies?.map((own) => setup.bodies[own]).join(" and ")}.`];
+    const lapses = Object.entries(LAPSES).filter(([path]) => telemetry.number(`trainer/${path}`) > 0);
+    if (lapses.length > 0 && setup.plan.length > 0 && !status.verdict)
+      yield [
+        "caution",
+        `The debrief will show ${lapses.map(([, own]) => own).join(" and ")}. The comma key goes back 5 s.`,
+      ];
     const { link } = setup;
     const arrival = (link?.delays[0] ?? 0) + (link?.delays[1] ?? 0);
     if (arrival > 2 && now < arrival)
