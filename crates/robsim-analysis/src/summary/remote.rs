@@ -48,6 +48,6 @@ pub struct Approach {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Incident {
     pub time: f64,
-    /// The name of an alarm, `contact` or `haste`.
+    /// The name of an alarm, `contact`, `haste` or `speeding`.
     pub what: String,
 }

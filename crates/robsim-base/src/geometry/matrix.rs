@@ -90,6 +90,11 @@ impl Mat3 {
         Self::identity().turned_about_x(Turn { sin: angle.sin(), cos: angle.cos() })
     }
 
+    pub fn about_y(angle: f64) -> Self {
+        let (sin, cos) = angle.sin_cos();
+        Self::from_columns(Vec3::new(cos, 0.0, -sin), Vec3::unit(1), Vec3::new(sin, 0.0, cos))
+    }
+
     pub fn about_z(angle: f64) -> Self {
         Self::identity().turned_about_z(Turn { sin: angle.sin(), cos: angle.cos() })
     }

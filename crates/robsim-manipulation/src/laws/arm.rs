@@ -32,6 +32,11 @@ pub struct ModelJoint {
 }
 
 impl ArmModel {
+    /// The world's link of each joint.
+    pub fn joint_links(&self) -> Vec<usize> {
+        self.joints.iter().map(|own| own.link).collect()
+    }
+
     pub fn start(&self) -> Vec<f64> {
         self.joints.iter().map(|joint| joint.start).collect()
     }

@@ -53,7 +53,7 @@ impl Block for Lookout {
         let (cell, orders) = (&self.sight.cell, Orders::read(&row[self.arm.orders.range()]));
         let situation =
             self.sight.situation(row, orders.subject.map(|_| (orders.held, self.tool)).filter(|own| own.0 > 0));
-        let joints: Vec<usize> = self.arm.model.joints.iter().map(|own| own.link).collect();
+        let joints = self.arm.model.joint_links();
         let linkage = robsim_motion::Linkage::new(&cell.links, &situation.q, &joints);
         let (q, rates): (_, Vec<f64>) = (
             linkage.select(&cell.links, &situation.q),

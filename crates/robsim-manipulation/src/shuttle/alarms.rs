@@ -8,7 +8,7 @@ use super::figures::{
 };
 use super::{TrainedArm, Trainer};
 
-pub const ALARMS: [&str; 7] =
+pub(super) const ALARMS: [&str; 7] =
     ["reach_limit", "soft_stop", "hard_stop", "singular", "control_error", "derigidize", "release"];
 
 #[derive(Clone, Debug, Default)]
@@ -52,7 +52,7 @@ pub(super) struct Singularities {
 
 impl Singularities {
     pub fn new(trainer: &Trainer, arm: &TrainedArm) -> Self {
-        let joints: Vec<usize> = arm.model.joints.iter().map(|own| own.link).collect();
+        let joints = arm.model.joint_links();
         let at = |link: usize| Effector::new(Linkage::new(&trainer.links, &trainer.start, &joints), link);
         let shoulder = || robsim_motion::link_poses(&trainer.links, &trainer.start)[joints[0]].inverse();
         Self { effector: at(arm.tool), wrist: arm.figures.is_shuttle_arm.then(|| (at(joints[4]), shoulder())) }

@@ -2,7 +2,7 @@
 
 pub const INCH: f64 = 0.0254;
 pub(super) const DEGREE: f64 = std::f64::consts::PI / 180.0;
-const FOOT: f64 = 12.0 * INCH;
+pub(super) const FOOT: f64 = 12.0 * INCH;
 
 /// Angles of joints are in degrees. Each set of rates is unloaded coarse and vernier, then loaded coarse and vernier.
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use robsim_base::{Mat3, Pose, Quat, Vec3};
+use robsim_base::{Mat3, Pose, Vec3};
 
 /// Half a turn about x. It takes the structural axes to the rotation axes (aft, port, down), and a hand controller's
 /// forward, left and up to forward, right and down.
@@ -33,8 +33,7 @@ pub(super) fn display_of_pose(pose: &Pose) -> [Vec3; 2] {
 }
 
 pub fn pose_of_display(position: Vec3, angles: Vec3) -> Pose {
-    let about = |axis: usize, angle: f64| Quat::from_rotation_vector(Vec3::unit(axis) * angle).to_matrix();
-    let rotation = upside_down() * about(1, angles.x) * about(2, angles.y) * about(0, angles.z);
+    let rotation = upside_down() * Mat3::about_y(angles.x) * Mat3::about_z(angles.y) * Mat3::about_x(angles.z);
     Pose { rotation, position: body_axes(position) }
 }
 

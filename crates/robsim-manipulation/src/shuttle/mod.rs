@@ -26,7 +26,6 @@ use robsim_base::Pose;
 use robsim_model::Link;
 
 use crate::laws::ArmModel;
-pub use alarms::ALARMS;
 pub use computer::Computer;
 pub use figures::{Figures, INCH, SRMS, SSRMS};
 pub use frames::pose_of_display;

@@ -3,7 +3,8 @@
 use robsim_base::units::Kind;
 use robsim_sim::{Shape, Signal, SignalTable};
 
-use super::{ALARMS, Trainer, items};
+use super::alarms::ALARMS;
+use super::{Trainer, items};
 use crate::CommandSignals;
 
 /// The rotary's positions, clockwise from 1. The mode is 0 while there is none.

@@ -61,7 +61,7 @@ impl Umpire {
         let is_held = |own: &usize| row[self.signals.payloads[*own].held.start] == index as f64 + 1.0;
         let situation =
             self.sight.situation(row, (0..payloads.len()).find(is_held).map(|own| (payloads[own].body, arm.tool)));
-        let joints: Vec<usize> = arm.model.joints.iter().map(|own| own.link).collect();
+        let joints = arm.model.joint_links();
         let q = Linkage::new(&cell.links, &situation.q, &joints).select(&cell.links, &situation.q);
         let [first, boom, hand, last] =
             [joints[0], joints[joints.len() - 5], joints[joints.len() - 3], arm.tool].map(|own| cell.body_of_link(own));

@@ -12,10 +12,10 @@ impl Assembly<'_, f64> {
         let (pose, count) = (|own: BodySignals| [own.position, own.quaternion], trainer.payloads.len());
         let mut arms = Vec::new();
         for (index, arm) in trainer.arms.iter().enumerate() {
-            let links = || arm.model.joints.iter().map(|own| own.link);
+            let links = arm.model.joint_links();
             arms.push(ArmPorts {
-                commands: links().map(|own| commands[own]).collect::<Option<_>>()?,
-                positions: links().map(|own| Some(wiring.axis(own)?.position)).collect::<Option<_>>()?,
+                commands: links.iter().map(|&own| commands[own]).collect::<Option<_>>()?,
+                positions: links.iter().map(|&own| Some(wiring.axis(own)?.position)).collect::<Option<_>>()?,
                 tool: pose(wiring.frames[2 * arm.robot + 1].1),
                 grips: wiring.contact.jobs[(index + 1) * count..][..count].into(),
             });

@@ -7,7 +7,7 @@ use robsim_base::Vec3;
 use super::Computer;
 use crate::shuttle::alarms::sides;
 use crate::shuttle::effector::{Fixture, Mishap};
-use crate::shuttle::figures::{DEGREE, INCH};
+use crate::shuttle::figures::{DEGREE, FOOT, INCH};
 use crate::shuttle::frames::{body_axes, display_of_pose, upside_down};
 use crate::shuttle::signals::{Button, Mode};
 
@@ -66,7 +66,7 @@ impl Computer {
             1 => position * INCH.recip(),
             2 => attitude * DEGREE.recip(),
             3 => Vec3::unit(0) * (joint.unwrap_or(&0.0) / DEGREE),
-            4 => velocities[0][0] * (12.0 * INCH).recip(),
+            4 => velocities[0][0] * FOOT.recip(),
             5 => velocities[0][1] * DEGREE.recip(),
             // The test lights every segment.
             _ => Vec3::from([-8888.88; 3]),

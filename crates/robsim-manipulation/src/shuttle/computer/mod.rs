@@ -249,14 +249,14 @@ impl Computer {
         let load = self.held_payload(index);
         let is_shared =
             (0..self.arms.len()).any(|own| own != index && load.is_some() && self.held_payload(own) == load);
-        let is_close = self.is_in_vernier_zone(load, &tip, row);
+        let moves_close = is_moved && self.is_in_vernier_zone(load, &tip, row);
         let arm = &mut self.arms[index];
         let is_fast = arm.cradle.holds || is_shared || load.is_some_and(|own| self.latches[own].holds);
         arm.is_straining = is_fast && is_moved;
         let is_vernier = row[self.signals.controls.vernier.start] > 0.0 || self.mode == Some(Mode::Direct);
         if is_selected {
             self.haste.note(is_moved && arm.effector.is_at_work());
-            self.speeding.note(is_moved && is_close && !is_vernier);
+            self.speeding.note(moves_close && !is_vernier);
         }
         let gearing = Gearing { is_loaded: load.is_some(), is_vernier: is_vernier && pulled.is_none() };
         arm.servo.resolve_about(if pulled.is_some() || !is_selected { Pose::identity() } else { point });

@@ -27,7 +27,7 @@ impl Computer {
             let point = Self { mode: Some(Mode::Commanded), ..self.clone() }.point_of_resolution();
             let target =
                 Target { pose: trainer.x_model_vehicle * self.items.goal() * point.inverse(), free: [false; 6] };
-            let joints: Vec<usize> = arm.model.joints.iter().map(|own| own.link).collect();
+            let joints = arm.model.joint_links();
             Inverse::new(&trainer.links, &trainer.start, &joints, arm.tool)
                 .any(&target, &self.arms[self.selected].q)
                 .is_some()

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use robsim_base::{Mat3, Pose, Quat, Vec3};
+use robsim_base::{Mat3, Pose, Vec3};
 use robsim_manipulation::shuttle::INCH;
 use robsim_model::{Geometry, Shape};
 
@@ -16,10 +16,6 @@ fn at(place: [f64; 3]) -> Pose {
     Pose::at(Vec3::from(place) * INCH)
 }
 
-fn about_y(angle: f64) -> Mat3 {
-    Quat::from_rotation_vector(Vec3::unit(1) * angle).to_matrix()
-}
-
 fn block(size: [f64; 3], pose: Pose, color: [f64; 4]) -> Geometry {
     Geometry::new(Shape::Box { size: Vec3::from(size) * INCH }, pose, Some(color))
 }
@@ -27,7 +23,7 @@ fn block(size: [f64; 3], pose: Pose, color: [f64; 4]) -> Geometry {
 /// Along x.
 fn rod([radius, length]: [f64; 2], pose: Pose, color: [f64; 4]) -> Geometry {
     let shape = Shape::Cylinder { radius: radius * INCH, length: length * INCH };
-    Geometry::new(shape, pose * Pose::turned(about_y(FRAC_PI_2)), Some(color))
+    Geometry::new(shape, pose * Pose::turned(Mat3::about_y(FRAC_PI_2)), Some(color))
 }
 
 /// They touch nothing, since the end effector closes around them. The target lies before the wrist camera, and the tip
@@ -54,7 +50,7 @@ fn is_keel(place: Vec3) -> bool {
 
 /// One on the side lies along y, and one in the keel along z.
 pub(super) fn trunnion(place: Vec3) -> Geometry {
-    let turn = if is_keel(place) { about_y(FRAC_PI_2) } else { Mat3::about_z(FRAC_PI_2) };
+    let turn = if is_keel(place) { Mat3::about_y(FRAC_PI_2) } else { Mat3::about_z(FRAC_PI_2) };
     let middle = if is_keel(place) { place + Vec3::unit(2) * (4.4 * INCH) } else { place };
     rod([1.625, 12.0], Pose { rotation: turn, position: middle }, RED)
 }
@@ -68,7 +64,7 @@ pub(super) fn guide(place: Vec3, x_link_payload: &Pose) -> (Vec<Geometry>, Vec<G
     let frame = *x_link_payload * Pose { rotation: Mat3::about_z(turn), position: place };
     let (mut solid, mut stripes) = (vec![block([8.0, depth, 7.0], frame * at([0.0, 0.0, -5.6]), STEEL)], Vec::new());
     for side in [-1.0, 1.0] {
-        let lip = frame * at([side * SLOT, 0.0, 3.0]) * Pose::turned(about_y(side * LEAN));
+        let lip = frame * at([side * SLOT, 0.0, 3.0]) * Pose::turned(Mat3::about_y(side * LEAN));
         solid.push(block([1.5, depth, 5.0], frame * at([side * (SLOT + 0.75), 0.0, 0.5]), STEEL));
         solid.push(block([1.5, depth, length], lip * at([side * 0.75, 0.0, 0.5 * length]), YELLOW));
         let heights = (0..length as u32 / 4).map(|own| 4.0 * f64::from(own) + 1.0);

@@ -1,7 +1,7 @@
 // What the operator must know at once, over the view.
 
 import { element, make } from "../dom";
-import { type Context, type Panel, seatOf, stepsSeen } from "./context";
+import { type Context, type Panel, promptsOf, seatOf } from "./context";
 import { capital, duration, figure, fixed } from "./figures";
 import type { FlownArm } from "./messages";
 
@@ -58,8 +58,7 @@ export class Alerts implements Panel {
     else if (status.verdict?.passed) yield ["good", `Done in ${fixed(status.time, 1)} s, and every check has passed.`];
     else if (status.verdict) yield ["danger", status.verdict.failures.slice(0, 3).map(capital).join("\n")];
     else if (status.phase === "paused") yield ["plain", "Paused. Space goes on."];
-    for (const { outcome, prompt } of stepsSeen(this.context))
-      if (prompt && outcome === "unfinished") yield ["prompt", prompt];
+    for (const prompt of promptsOf(this.context)) yield ["prompt", prompt];
     const [bodies, gap] = [telemetry.read("trainer/clearance_between"), telemetry.number("trainer/clearance", 1)];
     if (gap === 0 && !status.verdict)
       yield ["danger", `Contact: ${bodies?.map((own) => setup.bodies[own]).join(" and ")}.`];

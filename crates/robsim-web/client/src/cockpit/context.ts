@@ -42,6 +42,11 @@ export function stepsSeen({ status, telemetry }: Context): Status["steps"] {
   );
 }
 
+/** What the steps under way ask of a person. */
+export function promptsOf(context: Context): string[] {
+  return stepsSeen(context).flatMap(({ outcome, prompt }) => (prompt && outcome === "unfinished" ? [prompt] : []));
+}
+
 export function mayControlRun(context: Context): boolean {
   return Object.keys(context.status.seats).length === 0 || seatOf(context) !== undefined;
 }

@@ -1,6 +1,8 @@
 // Numbers as people read them.
 
 export const DEGREES = 180 / Math.PI;
+export const INCH = 0.0254;
+export const FOOT = 12 * INCH;
 
 /** The unit in which a signal is shown, and how many of it make the SI one. */
 export function customary(unit: string): [string, number] {

@@ -1,7 +1,7 @@
 // The task's steps so far.
 
 import { element, make, setText } from "../dom";
-import { type Context, type Panel, stepsSeen } from "./context";
+import { type Context, type Panel, promptsOf, stepsSeen } from "./context";
 import { fixed } from "./figures";
 
 const MODES = ["automatic", "shared", "manual"];
@@ -23,8 +23,7 @@ export class Steps implements Panel {
       const text = isGoing || !cause ? name : `${name}: ${cause}`;
       return { text, outcome: String(outcome), note: isGoing ? mode : `${fixed(end - start, 1)} s` };
     });
-    const going = stepsSeen(this.context).filter(({ outcome }) => outcome === "unfinished");
-    setText(element(this.panel, ".prompt"), going.flatMap(({ prompt }) => prompt ?? []).join(" "));
+    setText(element(this.panel, ".prompt"), promptsOf(this.context).join(" "));
     this.panel.hidden = rows.length + setup.plan.length === 0;
     if (JSON.stringify(rows) === this.shown) return;
     this.shown = JSON.stringify(rows);

@@ -2,10 +2,9 @@
 
 import { element, setText } from "../../dom";
 import type { Context, Panel } from "../context";
-import { DEGREES, fixed } from "../figures";
+import { DEGREES, FOOT, fixed, INCH } from "../figures";
 import type { Switches } from "./switches";
 
-const INCH = 0.0254;
 const MOST_VALUES = 7;
 
 /** The item, the count of its values, and those. What is no entry has an item that does not exist. */
@@ -94,8 +93,8 @@ export class Display implements Panel {
       `DISP 169  PDRS STATUS${["X/P", "Y/Y", "Z/R"].map((own) => own.padStart(10)).join("")}`,
       `POSITION        IN   ${columns(switches.readAll("position"), 1 / INCH)}`,
       `ATTITUDE        DEG  ${columns(switches.readAll("attitude"), DEGREES)}`,
-      `VELOCITY ACT    FT/S ${columns(actual.slice(0, 3), 1 / (12 * INCH))}`,
-      `         CMD         ${columns(commanded.slice(0, 3), 1 / (12 * INCH))}`,
+      `VELOCITY ACT    FT/S ${columns(actual.slice(0, 3), 1 / FOOT)}`,
+      `         CMD         ${columns(commanded.slice(0, 3), 1 / FOOT)}`,
       `RATE     ACT    DEG/S${columns(actual.slice(3), DEGREES)}`,
       `         CMD         ${columns(commanded.slice(3), DEGREES)}`,
       "",

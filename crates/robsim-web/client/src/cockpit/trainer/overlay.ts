@@ -3,9 +3,9 @@
 import { BufferGeometry, LineBasicMaterial, LineSegments, Vector3 } from "three";
 import { type Bodies, placed } from "../../viewer/bodies";
 import type { Context } from "../context";
+import { INCH } from "../figures";
 import { OVERLAY } from "../screens";
 
-const INCH = 0.0254;
 /** In inches from the end effector's tip: the target's face, and its middle. */
 const [AHEAD, ABOVE] = [1, 11.25];
 

@@ -2,7 +2,7 @@
 
 import { element, make, setText } from "../../dom";
 import { type Context, type Panel, seatOf } from "../context";
-import { fixed } from "../figures";
+import { FOOT, fixed } from "../figures";
 import { Parts } from "./parts";
 import type { Switches } from "./switches";
 
@@ -59,7 +59,6 @@ const TALKBACKS = {
   EXTEND: "extended",
 };
 const PARAMETERS = ["TEST", "POSITION", "ATTITUDE", "JOINT ANGLE", "VEL", "RATE"];
-const FOOT = 0.3048;
 const LEAST_ZOOM = 0.75;
 
 export class ArmPanel implements Panel {

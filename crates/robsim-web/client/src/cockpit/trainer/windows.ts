@@ -2,9 +2,9 @@
 
 import { Matrix4, Quaternion, Vector3 } from "three";
 import type { Context } from "../context";
+import { INCH } from "../figures";
 import type { Eye } from "../screens";
 
-const INCH = 0.0254;
 /** In inches: how far off a window's eye is, how much it sees before and behind its latch, and how high above that. */
 const [DISTANCE, DEPTH, HEIGHT] = [400, 9, 60];
 const UP = new Vector3(0, 0, 1);
