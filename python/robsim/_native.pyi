@@ -11,6 +11,7 @@ __all__ = [
     "InputError",
     "InputWarning",
     "LinearModel",
+    "Node",
     "Planner",
     "PlanningError",
     "RayHit",
@@ -148,6 +149,18 @@ class Block:
         state: ArrayLike | None = None,
     ) -> Block: ...
 
+_Signals = dict[str, NDArray[np.float64]]
+
+@final
+class Node:
+    def __new__(
+        cls,
+        path: str,
+        make: Callable[[dict[str, Any]], Callable[[float, _Signals, _Signals], object]],
+        *,
+        keep_baseline: bool = False,
+    ) -> Node: ...
+
 @final
 class LinearModel:
     @property
@@ -242,7 +255,7 @@ class Planner:
 class Simulation:
     @staticmethod
     def load(
-        file: _Path, *, set: dict[str, Any] | None = None, blocks: Sequence[Block] | None = None
+        file: _Path, *, set: dict[str, Any] | None = None, blocks: Sequence[Block | Node] | None = None
     ) -> Simulation: ...
     def add_block(self, block: Block) -> None: ...
     def replace_block(self, block: Block) -> None: ...
@@ -268,6 +281,10 @@ class Simulation:
     def contacts(self) -> list[Contact]: ...
     def distance(self, first: str, second: str) -> float: ...
     def ray(self, origin: ArrayLike, direction: ArrayLike) -> RayHit | None: ...
+    def rays(self, origin: ArrayLike, directions: ArrayLike, range: float = 100.0) -> NDArray[np.float64]: ...
+    def command(self, node: str, **keys: Any) -> None: ...
+    def knowledge(self) -> dict[str, Any]: ...
+    def tell(self, geojson: dict[str, Any] | str) -> None: ...
     def snapshot(self) -> Snapshot: ...
     def restore(self, snapshot: Snapshot) -> None: ...
     def __getitem__(self, path: str, /) -> Any:
@@ -282,7 +299,7 @@ def run(
     *,
     out: _Path | None = None,
     set: dict[str, Any] | None = None,
-    blocks: Sequence[Block] | None = None,
+    blocks: Sequence[Block | Node] | None = None,
     threads: int | None = None,
     replay: _Path | None = None,
 ) -> Run: ...
@@ -291,7 +308,7 @@ def margins(
     *,
     out: _Path | None = None,
     set: dict[str, Any] | None = None,
-    blocks: Sequence[Block] | None = None,
+    blocks: Sequence[Block | Node] | None = None,
     threads: int | None = None,
     **terms: Any,
 ) -> Run: ...
@@ -310,7 +327,7 @@ def identify(
     fit: _Paths | None = None,
     out: _Path | None = None,
     set: dict[str, Any] | None = None,
-    blocks: Sequence[Block] | None = None,
+    blocks: Sequence[Block | Node] | None = None,
     threads: int | None = None,
 ) -> Run: ...
 def linearize(
@@ -322,7 +339,7 @@ def linearize(
     loop: str | None = None,
     time: float = 0.0,
     set: dict[str, Any] | None = None,
-    blocks: Sequence[Block] | None = None,
+    blocks: Sequence[Block | Node] | None = None,
 ) -> LinearModel: ...
 def size(
     file: _Path,

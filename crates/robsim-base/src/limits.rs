@@ -109,3 +109,18 @@ pub const MESSAGE_RATE: f64 = 500.0;
 pub const JOURNAL_BYTES: u64 = 1 << 30;
 /// Scenarios that extend one another.
 pub const EXTENSIONS: usize = 8;
+/// Vehicles in a scenario, and those that USARSim's clients bring at one time.
+pub const VEHICLES: usize = 1000;
+pub const GUESTS: usize = 64;
+/// Beams of one range scanner.
+pub const BEAMS: usize = 1 << 18;
+/// Cells of a generated maze along each side.
+pub const MAZE_CELLS: usize = 60;
+/// Cells of a chart of the search area, and of a vehicle's own map.
+pub const MAP_CELLS: usize = 1 << 20;
+/// Features in the shared store, and points in all of them.
+pub const FEATURES: usize = 10_000;
+pub const FEATURE_POINTS: usize = 200_000;
+/// Of a USARSim client: the bytes of a line, and its lines in a second. Beyond the latter it is made to wait.
+pub const LINE_BYTES: usize = 1 << 14;
+pub const LINE_RATE: f64 = 2000.0;

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::ArgPredicate;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// Design robots and rehearse their work.
@@ -27,6 +28,7 @@ Try:
   robsim margins servo
   robsim reach access-panel
   robsim live delay-alignment
+  robsim live search-and-rescue
 
 Exit status: 0 done, 1 a check or task failed, 2 bad input, 3 the run broke down.";
 
@@ -43,7 +45,8 @@ pub enum Command {
         #[arg(long, value_name = "PATH")]
         replay: Option<PathBuf>,
     },
-    /// Run in real time, and serve the cockpit to fly it from
+    /// Run in real time, and serve the cockpit to fly it from, and USARSim's clients
+    #[command(mut_arg("file", |own| own.required(false).required_unless_present("usarsim").default_value_if("usarsim", ArgPredicate::IsPresent, "yellow-arena")))]
     Live {
         #[command(flatten)]
         input: Input,
@@ -52,6 +55,25 @@ pub enum Command {
         out: Option<PathBuf>,
         #[command(flatten)]
         serving: Serving,
+        #[command(flatten)]
+        usarsim: Usarsim,
+    },
+    /// Give a command to a node of a vehicle's hierarchy, in a live run
+    #[command(after_help = "Examples:\n  robsim send scout1 'go_to = [3, 4]'\n  robsim send section stop")]
+    Send {
+        /// ROBOT/LEVEL or section, with * for any text. A robot alone is its highest node that takes the command
+        node: String,
+        /// The keys of a `command` step, or just stop, resume or search
+        command: String,
+        /// The port of the run's cockpit
+        #[arg(long, default_value_t = robsim::LiveOptions::USUAL_PORT)]
+        port: u16,
+        /// Its computer
+        #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+        host: String,
+        /// Its token, if it has one
+        #[arg(long, env = "ROBSIM_TOKEN", hide_env_values = true)]
+        token: Option<String>,
     },
     /// Find what each joint, drive and base must deliver and bear: over the task, or for a robot alone at its worst
     Size {
@@ -102,7 +124,7 @@ pub enum Command {
         #[command(flatten)]
         input: Input,
     },
-    /// Start a robot from its joints, lengths and masses, or a scenario for a robot that you have
+    /// Start a robot from its joints, lengths and masses, a scenario for a robot that you have, or a node of autonomy
     New(New),
     /// Write a robot as URDF or as robsim's TOML
     Convert {
@@ -206,6 +228,28 @@ pub struct Serving {
     pub token: Option<String>,
 }
 
+#[derive(Args)]
+#[group(skip)]
+pub struct Usarsim {
+    /// Serve USARSim's clients there, usually at 3000. Its protocol has no token [default: on loopback, in yellow-arena]
+    #[arg(long, value_name = "[HOST:]PORT", value_parser = place)]
+    pub usarsim: Option<(String, u16)>,
+    /// The port of its image server [default: 2003 above that, as 5003 is above 3000]
+    #[arg(long, value_name = "PORT", requires = "usarsim")]
+    pub usarsim_images: Option<u16>,
+    /// Drive the scenario's vehicles as robots on this USARSim server
+    #[arg(long, value_name = "[HOST:]PORT", value_parser = place, conflicts_with = "usarsim")]
+    pub connect: Option<(String, u16)>,
+    /// Let time pass only as clients send STEP, once so many robots are there
+    #[arg(long, value_name = "ROBOTS", num_args = 0..=1, default_missing_value = "1")]
+    pub lock_step: Option<usize>,
+}
+
+fn place(text: &str) -> Result<(String, u16), &'static str> {
+    let (host, port) = text.trim().rsplit_once(':').unwrap_or(("127.0.0.1", text.trim()));
+    Ok((host.into(), port.parse().map_err(|_| "write a port up to 65535, or HOST:PORT")?))
+}
+
 /// Each sets the key of [margins] that has its name.
 #[derive(Args)]
 pub struct MarginTerms {
@@ -253,14 +297,16 @@ pub struct ReachTerms {
 }
 
 #[derive(Args)]
-#[command(after_help = "With neither --joint nor --robot, it asks.
+#[command(after_help = "With none of --joint, --robot and --node, it asks.
 
 Example:
   robsim new arm.toml --joint 'swivel, 20 cm, 4 kg' --joint 'hinge, 50 cm, 3 kg, 1.5 kg' --payload '2 kg'")]
 pub struct New {
-    /// The file to write
-    #[arg(default_value = "arm.toml")]
-    pub file: PathBuf,
+    /// The file to write [default: arm.toml, or LEVEL_node.py]
+    pub file: Option<PathBuf>,
+    /// Write a Python program instead, with a node of this level of a vehicle's hierarchy
+    #[arg(long, value_name = "LEVEL", value_parser = ["primitive", "mobility", "vehicle", "section"], conflicts_with_all = ["joint", "robot", "payload"])]
+    pub node: Option<String>,
     /// The next joint from the base: hinge, swivel or slide, its link's length and mass, and its own mass if any
     #[arg(long, value_name = "KIND,LENGTH,MASS[,MASS]")]
     pub joint: Vec<String>,

@@ -1,7 +1,7 @@
 //! `new` and `convert`: the commands that write robot and scenario files.
 
 use std::io::{BufRead, Write, stderr, stdin};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use robsim::{Base, Result, Robot, RobotFormat, Sketch};
 
@@ -32,14 +32,20 @@ pub fn new(arguments: &New) -> Result<Status> {
         print(robsim::json_schema().trim_end());
         return Ok(Status::Done);
     }
-    if ["urdf", "xacro", "xml", "sdf"].iter().any(|ending| has_ending(&arguments.file, ending)) {
+    let ended =
+        |file: PathBuf, ending| if has_ending(&file, ending) { file } else { file.with_added_extension(ending) };
+    if let Some(level) = &arguments.node {
+        let file =
+            robsim::start_node(&ended(arguments.file.clone().unwrap_or(format!("{level}_node").into()), "py"), level)?;
+        wrote(std::slice::from_ref(&file));
+        remark(format_args!("Next: python {}", file.display()));
+        return Ok(Status::Done);
+    }
+    let file = arguments.file.clone().unwrap_or("arm".into());
+    if ["urdf", "xacro", "xml", "sdf"].iter().any(|ending| has_ending(&file, ending)) {
         return Ok(refuse("a new file is TOML, so name it .toml; `robsim convert` then makes URDF of it"));
     }
-    let file = if has_ending(&arguments.file, "toml") {
-        arguments.file.clone()
-    } else {
-        arguments.file.with_added_extension("toml")
-    };
+    let file = ended(file, "toml");
     // Said before the questions, so that no answer is lost.
     if file.exists() {
         return Ok(refuse(format_args!("`{}` exists already; choose another name", file.display())));

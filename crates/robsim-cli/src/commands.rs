@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use robsim::{
-    Catalogue, ImageFormat, LoadOptions, Message, Plot, Recording, Result, Run, RunOptions, Scenario, Summary,
+    Catalogue, ImageFormat, LiveOptions, LoadOptions, Message, Plot, Recording, Result, Run, RunOptions, Scenario,
+    Summary,
 };
 use serde_json::json;
 
@@ -24,7 +25,13 @@ pub fn execute(arguments: &Arguments) -> Result<Status> {
             let work = |options: RunOptions| robsim::replay(&input.file, &load_options(input, []), inputs, options);
             analyse(arguments, "Replaying", Some(out), work)
         }
-        Command::Live { input, out, serving } => crate::live::serve(input, out.as_deref(), serving, arguments.json),
+        Command::Live { input, out, serving, usarsim } => {
+            crate::live::serve(input, out.as_deref(), (serving, usarsim), arguments.json)
+        }
+        Command::Send { node, command, port, host, token } => {
+            let options = token.iter().fold(LiveOptions::new().host(host).port(*port), LiveOptions::token);
+            robsim::send(&options, node, command).map(|own| remark(own.escape_debug())).map(|()| Status::Done)
+        }
         Command::Size { input, out, select } => {
             let scenario = load(input, [select.then(|| "sizing.select=true".into())])?;
             analyse(arguments, "Sizing", out.clone(), |options| scenario.size(options))

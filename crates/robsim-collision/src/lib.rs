@@ -14,9 +14,11 @@ mod meshed;
 mod patch;
 mod pieces;
 mod polytope;
+mod rays;
 mod separation;
 mod solid;
 mod triangles;
 
 pub use detector::{Collider, Detector, Motion, Touch};
+pub use rays::Caster;
 pub use solid::{Hit, Outline, Ruler, Solid, Solids};

@@ -178,6 +178,11 @@ impl Solid {
         }
     }
 
+    /// The triangles that rays meet, if it is a mesh and not just its hull.
+    pub(crate) fn triangles(&self) -> Option<&crate::triangles::Triangles> {
+        self.mesh_used_as(MeshUse::Surface).or(self.mesh_used_as(MeshUse::Pieces)).map(Meshed::surface)
+    }
+
     pub(crate) fn is_floor(&self) -> bool {
         matches!(*self.kind, Kind::Floor)
     }

@@ -46,6 +46,10 @@ impl Triangles {
         self.triangles[triangle as usize].map(|index| self.vertices[index as usize])
     }
 
+    pub fn all(&self) -> impl Iterator<Item = [Vector; 3]> {
+        (0..self.triangles.len() as u32).map(|own| self.corners(own))
+    }
+
     fn around(b: &Placed, margin: f64) -> Aabb {
         Aabb::from_half_extents(b.center(), b.frame.spread(b.shape.half) + margin)
     }
@@ -133,8 +137,7 @@ impl Triangles {
     }
 
     pub fn volume(&self) -> f64 {
-        let all = (0..self.triangles.len() as u32).map(|own| self.corners(own));
-        all.map(|[a, b, c]| (a - self.vertices[0]).dot((b - a).cross(c - a)) / 6.0).sum()
+        self.all().map(|[a, b, c]| (a - self.vertices[0]).dot((b - a).cross(c - a)) / 6.0).sum()
     }
 
     /// Whether a ray from `point` first meets the back of a face.

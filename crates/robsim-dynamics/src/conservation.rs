@@ -45,6 +45,12 @@ impl<T: Real> FreeFlyers<T> {
         Self { all: all.collect(), restored: Wrench::zero() }
     }
 
+    /// Without the bases whose first entries of `v` are `guided`.
+    pub fn without(mut self, tree: &Tree<T>, guided: &[usize]) -> Self {
+        self.all.retain(|own| guided.binary_search(&tree.bodies[own.base].v).is_err());
+        self
+    }
+
     /// Starts each flight afresh from `q` and `v`.
     pub fn launch(&mut self, tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], v: &[T]) {
         if !self.all.is_empty() {

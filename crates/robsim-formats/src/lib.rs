@@ -6,9 +6,11 @@
 pub mod catalogue;
 mod draft;
 mod element;
+mod grey;
 mod lookup;
 pub mod mesh;
 mod mjcf;
+mod occupancy;
 mod plausibility;
 pub mod robot_toml;
 mod sdf;

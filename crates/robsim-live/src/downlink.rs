@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use robsim_scenario::{Scenario, Simulation};
-use robsim_sim::{Radio, Signal, Time};
+use robsim_sim::{Excerpt, Radio, Signal, Time};
 
 pub struct Downlink {
     /// `None` if it is too good to be noticed.
@@ -13,27 +13,28 @@ pub struct Downlink {
     rows: VecDeque<(Time, Vec<f32>)>,
     /// What never leaves the operator's side.
     local: Vec<Signal>,
+    pub excerpt: Excerpt,
+    /// The shortest time between frames.
+    pub frame_period: Time,
 }
 
 impl Downlink {
-    /// The shortest time between frames, and what each number of a row adds to it.
-    pub fn frame_period(scenario: &Scenario) -> Time {
-        Time(10_000_000).max(Time(2500 * scenario.signals().width() as u64))
-    }
-
     pub fn new(scenario: &Scenario) -> Self {
-        let shortest = Self::frame_period(scenario);
+        let excerpt = Excerpt::new(scenario.signals());
+        let shortest = Time(10_000_000).max(Time(2500 * excerpt.table().width() as u64));
         let is_flawed = |own: &&Radio| own.delay + own.jitter > Time::ZERO || own.loss > 0.0 || own.period > shortest;
         let radio = scenario.downlink().filter(is_flawed).cloned();
         let robots = scenario.manifest.teleoperation.iter().flat_map(|own| own.robots());
         let stems: Vec<String> =
             robots.flat_map(|own| [format!("{own}/controls/"), format!("{own}/predicted")]).collect();
-        let local = scenario.signals().iter().filter(|info| stems.iter().any(|own| info.path.starts_with(own)));
+        let local = excerpt.table().iter().filter(|info| stems.iter().any(|own| info.path.starts_with(own)));
         Self {
             period: radio.as_ref().map_or(shortest, |own| shortest.rounded_up_to(own.period)),
             radio,
             rows: VecDeque::new(),
             local: local.map(|own| own.signal()).collect(),
+            frame_period: shortest,
+            excerpt,
         }
     }
 
@@ -52,7 +53,7 @@ impl Downlink {
             self.rows.clear();
         }
         if self.radio.is_none() || is_first || now.0.is_multiple_of(self.period.0) {
-            self.rows.push_back((now, simulation.row().iter().map(|&own| own as f32).collect()));
+            self.rows.push_back((now, self.excerpt.take(simulation.row()).1.iter().map(|&own| own as f32).collect()));
         }
         let Some(radio) = &self.radio else { return };
         let arrived = radio.newest(now).unwrap_or(Time::ZERO);
@@ -66,7 +67,7 @@ impl Downlink {
     }
 
     /// A run that is over has nothing to hide.
-    pub fn frame(&self, simulation: &Simulation, is_over: bool) -> Option<Vec<u8>> {
+    pub fn frame(&mut self, simulation: &Simulation, is_over: bool) -> Option<Vec<u8>> {
         let (now, is_sound) = (simulation.now(), simulation.status().is_ok());
         let (time, row) = if is_over { self.rows.back() } else { self.rows.front() }?;
         let is_present = is_sound && (is_over || self.radio.is_none());
@@ -74,9 +75,9 @@ impl Downlink {
         let mut bytes = Vec::with_capacity(16 + 4 * row.len());
         bytes.extend(times.as_flattened());
         row.iter().for_each(|own| bytes.extend(own.to_le_bytes()));
-        let whole = [Signal { start: 0, width: row.len() }];
+        let (whole, present) = ([Signal { start: 0, width: row.len() }], self.excerpt.take(simulation.row()).1);
         for place in if is_present { &whole } else { &self.local[..] }.iter().flat_map(|own| own.range()) {
-            bytes[16 + 4 * place..][..4].copy_from_slice(&(simulation.row()[place] as f32).to_le_bytes());
+            bytes[16 + 4 * place..][..4].copy_from_slice(&(present[place] as f32).to_le_bytes());
         }
         Some(bytes)
     }

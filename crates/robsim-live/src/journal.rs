@@ -5,9 +5,9 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use robsim_base::display::seconds;
-use robsim_base::{Diagnostic, Faults, Source, limits};
-use robsim_scenario::{Adjustments, Simulation};
-use robsim_sim::Time;
+use robsim_base::{Diagnostic, Faults, Pose, Source, limits};
+use robsim_scenario::{Adjustments, Simulation, Usarsim};
+use robsim_sim::{Signal, Time};
 use serde::{Deserialize, Serialize};
 
 pub const FILE: &str = "inputs.jsonl";
@@ -28,12 +28,19 @@ pub struct Header {
     tool: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     acceleration: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_unused")]
+    usarsim: Usarsim,
+}
+
+fn is_unused(own: &Usarsim) -> bool {
+    *own == Usarsim::None
 }
 
 impl Header {
     pub fn new(scenario: &str, adjustments: &Adjustments) -> Self {
-        let Adjustments { overrides: set, payload, tool, accelerations: acceleration, .. } = adjustments.clone();
-        Self { format: FORMAT, scenario: scenario.into(), set, payload, tool, acceleration }
+        let Adjustments { overrides: set, payload, tool, accelerations: acceleration, usarsim, .. } =
+            adjustments.clone();
+        Self { format: FORMAT, scenario: scenario.into(), set, payload, tool, acceleration, usarsim }
     }
 
     /// Its own, and over them `more`.
@@ -43,6 +50,7 @@ impl Header {
             payload: more.payload.clone().or(self.payload.clone()),
             tool: more.tool.clone().or(self.tool.clone()),
             accelerations: [&self.acceleration[..], &more.accelerations].concat(),
+            usarsim: self.usarsim,
             ..more.clone()
         }
     }
@@ -53,19 +61,53 @@ pub enum Input {
     Write(String, Vec<f64>),
     /// Steps of a task, as a TOML value.
     Do(String),
+    /// A node, and the keys of a command.
+    Command([String; 2]),
+    /// Of the robots of USARSim's clients.
+    Join(Arrival),
+    Leave(String),
+    Flip(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Arrival {
+    pub name: String,
+    pub class: String,
+    pub position: [f64; 3],
+    pub rpy: [f64; 3],
+}
+
+/// With the first error that `read` has noted.
+fn refusal_of<T>(read: impl FnOnce(&Faults) -> Option<T>) -> Result<(), Diagnostic> {
+    let faults = Faults::default();
+    let first = || faults.list().into_iter().min_by_key(|own| own.severity != robsim_base::Severity::Error);
+    read(&faults).map(drop).ok_or_else(|| first().unwrap_or_else(|| Diagnostic::error("this is no step")))
 }
 
 impl Input {
+    /// One for each signal that lies within `place`.
+    pub(crate) fn writes(simulation: &Simulation, (place, values): (Signal, Vec<f64>)) -> Vec<Self> {
+        let all = simulation.scenario().signals().iter().as_slice();
+        let within = all[all.partition_point(|own| own.start < place.start)..]
+            .iter()
+            .take_while(|own| own.start < place.range().end);
+        within
+            .map(|own| Self::Write(own.path.clone(), values[own.start - place.start..][..own.signal().width].into()))
+            .collect()
+    }
+
     /// What is refused changes nothing.
     pub fn apply(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
         match self {
             Self::Write(path, values) => simulation.write(path, values),
-            Self::Do(steps) => {
-                let faults = Faults::default();
-                let first = || faults.list().into_iter().min_by_key(|own| own.severity != robsim_base::Severity::Error);
-                let begun = simulation.begin_errand(&format!("task = {steps}"), &faults);
-                begun.ok_or_else(|| first().unwrap_or_else(|| Diagnostic::error("this is no step")))
+            Self::Do(steps) => refusal_of(|faults| simulation.begin_errand(&format!("task = {steps}"), faults)),
+            Self::Command([node, text]) => refusal_of(|faults| simulation.command(node, text, faults)),
+            Self::Join(own) => {
+                simulation.join([&own.name, &own.class], Pose::from_rpy(own.position.into(), own.rpy.into()))
             }
+            Self::Leave(name) => simulation.leave(name),
+            Self::Flip(name) => simulation.flip(name),
         }
     }
 }
@@ -82,7 +124,23 @@ struct Line {
     #[serde(rename = "do", skip_serializing_if = "Option::is_none")]
     steps: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    command: Option<[String; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    join: Option<Arrival>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    leave: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flip: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     digest: Option<String>,
+}
+
+impl Line {
+    fn inputs(self) -> impl Iterator<Item = Input> {
+        let written = self.write.zip(self.values).map(|(path, values)| Input::Write(path, values));
+        let guests = [self.join.map(Input::Join), self.leave.map(Input::Leave), self.flip.map(Input::Flip)];
+        [written, self.steps.map(Input::Do), self.command.map(Input::Command)].into_iter().chain(guests).flatten()
+    }
 }
 
 /// Of the bits of all signals.
@@ -117,6 +175,10 @@ impl Journal {
         self.add(&match input {
             Input::Write(path, values) => Line { write: Some(path), values: Some(values), ..line },
             Input::Do(steps) => Line { steps: Some(steps), ..line },
+            Input::Command(own) => Line { command: Some(own), ..line },
+            Input::Join(own) => Line { join: Some(own), ..line },
+            Input::Leave(name) => Line { leave: Some(name), ..line },
+            Input::Flip(name) => Line { flip: Some(name), ..line },
         });
     }
 
@@ -226,6 +288,17 @@ impl Replay {
         Time::from_seconds(self.lines.last().map_or(0.0, |own| own.1.time))
     }
 
+    /// The name and the class of each robot that joins, as far as a recording has room for them.
+    pub fn guests(&self) -> Vec<[&str; 2]> {
+        let mut all: Vec<[&str; 2]> = Vec::new();
+        for own in self.lines.iter().filter_map(|own| own.1.join.as_ref()) {
+            let is_new = all.len() < 4 * limits::GUESTS && all.iter().all(|known| known[0] != own.name);
+            all.extend(is_new.then_some([&*own.name, &*own.class]));
+        }
+        all.sort_unstable();
+        all
+    }
+
     /// The first time at which the signals were found not to be the live run's.
     pub fn departure(&self) -> Option<Time> {
         self.departure
@@ -238,8 +311,7 @@ impl Replay {
             if line.digest.as_ref().is_some_and(|own| self.departure.is_none() && *own != digest(simulation)) {
                 self.departure = Some(now);
             }
-            let written = line.write.clone().zip(line.values.clone()).map(|(path, values)| Input::Write(path, values));
-            for input in written.into_iter().chain(line.steps.clone().map(Input::Do)) {
+            for input in line.clone().inputs() {
                 let located =
                     |own: Diagnostic| Diagnostic { remedy: own.remedy, ..at_line(&self.path, *number, own.cause) };
                 input.apply(simulation).map_err(located)?;

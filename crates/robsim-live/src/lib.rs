@@ -13,16 +13,23 @@
 
 mod downlink;
 mod flight;
+mod guests;
 mod history;
 pub mod journal;
+mod maps;
+mod outside;
 mod pacer;
 mod protocol;
 mod seats;
+mod send;
 mod server;
 mod setup;
 mod timing;
 mod watcher;
 
 pub use flight::{Cockpit, Landing, Logbook, Verdict};
+pub use guests::Guests;
+pub use outside::Outside;
+pub use send::send;
 pub use server::{Address, Server};
 pub use watcher::Watcher;

@@ -49,6 +49,10 @@ pub enum Request {
     Do {
         steps: String,
     },
+    Command {
+        node: String,
+        text: String,
+    },
 }
 
 /// They must keep coming.
@@ -66,7 +70,7 @@ impl Request {
     /// What it counts for in a connection's allowance.
     pub fn weight(&self) -> f64 {
         match self {
-            Self::Reset | Self::Rewind { .. } | Self::Do { .. } => 15.0,
+            Self::Reset | Self::Rewind { .. } | Self::Do { .. } | Self::Command { .. } => 15.0,
             _ => 1.0,
         }
     }
@@ -77,6 +81,8 @@ pub enum Event {
     Came,
     Left(Person),
     Asked(Person, Request),
+    /// One of USARSim's connections has something new.
+    Knocked,
     /// The file has changed: what it now holds, or why it does not load.
     Edited(Result<Arc<Scenario>, String>),
 }

@@ -1,16 +1,19 @@
 //! What a browser is told of a scenario, and of its blocks.
 
+use std::collections::HashMap;
+
 use robsim_scenario::Simulation;
 use robsim_scenario::manifest::{JointInfo, RobotInfo, Travel};
-use robsim_sim::{Block, Schedule, Signal, Time};
+use robsim_sim::{Block, Excerpt, Schedule, Signal, Time};
 use serde_json::{Value, json};
 
 pub fn setup(simulation: &Simulation) -> Value {
     let scenario = simulation.scenario();
     let (manifest, outfit) = (scenario.manifest_with_scene(), scenario.outfit());
+    let signals: HashMap<&str, Signal> = scenario.signals().iter().map(|own| (&*own.path, own.signal())).collect();
     let joint = |robot: &RobotInfo, own: &JointInfo| {
-        let command = scenario.signals().find(&robot.signal(own, "command/position"));
-        let is_free = command.is_ok_and(|own| simulation.writer_of(own.signal()).is_none());
+        let command = signals.get(&*robot.signal(own, "command/position"));
+        let is_free = command.is_some_and(|&own| simulation.writer_of(own).is_none());
         json!({"name": own.name, "slides": own.travel == Travel::Prismatic, "limits": own.position_limits, "isFree": is_free})
     };
     let robot = |own: &RobotInfo| json!({"name": own.name, "tool": own.tool, "joints": own.joints.iter().map(|each| joint(own, each)).collect::<Value>()});
@@ -28,7 +31,8 @@ pub fn setup(simulation: &Simulation) -> Value {
         "isIdle": scenario.duration == Time::ZERO,
         "hasGravity": manifest.gravity != [0.0; 3],
         "scene": manifest.scene,
-        "signals": scenario.signals(),
+        "signals": scenario.signals().packed(),
+        "fleet": manifest.fleet,
         "robots": manifest.robots.iter().map(robot).collect::<Value>(),
         "arms": remote.map_or(&[][..], |own| &own.arms),
         "flyers": remote.map_or(&[][..], |own| &own.flyers),
@@ -43,7 +47,8 @@ pub fn setup(simulation: &Simulation) -> Value {
     })
 }
 
-pub fn blocks(simulation: &Simulation) -> Value {
+/// `excerpt` is what a browser has of the row.
+pub fn blocks(simulation: &Simulation, excerpt: &Excerpt) -> Value {
     let block = |block: &dyn Block| {
         let period = match block.schedule() {
             Schedule::Continuous => Some(Time::ZERO),
@@ -51,7 +56,9 @@ pub fn blocks(simulation: &Simulation) -> Value {
             Schedule::At(_) => None,
         };
         let (ports, places) = (block.ports(), |all: [Vec<Signal>; 2]| {
-            all.concat().iter().map(|own| json!([own.start, own.width])).collect::<Value>()
+            // What it does not have still joins two blocks, and so gets a place beyond its row.
+            let place = |own: &Signal| excerpt.place(own.start).unwrap_or(excerpt.table().width() + own.start);
+            all.concat().iter().map(|own| json!([place(own), own.width])).collect::<Value>()
         });
         json!({
             "name": block.name(),

@@ -106,6 +106,8 @@ pub struct Joint {
     pub internal: Option<Internal>,
     /// Whether it closes a gripper, which presses with its effort limit.
     pub grips: bool,
+    /// Whether it is a free joint that moves as it is told, whatever force that takes.
+    pub is_guided: bool,
 }
 
 impl Joint {
@@ -122,6 +124,7 @@ impl Joint {
             mimic: None,
             internal: None,
             grips: false,
+            is_guided: false,
         }
     }
 

@@ -74,14 +74,19 @@ impl Block {
 pub struct Catcher(Arc<Mutex<Option<PyErr>>>);
 
 impl Catcher {
+    /// Does `work` in Python, from wherever a run is.
+    pub fn attend<T>(&self, work: impl FnOnce(Python) -> PyResult<T>) -> Result<T, String> {
+        Python::attach(work).map_err(|error| {
+            let text = error.to_string();
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+            text
+        })
+    }
+
     pub fn block(&self, own: &Block) -> robsim::Block {
         let (update, caught) = (own.update.clone(), self.clone());
         let block = robsim::Block::new(&own.name, move |time, inputs, state, outputs| {
-            Python::attach(|py| call(update.bind(py), time, inputs, state, outputs)).map_err(|error| {
-                let text = error.to_string();
-                caught.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
-                text
-            })
+            caught.attend(|py| call(update.bind(py), time, inputs, state, outputs))
         });
         let block = own.rate.into_iter().fold(block.inputs(&own.paths[0]).outputs(&own.paths[1]), robsim::Block::rate);
         let block = own.at.into_iter().fold(block, robsim::Block::at);

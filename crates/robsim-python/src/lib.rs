@@ -7,6 +7,7 @@ mod block;
 mod contact;
 mod errors;
 mod linear;
+mod node;
 mod planner;
 mod robot;
 mod scenario;
@@ -28,6 +29,8 @@ mod _native {
     use crate::errors::{InputError, InputWarning, PlanningError, SimulationError};
     #[pymodule_export]
     use crate::linear::{LinearModel, linearize};
+    #[pymodule_export]
+    use crate::node::Node;
     #[pymodule_export]
     use crate::planner::{Planner, Trajectory};
     #[pymodule_export]

@@ -11,9 +11,16 @@ use robsim::{LoadOptions, RunOptions, Scenario};
 use crate::arrays::{Array, shaped};
 use crate::block::{Block, Catcher, Paths};
 use crate::errors::{self, SimulationError, raise, warn};
+use crate::node::Node;
 
 pub type Overrides<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
-pub type Blocks<'py> = Option<Vec<PyRef<'py, Block>>>;
+pub type Blocks<'py> = Option<Vec<OwnCode<'py>>>;
+
+#[derive(FromPyObject)]
+pub enum OwnCode<'py> {
+    Block(PyRef<'py, Block>),
+    Node(PyRef<'py, Node>),
+}
 
 pub fn to_toml(value: &Bound<PyAny>) -> PyResult<String> {
     value.py().import("robsim._toml")?.call_method1("to_toml", (value,))?.extract()
@@ -45,7 +52,11 @@ fn with_changes(mut options: LoadOptions, (set, blocks): (Overrides, Blocks)) ->
         options = options.set(assignment(&key.to_string(), &value)?);
     }
     let catcher = Catcher::default();
-    Ok((blocks.iter().flatten().map(|own| catcher.block(own)).fold(options, LoadOptions::block), catcher))
+    let add = |options: LoadOptions, own: &OwnCode| match own {
+        OwnCode::Block(own) => options.block(catcher.block(own)),
+        OwnCode::Node(own) => options.node(catcher.node(own)),
+    };
+    Ok((blocks.iter().flatten().fold(options, add), catcher))
 }
 
 /// Does `work` without the GIL, but takes it now and then to let Ctrl-C through.

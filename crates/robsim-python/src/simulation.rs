@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
+use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use robsim::LoadOptions;
 
 use crate::arrays::{numbers, shaped};
@@ -18,6 +19,10 @@ type Picture<'py> = (Bound<'py, PyArray3<u8>>, Bound<'py, PyArray2<f32>>);
 
 /// Steps after which Ctrl-C gets its turn.
 const BETWEEN_LOOKS: u64 = 10_000;
+
+fn three(name: &str, value: &Bound<PyAny>) -> PyResult<[f64; 3]> {
+    numbers(name, value)?.as_slice()?.try_into().map_err(|_| InputError::new_err(format!("`{name}` takes 3 numbers")))
+}
 
 /// A scenario under a program's control. `sim[path]` reads a signal, and writes one that nothing else drives.
 #[pyclass(module = "robsim", mapping)]
@@ -139,13 +144,43 @@ impl Simulation {
 
     /// What a ray first meets, if anything.
     fn ray(&self, origin: &Bound<PyAny>, direction: &Bound<PyAny>) -> PyResult<Option<RayHit>> {
-        let three = |name, value| -> PyResult<[f64; 3]> {
-            numbers(name, value)?
-                .as_slice()?
-                .try_into()
-                .map_err(|_| InputError::new_err(format!("`{name}` takes 3 numbers")))
-        };
         Ok(self.0.ray(three("origin", origin)?, three("direction", direction)?).map_err(raise)?.map(RayHit))
+    }
+
+    /// How far each ray from `origin` goes, up to `range`. `directions` has one in each row.
+    #[pyo3(signature = (origin, directions, range=100.0))]
+    fn rays<'py>(
+        &self,
+        py: Python<'py>,
+        origin: &Bound<PyAny>,
+        directions: &Bound<PyAny>,
+        range: f64,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let (origin, all) = (three("origin", origin)?, numbers("directions", directions)?);
+        if all.shape().last() != Some(&3) {
+            return Err(InputError::new_err("`directions` takes 3 numbers in each row"));
+        }
+        let all = all.as_slice()?.as_chunks().0;
+        Ok(PyArray1::from_vec(py, py.detach(|| self.0.rays(origin, all, range)).map_err(raise)?))
+    }
+
+    /// Gives the nodes that `node` names a command, whose keywords are the keys of a `command` step.
+    #[pyo3(signature = (node, **keys))]
+    fn command(&mut self, py: Python<'_>, node: &str, keys: Option<Bound<PyDict>>) -> PyResult<()> {
+        self.0.command(node, &to_toml(&keys.unwrap_or(PyDict::new(py)).into_any())?).map_err(raise)
+    }
+
+    /// All that the vehicles' store holds, as GeoJSON in a dict.
+    fn knowledge<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        py.import("json")?.call_method1("loads", (self.0.knowledge().map_err(raise)?,))
+    }
+
+    /// Adds the features of GeoJSON, as a dict or as text, to that store.
+    fn tell(&mut self, geojson: &Bound<PyAny>) -> PyResult<()> {
+        let text = geojson
+            .extract()
+            .or_else(|_: PyErr| geojson.py().import("json")?.call_method1("dumps", (geojson,))?.extract::<String>())?;
+        self.0.tell(&text).map_err(raise)
     }
 
     fn snapshot(&self) -> PyResult<Snapshot> {

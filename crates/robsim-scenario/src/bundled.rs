@@ -10,8 +10,21 @@ macro_rules! bundle {
     ($($name:literal),*) => { &[$(Bundled { name: $name, text: include_str!(concat!("../bundled/", $name, ".toml")) }),*] };
 }
 
-pub const ROBOTS: &[Bundled] =
-    bundle!("puma560", "arm6", "rotor", "satellite", "truss-node", "srms", "ssrms", "orbiter", "station");
+pub const ROBOTS: &[Bundled] = bundle!(
+    "puma560",
+    "arm6",
+    "rotor",
+    "satellite",
+    "truss-node",
+    "srms",
+    "ssrms",
+    "orbiter",
+    "station",
+    "p2at",
+    "p2dx",
+    "buggy",
+    "omni"
+);
 pub const SCENARIOS: &[Bundled] = bundle!(
     "pick-and-place",
     "peg-in-hole",
@@ -28,7 +41,12 @@ pub const SCENARIOS: &[Bundled] = bundle!(
     "shuttle-arm",
     "shuttle-two-arms",
     "shuttle-arm-dynamic",
-    "station-arm"
+    "station-arm",
+    "arc-following",
+    "search-and-rescue",
+    "yellow-arena",
+    "orange-arena",
+    "red-arena"
 );
 /// In the order in which they are best taken.
 pub const LESSONS: &[Bundled] = bundle!(
@@ -45,6 +63,14 @@ pub const LESSONS: &[Bundled] = bundle!(
     "lesson-catch",
     "lesson-station"
 );
+
+/// A Python program for each level of the hierarchy, with a simple node to start from.
+pub const NODES: &[Bundled] = &[
+    Bundled { name: "primitive", text: include_str!("../bundled/nodes/primitive.py") },
+    Bundled { name: "mobility", text: include_str!("../bundled/nodes/mobility.py") },
+    Bundled { name: "vehicle", text: include_str!("../bundled/nodes/vehicle.py") },
+    Bundled { name: "section", text: include_str!("../bundled/nodes/section.py") },
+];
 
 impl Bundled {
     pub fn title(&self) -> &'static str {

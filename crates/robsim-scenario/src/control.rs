@@ -51,7 +51,7 @@ pub(crate) enum EstimatorKind {
 #[derive(Clone, Debug)]
 pub(crate) struct Teleoperation {
     pub arms: Vec<FlownArm>,
-    /// The robots that are flown on their thrusters.
+    /// The robots that are flown on their thrusters, or driven.
     pub flyers: Vec<usize>,
     pub speeds: [f64; 2],
     /// The rate of turn of a free flyer.

@@ -9,6 +9,7 @@ mod cameras;
 mod contact;
 mod control;
 mod files;
+mod fleet;
 mod linear;
 pub mod manifest;
 mod read;
@@ -32,15 +33,16 @@ use robsim_physics::Settings;
 use robsim_sim::{Radio, SignalTable, Time};
 
 pub use files::{RobotSettings, has_task, load_robot};
+pub use fleet::{Fleet, Guest, Hosting, OwnNode};
 pub use linear::{Linearizer, Loop, Tunable};
 pub use manifest::Manifest;
-pub use read::Adjustments;
+pub use read::{Adjustments, Usarsim};
 pub use robsim_formats::catalogue::{self, Catalogue};
 pub use robsim_formats::toml_file::quoted;
 pub use robsim_formats::{table, write};
 pub use robsim_physics::EffortLimits;
 pub use robsim_vision::Picture;
-pub use simulation::{RayHit, Simulation, Touch};
+pub use simulation::{NodeStatus, RayHit, Simulation, Touch};
 pub use start::Start;
 pub use tape::Tape;
 pub use terms::{FitTerms, MarginTerms, ReachTerms};
@@ -68,6 +70,7 @@ pub struct Scenario {
     pub fit: FitTerms,
     pub reach: ReachTerms,
     blocks: Arc<Vec<control::OwnBlock>>,
+    nodes: Vec<OwnNode>,
     pub task: Arc<Task>,
     timeline: Arc<manifest::Timeline>,
     script: Arc<read::Script>,
@@ -88,7 +91,7 @@ impl Scenario {
 
     /// What a cockpit draws beside that.
     pub fn outfit(&self) -> manifest::Outfit {
-        manifest::Outfit::new(&self.world)
+        manifest::Outfit::new(self)
     }
 
     /// Does the slow work that a first touch of each mesh would need, for as long as `goes_on`.

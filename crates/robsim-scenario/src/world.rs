@@ -4,15 +4,17 @@ use robsim_base::display::names;
 use robsim_base::{Diagnostic, Pose, Vec3, position_of, suggest};
 use robsim_dynamics::{Load, Twist, Wrench};
 use robsim_manipulation::{Arm, HoldLaw};
+use robsim_mobility::Patrol;
 use robsim_model::{Beam, Geometry, JointKind, Link, MassProperties, Side};
 use robsim_sim::{Flaws, Shape, Time, Window};
 
 use crate::cameras::Optics;
 use crate::contact::{Gripper, Spanner, Touching};
 use crate::control::{ArmLaw, Estimator, Teleoperation};
+use crate::fleet::{Fleet, Wheeled};
 use crate::manifest::{ThrusterInfo, WheelInfo};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct World {
     /// The links of all robots, robot by robot, with a carrier before what it carries.
     pub links: Vec<Link>,
@@ -34,6 +36,8 @@ pub struct World {
     pub(crate) optics: Optics,
     pub(crate) teleoperation: Option<Teleoperation>,
     pub(crate) trainer: Option<std::sync::Arc<robsim_manipulation::shuttle::Trainer>>,
+    /// With any vehicle, an arena, or USARSim's server.
+    pub fleet: Option<std::sync::Arc<Fleet>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +72,7 @@ pub(crate) struct JointFault {
 
 /// What turns a free base.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Vehicle {
+pub(crate) struct Flyer {
     /// Each with its link.
     pub wheels: Vec<(WheelInfo, usize)>,
     pub thrusters: Vec<ThrusterInfo>,
@@ -87,7 +91,10 @@ pub struct Member {
     /// The name of the tool, whose link may be a piece of a flexible one.
     pub tool_name: String,
     pub beams: Vec<Beam>,
-    pub(crate) vehicle: Vehicle,
+    pub(crate) flyer: Flyer,
+    pub(crate) wheeled: Option<Wheeled>,
+    /// Of a moving obstacle.
+    pub(crate) patrol: Option<Patrol>,
     pub(crate) gripper: Gripper,
     pub(crate) wrench: Option<Spanner>,
     pub(crate) touches_itself: bool,
@@ -149,7 +156,9 @@ impl World {
 
     /// The one that is meant where none is named.
     pub fn only_robot(&self) -> Result<usize, Diagnostic> {
-        let mut jointed = (0..self.robots.len()).filter(|&robot| self.joints(&self.robots[robot]).next().is_some());
+        let jointed = (0..self.robots.len()).filter(|&robot| self.joints(&self.robots[robot]).next().is_some());
+        let (vehicles, arms): (Vec<_>, Vec<_>) = jointed.partition(|&own| self.robots[own].wheeled.is_some());
+        let mut jointed = if arms.is_empty() { vehicles } else { arms }.into_iter();
         match (jointed.next(), jointed.next()) {
             _ if self.robots.is_empty() => Err(Diagnostic::error("this needs a robot")),
             (only, None) => Ok(only.unwrap_or(0)),
@@ -167,8 +176,10 @@ impl World {
             && (joint.drive.has_motor_side() || self.to_select.contains(&link) || self.sensors.iter().any(is_sensed))
     }
 
-    pub(crate) fn is_free(&self, robot: &Member) -> bool {
+    pub(crate) fn is_flyer(&self, robot: &Member) -> bool {
         self.links[robot.arm.links.start].joint.kind == JointKind::Free
+            && robot.wheeled.is_none()
+            && robot.patrol.is_none()
     }
 
     /// Whether a servo or a spring stands between any joint's command and its tool.

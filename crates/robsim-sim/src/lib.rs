@@ -5,10 +5,12 @@
 
 mod block;
 mod clock;
+mod excerpt;
 mod foreign;
 mod linear;
 mod linearize;
 mod noise;
+mod order;
 mod radio;
 pub mod recording;
 mod scheduler;
@@ -18,6 +20,7 @@ mod window;
 
 pub use block::{Block, Ports, Schedule, StateName, Stop, Visit};
 pub use clock::Time;
+pub use excerpt::Excerpt;
 pub use foreign::{Foreign, ForeignBlock, Update};
 pub use linear::{LinearBlock, LinearLaw};
 pub use linearize::{LinearModel, Probing, Read, Tap};

@@ -1,11 +1,12 @@
 //! Runs blocks tick by tick, in the order of their wiring.
 
 use std::any::Any;
-use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use robsim_base::Diagnostic;
 
-use crate::{Block, Ports, Schedule, Signal, SignalTable, Stop, Time};
+use crate::order::Wires;
+use crate::{Block, Schedule, Signal, SignalTable, Stop, Time};
 
 pub(crate) struct Entry<T: 'static> {
     pub block: Box<dyn Block<T>>,
@@ -38,6 +39,7 @@ impl<T: 'static> Clone for Entry<T> {
 #[derive(Clone)]
 pub struct Scheduler<T: 'static = f64> {
     pub(crate) entries: Vec<Entry<T>>,
+    wires: Arc<Wires>,
     pub(crate) row: Vec<T>,
     pub(crate) step: Time,
     now: Time,
@@ -53,15 +55,48 @@ impl<T: Copy> Scheduler<T> {
         blocks: Vec<Box<dyn Block<T>>>,
         step: Time,
     ) -> Result<Self, Diagnostic> {
-        let entries = ordered(table, blocks.into_iter().map(|block| Entry::new(block, Time::ZERO)).collect())?;
-        Ok(Self { entries, row, step, now: Time::ZERO, is_seen: true })
+        let entries = blocks.into_iter().map(|block| Entry::new(block, Time::ZERO)).collect();
+        let mut all = Self { entries, wires: Arc::default(), row, step, now: Time::ZERO, is_seen: true };
+        all.reorder(table).map(|()| all)
+    }
+
+    /// If that is refused, nothing has changed.
+    fn reorder(&mut self, table: &SignalTable) -> Result<(), Diagnostic> {
+        let (order, wires) = Wires::of(table, &self.blocks().collect::<Vec<_>>())?;
+        let mut entries: Vec<_> = self.entries.drain(..).map(Some).collect();
+        self.entries.extend(order.into_iter().filter_map(|index| entries[index].take()));
+        self.entries.iter_mut().zip(&wires.are_read).for_each(|(entry, &is_read)| entry.is_read = is_read);
+        self.wires = Arc::new(wires);
+        Ok(())
     }
 
     /// A block that runs from the next tick on. If it is refused, nothing has changed.
     pub fn add(&mut self, table: &SignalTable, block: Box<dyn Block<T>>) -> Result<(), Diagnostic> {
-        let entries = self.entries.iter().cloned().chain([Entry::new(block, self.now + self.step)]).collect();
-        self.entries = ordered(table, entries)?;
-        Ok(())
+        self.entries.push(Entry::new(block, self.now + self.step));
+        self.reorder(table).inspect_err(|_| _ = self.entries.pop())
+    }
+
+    /// Takes out the blocks that write within `gone`, and adds `blocks`, which run from the next tick on. `change` then
+    /// brings the row and the others up to date, and the signals of what has a state are published anew.
+    pub fn restructure(
+        &mut self,
+        table: &SignalTable,
+        (gone, blocks): (Option<Signal>, Vec<Box<dyn Block<T>>>),
+        change: impl FnOnce(&mut Vec<T>, &mut dyn Iterator<Item = &mut dyn Any>),
+    ) -> Result<(), Diagnostic> {
+        let is_gone = |own: &Signal| gone.is_some_and(|gone| gone.range().contains(&own.start));
+        self.entries
+            .retain(|own| own.schedule == Schedule::Continuous || !own.block.ports().outputs.iter().any(is_gone));
+        self.entries.extend(blocks.into_iter().map(|own| Entry::new(own, self.now + self.step)));
+        change(&mut self.row, &mut self.entries.iter_mut().map(|own| &mut *own.block as &mut dyn Any));
+        self.entries.iter_mut().for_each(|own| own.block.publish(&mut self.row));
+        self.reorder(table)
+    }
+
+    /// Runs again the blocks that may be run twice.
+    pub fn refresh(&mut self) -> Result<(), Stop> {
+        let mut continuous = self.entries.iter_mut().filter(|entry| entry.schedule == Schedule::Continuous);
+        continuous.try_for_each(|entry| entry.block.update(self.now, &mut self.row))
     }
 
     /// Takes out the blocks of this name, with the delays that only they feed. Their outputs stay as they are.
@@ -75,6 +110,8 @@ impl<T: Copy> Scheduler<T> {
         self.entries.retain(|own| {
             own.block.name() != name && !own.block.ports().inputs.iter().any(|own| private.contains(own))
         });
+        // Fewer wires cannot be refused.
+        _ = self.reorder(table);
         self.entries.len() < count
     }
 
@@ -152,11 +189,7 @@ impl<T: Copy> Scheduler<T> {
 
     /// The entry that writes any of `signal`, and whether it does so in its update.
     pub(crate) fn source(&self, signal: Signal) -> Option<(usize, bool)> {
-        let meets = |own: &Signal| own.start < signal.range().end && signal.start < own.range().end;
-        self.entries.iter().map(|entry| entry.block.ports()).enumerate().find_map(|(index, ports)| {
-            let is_direct = ports.outputs.iter().any(meets);
-            (is_direct || ports.state_outputs.iter().any(meets)).then_some((index, is_direct))
-        })
+        self.wires.source(signal)
     }
 
     /// The first block of this type.
@@ -172,8 +205,7 @@ impl<T: Copy> Scheduler<T> {
     /// Orders the blocks anew, with `more` private numbers in the row.
     pub fn rewire(&mut self, table: &SignalTable, more: &[T]) -> Result<(), Diagnostic> {
         self.row.extend_from_slice(more);
-        self.entries = ordered(table, self.entries.clone())?;
-        Ok(())
+        self.reorder(table)
     }
 
     /// The block that writes `signal`, if any does.
@@ -184,76 +216,8 @@ impl<T: Copy> Scheduler<T> {
     /// Sets a signal that no block writes. It counts from now on.
     pub fn write(&mut self, signal: Signal, values: &[T]) -> Result<(), Stop> {
         signal.write(&mut self.row, values);
-        let mut continuous = self.entries.iter_mut().filter(|entry| entry.schedule == Schedule::Continuous);
-        continuous.try_for_each(|entry| entry.block.update(self.now, &mut self.row))
+        if self.wires.is_read_continuously(signal) { self.refresh() } else { Ok(()) }
     }
-}
-
-fn ordered<T: 'static>(table: &SignalTable, mut entries: Vec<Entry<T>>) -> Result<Vec<Entry<T>>, Diagnostic> {
-    let read: HashSet<usize> = entries
-        .iter()
-        .map(|own| own.block.ports())
-        .flat_map(|own| [own.inputs, own.glances].concat())
-        .flat_map(|own| own.range())
-        .collect();
-    for entry in &mut entries {
-        entry.is_read = entry.block.ports().reports.iter().flat_map(|own| own.range()).any(|own| read.contains(&own));
-    }
-    let order = order(table, &entries.iter().map(|entry| &*entry.block).collect::<Vec<_>>())?;
-    let mut entries: Vec<_> = entries.into_iter().map(Some).collect();
-    Ok(order.into_iter().filter_map(|index| entries[index].take()).collect())
-}
-
-/// The blocks' numbers, each after those whose outputs it reads, and otherwise as they were given.
-fn order<T: 'static>(table: &SignalTable, blocks: &[&dyn Block<T>]) -> Result<Vec<usize>, Diagnostic> {
-    let ports: Vec<Ports> = blocks.iter().map(|block| block.ports()).collect();
-    let mut writers = HashMap::new();
-    for (block, ports) in ports.iter().enumerate() {
-        let written = ports
-            .outputs
-            .iter()
-            .map(|signal| (signal, true))
-            .chain(ports.state_outputs.iter().map(|signal| (signal, false)));
-        for (place, is_direct) in
-            written.flat_map(|(signal, is_direct)| signal.range().map(move |place| (place, is_direct)))
-        {
-            if let Some((other, _)) = writers.insert(place, (block, is_direct)) {
-                let (path, first, second) = (table.path_at(place), blocks[other].name(), blocks[block].name());
-                return Err(Diagnostic::error(format!("both {first} and {second} write `{path}`")));
-            }
-        }
-    }
-    let (mut order, mut is_placed) = (Vec::new(), vec![false; blocks.len()]);
-    // The first input of a block that waits for a writer, with that writer.
-    let awaited = |block: usize, is_placed: &[bool]| {
-        ports[block].inputs.iter().flat_map(|signal| signal.range()).find_map(|place| match writers.get(&place) {
-            Some(&(writer, true)) if !is_placed[writer] => Some((place, writer)),
-            _ => None,
-        })
-    };
-    while let Some(first) = is_placed.iter().position(|placed| !placed) {
-        // Walking upstream ends at a block that is ready, or comes round to one already seen.
-        let mut trail: Vec<(usize, usize)> = Vec::new();
-        let mut block = first;
-        while let Some((signal, writer)) = awaited(block, &is_placed) {
-            trail.push((block, signal));
-            if let Some(start) = trail.iter().position(|&(seen, _)| seen == writer) {
-                let hop = |&(block, signal): &(usize, usize)| {
-                    format!("{} reads `{}`", blocks[block].name(), table.path_at(signal))
-                };
-                let hops: Vec<String> = trail[start..].iter().map(hop).collect();
-                let fault = Diagnostic::error(format!(
-                    "an algebraic loop, in which these wait for each other within one step: {}",
-                    hops.join(", ")
-                ));
-                return Err(fault.remedy("give a sensor or a block in it a `delay` of one step or more"));
-            }
-            block = writer;
-        }
-        is_placed[block] = true;
-        order.push(block);
-    }
-    Ok(order)
 }
 
 #[cfg(test)]
@@ -261,7 +225,7 @@ mod tests {
     use robsim_base::units::Kind;
 
     use super::*;
-    use crate::Shape;
+    use crate::{Ports, Shape};
 
     /// Writes its input plus one.
     #[derive(Clone)]

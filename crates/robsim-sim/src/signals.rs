@@ -33,6 +33,9 @@ pub enum Shape {
     Quaternion,
     /// So many, named from 0.
     List(Kind, usize),
+    /// So many, which blocks and programs read whole. They have no names, and are neither recorded nor shown.
+    Bulk(Kind, usize),
+    Named(&'static [(&'static str, Kind)]),
     /// Linear, then angular, each with the letter that its components start with and the name of its size.
     Six([(Kind, char, &'static str); 2]),
 }
@@ -42,6 +45,17 @@ impl Shape {
     pub const TWIST: Self = Self::Six([(Kind::Speed, 'v', "linear"), (Kind::AngularSpeed, 'w', "angular")]);
     pub const MOMENTUM: Self = Self::Six([(Kind::Momentum, 'p', "linear"), (Kind::AngularMomentum, 'l', "angular")]);
     pub const INERTIAL: Self = Self::Six([(Kind::Acceleration, 'a', "linear"), (Kind::AngularSpeed, 'w', "angular")]);
+
+    pub fn width(self) -> usize {
+        match self {
+            Self::Scalar(_) => 1,
+            Self::Vector(_) => 3,
+            Self::Quaternion => 4,
+            Self::Six(_) => 6,
+            Self::Named(all) => all.len(),
+            Self::List(_, count) | Self::Bulk(_, count) => count,
+        }
+    }
 
     /// Of each component.
     pub fn kinds(self) -> Vec<Kind> {
@@ -54,10 +68,13 @@ impl Shape {
             ["x", "y", "z"].map(|axis| Component { name: format!("{prefix}{axis}"), kind }).to_vec()
         };
         match self {
-            Self::Scalar(kind) => (vec![Component { name: String::new(), kind }], Vec::new()),
+            Self::Scalar(kind) | Self::Bulk(kind, _) => (vec![Component { name: String::new(), kind }], Vec::new()),
             Self::Vector(kind) => (xyz(String::new(), kind), vec!["norm".into()]),
             Self::List(kind, count) => {
                 ((0..count).map(|own| Component { name: own.to_string(), kind }).collect(), Vec::new())
+            }
+            Self::Named(all) => {
+                (all.iter().map(|&(name, kind)| Component { name: name.into(), kind }).collect(), Vec::new())
             }
             Self::Quaternion => (
                 ["x", "y", "z", "w"].map(|name| Component { name: name.into(), kind: Kind::Number }).into(),
@@ -102,16 +119,20 @@ pub struct SignalInfo {
     /// The name of the size of each three components in turn.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sizes: Vec<String>,
+    /// The width of a [`Shape::Bulk`].
+    #[serde(skip)]
+    pub bulk: Option<usize>,
 }
 
 impl SignalInfo {
     pub fn signal(&self) -> Signal {
-        Signal { start: self.start, width: self.components.len() }
+        Signal { start: self.start, width: self.bulk.unwrap_or(self.components.len()) }
     }
 
     /// One channel for each component.
     pub fn channels(&self) -> impl Iterator<Item = Channel> {
-        self.components.iter().enumerate().map(|(index, component)| self.channel(&component.name, index, 1))
+        let named = self.components.iter().enumerate().filter(|_| self.bulk.is_none());
+        named.map(|(index, component)| self.channel(&component.name, index, 1))
     }
 
     fn channels_and_sizes(&self) -> impl Iterator<Item = Channel> {
@@ -153,25 +174,53 @@ impl Channel {
     }
 }
 
-/// Every signal that users see. They fill the start of the row; what blocks pass each other privately follows.
+/// Every signal that users see, in the order of the row. What blocks pass each other privately lies in the gaps.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct SignalTable {
     signals: Vec<SignalInfo>,
+    /// Where the next goes, if not behind the last.
+    #[serde(skip)]
+    cursor: Option<usize>,
 }
 
 impl SignalTable {
     pub fn add(&mut self, path: String, shape: Shape) -> Signal {
-        self.add_at(path, shape, self.width())
+        let (signal, (components, sizes)) = (self.reserve(shape.width()), shape.describe());
+        let bulk = matches!(shape, Shape::Bulk(..)).then_some(signal.width);
+        let place = self.signals.partition_point(|own| own.start <= signal.start);
+        self.signals.insert(place, SignalInfo { path, start: signal.start, components, sizes, bulk });
+        signal
     }
 
-    /// For one that comes later, and so lies behind the private ones.
-    pub fn add_at(&mut self, path: String, shape: Shape, start: usize) -> Signal {
-        let (components, sizes) = shape.describe();
-        let info = SignalInfo { path, start, components, sizes };
-        let signal = info.signal();
-        self.signals.push(info);
-        signal
+    /// Room for a private signal, where the next would have gone.
+    pub fn reserve(&mut self, width: usize) -> Signal {
+        let start = self.next();
+        self.cursor = Some(start + width);
+        Signal { start, width }
+    }
+
+    /// Where the next signal goes.
+    pub fn next(&self) -> usize {
+        self.cursor.unwrap_or_else(|| self.width())
+    }
+
+    pub fn continue_at(&mut self, start: usize) {
+        self.cursor = Some(start);
+    }
+
+    pub fn retain(&mut self, keeps: impl FnMut(&SignalInfo) -> bool) {
+        self.signals.retain(keeps);
+    }
+
+    /// Those that are recorded and shown, end to end.
+    pub fn packed(&self) -> Self {
+        let (mut signals, mut start) = (Vec::new(), 0);
+        for own in self.iter().filter(|own| own.bulk.is_none()) {
+            signals.push(SignalInfo { start, ..own.clone() });
+            start += own.components.len();
+        }
+        Self { signals, cursor: None }
     }
 
     /// Its place in the row stays taken.
@@ -224,6 +273,10 @@ impl SignalTable {
         };
         if let Some(channel) = owners().flat_map(SignalInfo::channels_and_sizes).find(|channel| channel.path == path) {
             return Ok(channel);
+        }
+        if let Some(owner) = owners().find(|info| info.bulk.is_some()) {
+            let fault = Diagnostic::error(format!("`{}` is not recorded, and can only be read whole", owner.path));
+            return Err(fault.remedy("a program or a block can read it; a sensor's is recorded with `record = true`"));
         }
         let Some(owner) = owners().find(|info| info.components.len() > 1) else { return Err(self.unknown(path)) };
         let parts = owner.components.iter().map(|component| &component.name).chain(&owner.sizes);

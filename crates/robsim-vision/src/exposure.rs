@@ -32,11 +32,25 @@ pub struct Lighting {
     pub towards: Vec3,
     pub intensity: f64,
     pub ambient: f64,
+    /// In fog, the distance at which 2 % of a thing's contrast is left. It is endless in clear air.
+    pub visibility: f64,
+}
+
+impl Lighting {
+    /// The share of light that comes so far through the fog, by Koschmieder's law.
+    pub fn transmittance(&self, distance: f64) -> f64 {
+        if self.visibility.is_finite() { 0.02f64.powf(distance / self.visibility) } else { 1.0 }
+    }
+
+    /// What a headlight adds at this distance.
+    pub fn headlight(distance: f64) -> f64 {
+        0.8 / (1.0 + distance * distance / 9.0)
+    }
 }
 
 impl Default for Lighting {
     fn default() -> Self {
-        Self { towards: Vec3::new(0.48, -0.36, 0.8), intensity: 0.55, ambient: 0.3 }
+        Self { towards: Vec3::new(0.48, -0.36, 0.8), intensity: 0.55, ambient: 0.3, visibility: f64::INFINITY }
     }
 }
 
@@ -64,6 +78,8 @@ pub struct Exposure {
     scenery: Arc<Scenery>,
     lens: Lens,
     towards_light: Vec3,
+    /// Whether a lamp beside the camera is on.
+    pub has_headlight: bool,
     parts: Vec<InView<Pose>>,
     lamps: Vec<InView<Vec3>>,
     /// Its standard deviation, in parts of white.
@@ -130,12 +146,18 @@ impl Exposure {
             scenery: scenery.clone(),
             lens,
             towards_light: x_world_camera.rotation.transpose_mul(scenery.lighting.towards),
+            has_headlight: false,
             parts: parts.collect(),
             lamps: lamps.collect(),
             noise,
             row: Vec::new(),
             picture: Picture { colors: Vec::with_capacity(count), depths: Vec::with_capacity(count) },
         }
+    }
+
+    /// Across and down.
+    pub fn size(&self) -> [usize; 2] {
+        [self.lens.width, self.lens.height]
     }
 
     /// Goes on until the picture has so many `rows`.
@@ -145,6 +167,7 @@ impl Exposure {
             self.row.resize(self.lens.width, (Vec3::zero(), f64::INFINITY));
             self.draw_parts(row);
             self.draw_lamps(row);
+            self.add_fog(row);
             let (size, rng) = &mut self.noise;
             let pixel = |(color, _): &(Vec3, f64)| {
                 (*color + grain(rng) * *size).to_array().map(|own| (255.0 * own + 0.5) as u8)
@@ -164,9 +187,20 @@ impl Exposure {
                 let hit = solid.ray(pose, Vec3::zero(), ray * length.recip(), (*depth * length).min(1e9));
                 if let Some(hit) = hit.filter(|own| own.distance > NEAR) {
                     let facing = -hit.normal.dot(ray).signum() * hit.normal.dot(self.towards_light);
-                    (*shade, *depth) = (*color * (ambient + intensity * facing.max(0.0)), hit.distance / length);
+                    let lamp = if self.has_headlight { Lighting::headlight(hit.distance) } else { 0.0 };
+                    let lit = ambient + intensity * facing.max(0.0) + lamp * hit.normal.dot(ray).abs() / length;
+                    (*shade, *depth) = (*color * lit, hit.distance / length);
                 }
             }
+        }
+    }
+
+    fn add_fog(&mut self, row: usize) {
+        let lighting = self.scenery.lighting;
+        let veil = Vec3::from([0.8 * (lighting.ambient + lighting.intensity).min(1.0); 3]);
+        for (column, (shade, depth)) in self.row.iter_mut().enumerate().filter(|_| lighting.visibility.is_finite()) {
+            let distance = *depth * self.lens.ray([column as f64, row as f64]).norm();
+            *shade = veil + (*shade - veil) * lighting.transmittance(distance);
         }
     }
 

@@ -21,7 +21,8 @@ const TEMPLATES: &[(&str, &str)] = templates!(
     "replay.css",
     "cockpit.html",
     "cockpit.css",
-    "trainer.css"
+    "trainer.css",
+    "fleet.css"
 );
 
 pub(crate) fn render(name: &str, page: &impl Serialize) -> Result<String, Diagnostic> {

@@ -11,9 +11,47 @@ use robsim_scenario::{Catalogue, Member, Scenario, World};
 pub(crate) fn scenario(scenario: &Scenario) -> String {
     let manifest = &scenario.manifest;
     let robots = scenario.world.robots.iter().zip(&manifest.robots);
+    // Of several vehicles from one file, the first stands for all.
+    let is_first = |info: &RobotInfo| {
+        manifest
+            .robots
+            .iter()
+            .find(|own| own.model == info.model && own.mounting == info.mounting)
+            .is_some_and(|own| own.name == info.name)
+    };
+    let robots = robots.filter(|own| !matches!(own.1.mounting, Mounting::Wheels | Mounting::Guided) || is_first(own.1));
     let mut tables: Vec<Table> = robots.map(|(robot, info)| tree(&scenario.world, robot, info)).collect();
+    tables.extend((!scenario.units().is_empty()).then(|| vehicles(scenario)));
     tables.extend((!manifest.steps.is_empty()).then(|| task(manifest)));
     printable(&tables.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n"))
+}
+
+fn vehicles(scenario: &Scenario) -> Table {
+    let infos = scenario.manifest.fleet.iter().flat_map(|own| &own.vehicles);
+    let rows = scenario.units().iter().zip(infos).map(|(unit, info)| {
+        let (vehicle, start) = (&unit.vehicle, unit.start.position);
+        let sensors: Vec<&str> = vehicle.devices.iter().map(|own| own.name.as_str()).collect();
+        let words =
+            [info.name.clone(), info.steering.clone(), info.autonomy.clone().unwrap_or_default(), sensors.join(", ")];
+        let figures = [(vehicle.chassis.top_speed(), Kind::Speed), (info.radius, Kind::Length)]
+            .map(|(value, kind)| Cell::Quantity(Some(value), kind));
+        (
+            words
+                .map(Cell::Text)
+                .into_iter()
+                .chain(figures)
+                .chain([start.x, start.y].map(|own| Cell::Rounded(Some(own), "m", 2)))
+                .collect(),
+            false,
+        )
+    });
+    let labels = ["Vehicle", "Steering", "Autonomy", "Sensors", "Top speed", "Radius", "Start x", "Start y"];
+    Table::new(
+        "The vehicles".into(),
+        "The radius is that of the circle which it sweeps as it turns.",
+        &labels,
+        rows.collect(),
+    )
 }
 
 fn task(manifest: &Manifest) -> Table {
@@ -106,11 +144,7 @@ fn tree(world: &World, robot: &Member, info: &RobotInfo) -> Table {
             false,
         ))
     });
-    let base = match info.mounting {
-        Mounting::Fixed => "a fixed base",
-        Mounting::Free => "a free base",
-        Mounting::Carried => "its base on another robot",
-    };
+    let base = info.mounting.words();
     let joints = count(world.joints(robot).filter(|(_, link)| link.joint.is_coordinate()).count(), "joint");
     let title =
         format!("{}: {joints}, {}, {base}, and the tool `{}`", info.name, Kind::Mass.show(info.mass), info.tool);

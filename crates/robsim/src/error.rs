@@ -6,7 +6,7 @@ use std::path::Path;
 use robsim_base::{Diagnostic, Faults, Location, Severity};
 use robsim_sim::Stop;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -21,6 +21,7 @@ pub(crate) const PARTIAL_RECORDING: &str = "run.partial.mcap";
 pub(crate) const REPORT: &str = "report.html";
 pub(crate) const SUMMARY: &str = "summary.json";
 const ENVELOPE: &str = "envelope.csv";
+pub(crate) const KNOWLEDGE: &str = "knowledge.geojson";
 /// The attachment with which a recording starts. It ends with [`SUMMARY`].
 pub(crate) const HEADER: &str = "scenario.json";
 
@@ -61,7 +62,7 @@ impl Folder {
             let last = numbers.filter_map(|own| own.file_name().to_str()?.parse::<u32>().ok()).max();
             let shelf = earlier.join((u64::from(last.unwrap_or(0)) + 1).to_string());
             make_folder(&shelf)?;
-            let names = [REPORT, SUMMARY, RECORDING, PARTIAL_RECORDING, journal::FILE].into_iter();
+            let names = [REPORT, SUMMARY, KNOWLEDGE, RECORDING, PARTIAL_RECORDING, journal::FILE].into_iter();
             for name in names.filter(|own| self.path.join(own).exists()) {
                 fs::rename(self.path.join(name), shelf.join(name)).map_err(|why| Error::writing(&shelf, why))?;
             }
@@ -80,10 +81,16 @@ impl Folder {
     /// Makes every file whole, and only then puts them in the place of the earlier ones.
     pub fn finish(&self, summary: &Summary, manifest: &Manifest, evidence: Evidence) -> Result<Vec<PathBuf>> {
         let report = robsim_web::report(&summary.digest, manifest, evidence).map_err(bad)?;
-        let points = if let Evidence::Reach(map) = evidence { Some((ENVELOPE, map.to_csv())) } else { None };
+        let more = match evidence {
+            Evidence::Reach(map) => Some((ENVELOPE, map.to_csv())),
+            Evidence::Recording(_, own) => {
+                own.attachment(KNOWLEDGE).map(|own| (KNOWLEDGE, String::from_utf8_lossy(own).into()))
+            }
+            _ => None,
+        };
         let drafts = [(REPORT, report), (SUMMARY, summary.to_json() + "\n")]
             .into_iter()
-            .chain(points)
+            .chain(more)
             .map(|(name, text)| Draft::new(&self.path.join(name), |out| out.write_all(text.as_bytes())));
         let drafts = drafts.collect::<Result<Vec<Draft>>>()?;
         let mut files = drafts.into_iter().map(Draft::publish).collect::<Result<Vec<PathBuf>>>()?;
@@ -97,9 +104,11 @@ impl Folder {
 }
 
 impl RecordingFile {
-    pub fn finish(self, summary: &Summary) -> Result<Recording> {
-        let json = summary.to_json() + "\n";
-        self.recorder.finish(&[(SUMMARY, json.as_bytes())]).map_err(|why| Error::writing(&self.path, why))?;
+    /// `more` are attachments, each with its name.
+    pub fn finish(self, summary: &Summary, more: impl Iterator<Item = (&'static str, String)>) -> Result<Recording> {
+        let texts: Vec<_> = more.chain([(SUMMARY, summary.to_json() + "\n")]).collect();
+        let attachments: Vec<_> = texts.iter().map(|own| (own.0, own.1.as_bytes())).collect();
+        self.recorder.finish(&attachments).map_err(|why| Error::writing(&self.path, why))?;
         Recording::open(&self.path).map_err(bad)
     }
 

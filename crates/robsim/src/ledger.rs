@@ -1,18 +1,24 @@
 //! Keeps and judges the rows of one run, and writes its files.
 
+use std::sync::Arc;
+
 use robsim_analysis::Assessor;
 use robsim_analysis::summary::{Analysis, Selection};
+use robsim_scenario::manifest::Findings;
 use robsim_scenario::{Manifest, Scenario, Simulation};
-use robsim_sim::Time;
+use robsim_sim::{Excerpt, Time};
 use robsim_web::Evidence;
 
 use crate::error::bad;
-use crate::files::{Folder, RecordingFile};
+use crate::files::{Folder, KNOWLEDGE, RecordingFile};
 use crate::{Result, Run, Signals, Summary};
 
 pub(crate) struct Ledger<'a> {
     manifest: &'a Manifest,
     assessor: Assessor<'a>,
+    excerpt: Excerpt,
+    /// Whose signals the excerpt is taken from.
+    followed: Option<Arc<Scenario>>,
     recording: Option<(&'a Folder, RecordingFile)>,
     signals: Option<Signals>,
     period: Time,
@@ -27,11 +33,14 @@ impl<'a> Ledger<'a> {
         folder: Option<&'a Folder>,
         signals: Option<Signals>,
     ) -> Result<Self> {
-        let assessor = Assessor::new(manifest, scenario.signals(), analysis).map_err(bad)?;
-        let file = folder.map(|own| own.record(analysis, manifest, scenario.signals())).transpose()?;
+        let excerpt = Excerpt::new(scenario.signals());
+        let assessor = Assessor::new(manifest, excerpt.table(), analysis).map_err(bad)?;
+        let file = folder.map(|own| own.record(analysis, manifest, excerpt.table())).transpose()?;
         Ok(Self {
             manifest,
             assessor,
+            excerpt,
+            followed: None,
             recording: folder.zip(file),
             signals,
             period: scenario.recording_period,
@@ -45,7 +54,10 @@ impl<'a> Ledger<'a> {
         if simulation.status().is_err() {
             return Ok(());
         }
-        self.assessor.observe(simulation.now(), simulation.row());
+        if !self.followed.as_ref().is_some_and(|own| Arc::ptr_eq(own, simulation.scenario())) {
+            self.excerpt.follow(self.followed.insert(simulation.scenario().clone()).signals());
+        }
+        self.assessor.observe(simulation.now(), self.excerpt.take(simulation.row()).1);
         if self.last_row.is_none_or(|own| simulation.now() == own + self.period) {
             self.keep(simulation)
         } else {
@@ -54,7 +66,7 @@ impl<'a> Ledger<'a> {
     }
 
     fn keep(&mut self, simulation: &Simulation) -> Result<()> {
-        let (now, row) = (simulation.now(), simulation.row());
+        let (now, row) = (simulation.now(), self.excerpt.take(simulation.row()).1);
         self.last_row = Some(now);
         self.signals.iter().try_for_each(Signals::has_room)?;
         self.signals.iter_mut().for_each(|own| own.push(now, row));
@@ -70,7 +82,10 @@ impl<'a> Ledger<'a> {
         selection.into_iter().for_each(|own| loads.add_selection(own));
         let summary = Summary::of_loads(&loads);
         let files = self.recording.map(|(folder, file)| {
-            folder.finish(&summary, self.manifest, Evidence::Recording(&loads, &file.finish(&summary)?))
+            let findings = simulation.findings().map(|own| (Findings::FILE, serde_json::json!(own).to_string()));
+            let knowledge = simulation.knowledge().ok().map(|own| (KNOWLEDGE, own.to_string()));
+            let recording = file.finish(&summary, findings.into_iter().chain(knowledge))?;
+            folder.finish(&summary, self.manifest, Evidence::Recording(&loads, &recording))
         });
         Ok(Run::new(summary, self.signals.unwrap_or_default()).with_files(files.transpose()?.unwrap_or_default()))
     }

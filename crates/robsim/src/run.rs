@@ -234,12 +234,14 @@ pub(crate) fn simulate<F: Borrow<Folder>>(
 ) -> Result<Run> {
     const TICKS_PER_REPORT: u64 = 256;
     let rows = (scenario.duration.0 / scenario.recording_period.0) as usize + 2;
-    let signals = options.keep_signals.then(|| Signals::new(scenario.signals(), rows)).transpose()?;
+    let guests = replay.as_ref().map(|own| own.guests()).filter(|own| !own.is_empty());
+    let recorded = guests.map_or_else(|| scenario.clone(), |own| Arc::new(scenario.with_room_for(own.into_iter())));
+    let signals = options.keep_signals.then(|| Signals::new(&recorded.signals().packed(), rows)).transpose()?;
     let limits = if analysis == Analysis::Run { EffortLimits::Apply } else { EffortLimits::Ignore };
     let (mut simulation, folder) = (Simulation::new(&scenario, limits).map_err(bad)?, folder()?);
-    let drawn = folder.is_some().then(|| scenario.manifest_with_scene());
-    let manifest = drawn.as_ref().unwrap_or(&scenario.manifest);
-    let mut ledger = Ledger::new((&scenario, manifest), analysis, folder.as_ref().map(F::borrow), signals)?;
+    let drawn = folder.is_some().then(|| recorded.manifest_with_scene());
+    let manifest = drawn.as_ref().unwrap_or(&recorded.manifest);
+    let mut ledger = Ledger::new((&recorded, manifest), analysis, folder.as_ref().map(F::borrow), signals)?;
     for tick in 0.. {
         ledger.observe(&simulation)?;
         let progress =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use robsim_scenario::Adjustments;
 
-use crate::{Block, Message, Result, error};
+use crate::{Block, Message, Node, Result, error};
 
 /// Changes to lay over a file as it loads, and help in finding the files that it names.
 #[derive(Clone, Debug, Default)]
@@ -49,6 +49,12 @@ impl LoadOptions {
     /// A block of your own, which runs with the scenario's.
     pub fn block(mut self, block: Block) -> Self {
         self.0.blocks.push(block.0);
+        self
+    }
+
+    /// A node of your own, in the place of the bundled ones that it names.
+    pub fn node(mut self, node: Node) -> Self {
+        self.0.nodes.push(node.0);
         self
     }
 

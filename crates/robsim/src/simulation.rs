@@ -1,5 +1,6 @@
 //! A scenario under a program's control.
 
+use robsim_base::Diagnostic;
 use robsim_scenario::EffortLimits;
 
 use crate::error::{self, bad};
@@ -75,6 +76,31 @@ impl Simulation {
     pub fn picture(&self, camera: &str) -> Result<Picture> {
         self.0.status().map_err(Error::stopped)?;
         self.0.picture(camera).map(|(size, own)| Picture(size, own)).map_err(bad)
+    }
+
+    /// Gives the nodes that `node` names a command: the keys of a `command` step, as in `go_to = [3, 4]`. They take
+    /// it up in the next step.
+    pub fn command(&mut self, node: &str, keys: &str) -> Result<()> {
+        self.0.status().map_err(Error::stopped)?;
+        error::read(|faults| self.0.command(node, keys, faults)).map(drop)
+    }
+
+    /// All that the vehicles' store holds, as GeoJSON.
+    pub fn knowledge(&self) -> Result<String> {
+        self.0.knowledge().map(|own| own.to_string()).map_err(bad)
+    }
+
+    /// Adds the features of a GeoJSON document to that store.
+    pub fn tell(&mut self, geojson: &str) -> Result<()> {
+        let document = serde_json::from_str(geojson)
+            .map_err(|why| bad(Diagnostic::error(format!("this is not valid JSON: {why}"))))?;
+        self.0.tell(&document).map_err(bad)
+    }
+
+    /// How far each ray from `origin` goes, up to `range`. They are cast together, and fastest if neighbours point alike.
+    pub fn rays(&self, origin: [f64; 3], directions: &[[f64; 3]], range: f64) -> Result<Vec<f64>> {
+        self.0.status().map_err(Error::stopped)?;
+        self.0.rays(origin.into(), directions.as_flattened(), range).map_err(bad)
     }
 
     /// A clone, or an error that names a block whose state a clone would lack.

@@ -72,7 +72,8 @@ fn rests(manifest: &Manifest) -> Vec<Occasion> {
 impl Arrival {
     pub fn all(manifest: &Manifest, signals: &SignalTable, analysis: Analysis) -> Result<Vec<Self>, Diagnostic> {
         let mut all = Vec::new();
-        for (robot, joint) in manifest.robots.iter().flat_map(|robot| robot.joints.iter().map(move |own| (robot, own)))
+        for (robot, joint) in
+            manifest.loaded_robots().flat_map(|robot| robot.joints.iter().map(move |own| (robot, own)))
         {
             let path = format!("{}/joints/{}", robot.name, joint.name);
             let jumps = manifest.certain_steps().iter().filter(|step| step.jumps.contains(&path) && !joint.is_servo());

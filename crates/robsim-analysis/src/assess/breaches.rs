@@ -41,8 +41,7 @@ impl<'a> Breaches<'a> {
     pub fn new(manifest: &'a Manifest, signals: &SignalTable, analysis: Analysis) -> Result<Self, Diagnostic> {
         let mut watches = Vec::new();
         for (robot, joint) in manifest
-            .robots
-            .iter()
+            .loaded_robots()
             .flat_map(|robot| robot.joints.iter().filter(|joint| !joint.grips).map(move |joint| (robot, joint)))
         {
             let either_way = |size: Option<f64>| size.map(|size| [-size, size]);

@@ -7,11 +7,12 @@ mod checks;
 mod contact;
 mod debrief;
 mod drives;
+mod fleet;
+mod flyer;
 mod loads;
 mod remote;
 mod robot;
 mod task;
-mod vehicle;
 
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
@@ -26,6 +27,7 @@ use checks::Checker;
 use contact::ContactWatch;
 use debrief::DebriefWatch;
 pub(crate) use drives::DemandSignals;
+use fleet::FleetWatch;
 pub(crate) use loads::bearing_loads;
 use remote::RemoteWatch;
 use robot::RobotWatch;
@@ -44,13 +46,14 @@ pub struct Assessor<'a> {
     checks: Vec<Checker<'a>>,
     task: TaskWatch,
     remote: RemoteWatch,
+    fleet: Option<FleetWatch>,
     debrief: Option<DebriefWatch<'a>>,
     last: Option<Time>,
 }
 
 impl<'a> Assessor<'a> {
     pub fn new(manifest: &'a Manifest, signals: &SignalTable, analysis: Analysis) -> Result<Self, Diagnostic> {
-        let robots = manifest.robots.iter().map(|robot| RobotWatch::new(manifest, robot, signals, analysis));
+        let robots = manifest.loaded_robots().map(|robot| RobotWatch::new(manifest, robot, signals, analysis));
         let (robots, mut forces) = (robots.collect::<Result<_, _>>()?, Vec::new());
         for name in &manifest.forces {
             let size = |part| signals.channel(&format!("{name}/{part}/norm")).map(|channel| (channel, 0.0));
@@ -69,6 +72,7 @@ impl<'a> Assessor<'a> {
             checks,
             task: TaskWatch::new(manifest),
             remote: RemoteWatch::new(manifest, signals),
+            fleet: FleetWatch::new(manifest, signals),
             debrief: DebriefWatch::new(manifest, signals),
             last: None,
         })
@@ -87,6 +91,7 @@ impl<'a> Assessor<'a> {
         self.forces.iter_mut().flatten().for_each(|(channel, peak)| *peak = peak.max(channel.value(row)));
         self.contact.observe(time, row);
         self.remote.observe(time, elapsed, row);
+        self.fleet.iter_mut().for_each(|own| own.observe(time, elapsed, row));
         self.debrief.iter_mut().for_each(|own| own.observe(time, row));
         self.breaches.observe(time, row, &self.task.steps);
         self.arrivals.iter_mut().for_each(|arrival| arrival.observe(time, row));
@@ -141,6 +146,7 @@ impl<'a> Assessor<'a> {
         assumptions.extend(is_flown.then(|| {
             "Where a step is left to the operator, that is a simple model, and no measurement of people.".into()
         }));
+        let (vehicles, score) = self.fleet.map(FleetWatch::finish).unwrap_or_default();
         let mut summary = Summary {
             format: 1,
             passed: failures.is_empty(),
@@ -154,6 +160,8 @@ impl<'a> Assessor<'a> {
             breaches,
             robots,
             forces: manifest.forces.iter().cloned().zip(forces).collect(),
+            vehicles,
+            score,
             contact,
             teleoperation: self.remote.finish(manifest, &steps, has_ended),
             debrief: self.debrief.map(DebriefWatch::finish),

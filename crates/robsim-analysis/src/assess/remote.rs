@@ -46,7 +46,9 @@ impl RemoteWatch {
         // A trainer has its debrief.
         let robots =
             manifest.teleoperation.iter().flat_map(|all| all.robots().filter(|&own| all.trainer.as_ref() != Some(own)));
-        Self(robots.map(flight).collect())
+        let is_vehicle =
+            |name: &&String| manifest.fleet.iter().flat_map(|own| &own.vehicles).any(|own| own.name == **name);
+        Self(robots.filter(|own| !is_vehicle(own)).map(flight).collect())
     }
 
     pub fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {

@@ -7,8 +7,8 @@ use robsim_scenario::manifest::{Mounting, RobotInfo};
 use robsim_sim::{Channel, SignalTable};
 
 use super::drives::DriveWatches;
+use super::flyer::FlyerWatch;
 use super::loads::{BaseLoads, JointLoads};
-use super::vehicle::VehicleWatch;
 use crate::summary::{Analysis, Peak, RobotSummary};
 
 pub(super) struct RobotWatch<'a> {
@@ -16,7 +16,7 @@ pub(super) struct RobotWatch<'a> {
     joints: Vec<JointLoads>,
     base: BaseLoads,
     drives: DriveWatches<'a>,
-    vehicle: Option<VehicleWatch<'a>>,
+    flyer: Option<FlyerWatch<'a>>,
     /// Of each flexible link, and then of the tool if springs move it.
     deflections: Vec<(Channel, Peak)>,
 }
@@ -46,7 +46,7 @@ impl<'a> RobotWatch<'a> {
                 .collect::<Result<_, _>>()?,
             base: BaseLoads::new(info, signals, axes)?,
             drives: DriveWatches::new(manifest, info, signals, analysis)?,
-            vehicle: (info.mounting == Mounting::Free).then(|| VehicleWatch::new(info, signals)).transpose()?,
+            flyer: (info.mounting == Mounting::Free).then(|| FlyerWatch::new(info, signals)).transpose()?,
             deflections: links.into_iter().chain(tool).map(|channel| (channel, Peak::default())).collect(),
         })
     }
@@ -55,7 +55,7 @@ impl<'a> RobotWatch<'a> {
         self.joints.iter_mut().for_each(|joint| joint.observe(time, elapsed, row));
         self.base.observe(row);
         self.drives.observe(time, elapsed, row);
-        self.vehicle.iter_mut().for_each(|vehicle| vehicle.observe(time, elapsed, is_handover, row));
+        self.flyer.iter_mut().for_each(|flyer| flyer.observe(time, elapsed, is_handover, row));
         self.deflections.iter_mut().for_each(|(channel, peak)| _ = peak.observe(time, channel.value(row)));
     }
 
@@ -63,7 +63,7 @@ impl<'a> RobotWatch<'a> {
         let joints = self.joints.into_iter().zip(&self.info.joints).map(|(loads, joint)| loads.finish(joint));
         let mut summary = RobotSummary::new(self.info, joints, self.base.finish(self.info));
         self.drives.finish(&mut summary);
-        summary.base.attitude = self.vehicle.map(|vehicle| vehicle.finish(failures));
+        summary.base.attitude = self.flyer.map(|flyer| flyer.finish(failures));
         let turn = summary.base.motion.map(|motion| motion.peak_turn).zip(self.info.turn_tolerance);
         failures.extend(turn.filter(|(turn, most)| turn > most).map(|(turn, most)| {
             let [turn, most] = [turn, most].map(|angle| Kind::Angle.show(angle));

@@ -2,6 +2,7 @@
 
 mod contact;
 mod drives;
+mod fleet;
 mod remote;
 
 use indexmap::IndexMap;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use contact::{BodySummary, BoltSummary, ClosureSummary, ContactSummary, PairSummary};
 pub use drives::{Criterion, DriveSummary, Energy, Envelope, Finding, Selection, Shares, Verdict};
+pub use fleet::{ArcsSummary, Score, VehicleSummary};
 pub use remote::{Approach, Debrief, FlightSummary, Incident, RemoteSummary};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +33,10 @@ pub struct Summary {
     pub breaches: Vec<Breach>,
     pub robots: IndexMap<String, RobotSummary>,
     pub forces: IndexMap<String, ForceSummary>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub vehicles: IndexMap<String, VehicleSummary>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<Score>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contact: Option<ContactSummary>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -348,6 +354,11 @@ impl Summary {
 
     fn drive_checks(&self, result: Finding) -> usize {
         self.drives().flat_map(|(.., drive)| drive.checks.values()).filter(|own| own.result == result).count()
+    }
+
+    /// Of a robot, or of `ROBOT/LINK`. In a run a vehicle's would bury its score, so people get them from sizing.
+    pub fn shows_loads_of(&self, name: &str) -> bool {
+        self.analysis != Analysis::Run || !self.vehicles.contains_key(name.split('/').next().unwrap_or(name))
     }
 
     /// Each drive, with the names of its robot and its joint.

@@ -4,7 +4,7 @@ use robsim_base::units::Kind;
 
 use super::contents::{quantity, text};
 use super::{Cell, Table};
-use crate::summary::{ContactSummary, Peak};
+use crate::summary::{ContactSummary, Peak, Summary};
 
 fn timed(peak: Peak, kind: Kind) -> [Cell; 2] {
     [quantity(peak.peak, kind), quantity(peak.time, Kind::Time)]
@@ -14,10 +14,11 @@ fn micrometres(length: f64) -> Cell {
     Cell::Rounded(Some(1e6 * length), "µm", 2)
 }
 
-pub(super) fn tables(contact: &ContactSummary) -> [Table; 4] {
+pub(super) fn tables(contact: &ContactSummary, summary: &Summary) -> [Table; 4] {
     const SHOWN: usize = 30;
     const NAMED: usize = 3;
-    let mut hardest: Vec<_> = contact.bodies.iter().enumerate().collect();
+    let mut hardest: Vec<_> = contact.bodies.iter().filter(|own| summary.shows_loads_of(own.0)).enumerate().collect();
+    let is_cut = hardest.len() > SHOWN;
     hardest.sort_by(|a, b| b.1.1.force.peak.total_cmp(&a.1.1.force.peak));
     hardest.truncate(SHOWN);
     hardest.sort_by_key(|own| own.0);
@@ -30,7 +31,7 @@ pub(super) fn tables(contact: &ContactSummary) -> [Table; 4] {
         (cells.chain([quantity(own.torque.peak, Kind::Torque), micrometres(own.depth.peak)]).collect(), false)
     });
     let mut note = "Of all of a body's contacts together, about its origin. A blow that is over within a step counts as its mean over that.".to_owned();
-    if contact.bodies.len() > SHOWN {
+    if is_cut {
         note += &format!(" These are the {SHOWN} that bear most; the JSON summary lists the rest.");
     }
     let pairs = contact.pairs.iter().map(|(name, own)| {

@@ -1,9 +1,9 @@
 //! Which tables a summary makes, and what goes into them.
 
 use robsim_base::units::Kind;
-use robsim_scenario::manifest::{Mounting, ReactionAxes, Role};
+use robsim_scenario::manifest::{ReactionAxes, Role};
 
-use super::{Cell, Table, contact, debrief, drives, task, vehicle};
+use super::{Cell, Table, contact, debrief, drives, fleet, flyer, task};
 use crate::summary::{Analysis, JointSummary, RobotSummary, Summary, WorstCase};
 
 /// In the order of reading: what was judged, then what it takes.
@@ -11,9 +11,13 @@ pub(super) fn tables(summary: &Summary) -> Vec<Table> {
     let mut tables: Vec<Table> = summary.debrief.iter().flat_map(debrief::tables).collect();
     tables.extend([checks(summary), breaches(summary), task::timeline(summary)]);
     tables.extend(task::teleoperation(summary));
+    tables.extend(fleet::tables(summary));
     // The loads on a kinematic trainer tell a student nothing.
     for (name, robot) in summary.robots.iter().filter(|_| summary.debrief.is_none() || summary.has_effort_limits()) {
         tables.extend(drives::tables(name, robot));
+        if !summary.shows_loads_of(name) {
+            continue;
+        }
         tables.extend([
             efforts(summary, name, robot),
             motion(summary, name, robot),
@@ -21,11 +25,11 @@ pub(super) fn tables(summary: &Summary) -> Vec<Table> {
             reactions(summary, name, robot),
         ]);
         tables.extend([base_motion(name, robot), worst_poses(name, robot), deflections(name, robot)]);
-        tables.extend(robot.base.attitude.iter().flat_map(|attitude| vehicle::tables(name, attitude)));
+        tables.extend(robot.base.attitude.iter().flat_map(|attitude| flyer::tables(name, attitude)));
     }
-    tables.extend(summary.contact.iter().flat_map(contact::tables));
+    tables.extend(summary.contact.iter().flat_map(|own| contact::tables(own, summary)));
     tables.extend([modes(summary), forces(summary)]);
-    tables.extend(summary.audit.as_ref().map(vehicle::audit));
+    tables.extend(summary.audit.as_ref().map(flyer::audit));
     tables.retain(|table| !table.rows.is_empty());
     tables
 }
@@ -174,7 +178,10 @@ fn bearings(name: &str, robot: &RobotSummary) -> Table {
     let joints = robot.joints.iter().map(|(name, joint)| {
         row(name, [Some(joint.peak_radial_force), joint.peak_axial_force, None], joint.peak_moment)
     });
-    let base = (robot.base.mounting != Mounting::Free)
+    let base = robot
+        .base
+        .mounting
+        .is_held()
         .then(|| row("(base)", [None, None, Some(robot.base.peak_force)], robot.base.peak_torque));
     let note = "Each is its own peak, at the joint's origin. A hinge's moment is the part that tilts its axis.";
     let labels = ["Joint", "Radial force", "Axial force", "Total force", "Moment"];
@@ -188,7 +195,7 @@ fn bearings(name: &str, robot: &RobotSummary) -> Table {
 
 fn reactions(summary: &Summary, name: &str, robot: &RobotSummary) -> Table {
     let joints = robot.joints.iter().map(|(name, joint)| (name.as_str(), joint.peak_reaction));
-    let base = (robot.base.mounting != Mounting::Free).then_some(("(base)", robot.base.peak_reaction));
+    let base = robot.base.mounting.is_held().then_some(("(base)", robot.base.peak_reaction));
     let rows = joints.chain(base).filter_map(|(name, peaks)| {
         let cells = peaks?
             .into_iter()

@@ -5,9 +5,10 @@ mod contents;
 mod debrief;
 mod digest;
 mod drives;
+mod fleet;
+mod flyer;
 mod task;
 mod text;
-mod vehicle;
 
 use robsim_base::display::figure;
 use robsim_base::units::Kind;

@@ -98,6 +98,8 @@ pub fn worst_case(
         breaches: Vec::new(),
         robots,
         forces: IndexMap::new(),
+        vehicles: Default::default(),
+        score: None,
         contact: None,
         teleoperation: None,
         debrief: None,

@@ -86,6 +86,13 @@ impl Mat3 {
         Self::about_z(rpy.z) * pitch * Self::about_x(rpy.x)
     }
 
+    /// Each angle is taken from what the one before leaves, so the three hold together even at a pitch of 90 deg.
+    pub fn rpy(&self) -> Vec3 {
+        let yaw = if self.x.x.hypot(self.y.x) < 1e-15 { 0.0 } else { self.y.x.atan2(self.x.x) };
+        let rest = Self::about_z(-yaw) * *self;
+        Vec3::new((-rest.y.z).atan2(rest.y.y), (-rest.z.x).atan2(rest.x.x), yaw)
+    }
+
     pub fn about_x(angle: f64) -> Self {
         Self::identity().turned_about_x(Turn { sin: angle.sin(), cos: angle.cos() })
     }

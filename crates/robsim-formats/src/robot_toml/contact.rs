@@ -1,13 +1,10 @@
-//! What bears on contact, as robot files and scenarios both write it: materials, holes, terrain and closures.
-
-use std::sync::Arc;
+//! What bears on contact, as robot files and scenarios both write it: materials, holes and closures.
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Mat3, Pose, Source, Vec3, limits};
-use robsim_model::{Closure, ClosureKind, Hole, Material, Mesh, MeshUse, Shape};
+use robsim_base::{Diagnostic, Mat3, Pose, Vec3};
+use robsim_model::{Closure, ClosureKind, Hole, Material, MeshUse, Shape};
 
 use super::parts;
-use crate::MeshCache;
 use crate::toml_file::{Field, Table};
 
 pub const MATERIAL_KEYS: [&str; 4] = ["friction", "stiffness", "damping", "collides_as"];
@@ -42,42 +39,6 @@ pub(super) fn hole(field: &Field) -> Option<Shape> {
         return field.refuse(Diagnostic::error("this hole and its chamfer do not fit in the block"));
     }
     Some(Shape::Hole(Hole { size, radius, depth, chamfer }))
-}
-
-/// Rows go from north to south as on a map, and each from west to east.
-pub(super) fn terrain(field: &Field, meshes: &MeshCache) -> Option<Shape> {
-    let table = field.table(&["heights", "size", "unit"])?;
-    let size = table
-        .require("size", "[\"10 m\", \"10 m\"]")
-        .and_then(|own| own.array::<2>(|item| item.positive(Kind::Length)));
-    let unit = table.read("unit", |field| field.take(Kind::Length.scale_of(field.text()?))).unwrap_or(1.0);
-    let heights = table.require("heights", "\"heights.csv\"")?;
-    let rows: Vec<Vec<f64>> = if heights.is_text() {
-        let file = heights.take(Source::read(&meshes.folder().join(heights.text()?)))?;
-        heights.faults().take(crate::table::grid(&file))?
-    } else {
-        let row = |own: &Field| own.list()?.iter().map(|item| item.quantity(Kind::Number)).collect();
-        heights.list()?.iter().map(row).collect::<Option<_>>()?
-    };
-    let (across, size) = (rows.first().map_or(0, Vec::len), size?);
-    if let Some(uneven) = rows.iter().position(|row| row.len() != across) {
-        let cause = format!("row {} has {} heights, but the first has {across}", uneven + 1, rows[uneven].len());
-        return heights.refuse(Diagnostic::error(cause));
-    } else if across.min(rows.len()) < 2 || 2 * across * rows.len() > limits::TRIANGLES {
-        let cause = format!("a terrain has from 2 by 2 to {} heights", limits::TRIANGLES / 2);
-        return heights.refuse(Diagnostic::error(cause));
-    }
-    let place = |index: usize, count: usize| index as f64 / (count - 1) as f64 - 0.5;
-    let mut mesh = Mesh::default();
-    for (row, column) in (0..rows.len()).flat_map(|row| (0..across).map(move |column| (row, column))) {
-        let (x, y) = (size[0] * place(column, across), -size[1] * place(row, rows.len()));
-        let (here, above) = (mesh.vertices.len() as u32, mesh.vertices.len().saturating_sub(across) as u32);
-        mesh.vertices.push(Vec3::new(x, y, rows[row][column] * unit));
-        if row > 0 && column > 0 {
-            mesh.triangles.extend([[here, above, above - 1], [here, above - 1, here - 1]]);
-        }
-    }
-    Some(Shape::Mesh { mesh: Arc::new(mesh), scale: Vec3::from([1.0; 3]) })
 }
 
 pub fn direction(field: &Field) -> Option<Vec3> {

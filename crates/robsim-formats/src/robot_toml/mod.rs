@@ -3,6 +3,7 @@
 pub mod contact;
 pub mod drive;
 pub mod figures;
+mod ground;
 pub mod link;
 pub mod parts;
 
@@ -43,6 +44,8 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
             "catalogues",
             "sizing",
             "task",
+            "vehicle",
+            "sensors",
         ])?;
         top.check_format();
         top.read("title", Field::text);

@@ -4,12 +4,13 @@ use robsim_base::units::{Kind, looks_like_degrees};
 use robsim_base::{Diagnostic, Mat3, Pose, Quat, Sym3, Vec3};
 use robsim_model::{Geometry, MassProperties, Shape};
 
-use super::contact;
+use super::{contact, ground};
 use crate::MeshCache;
 use crate::draft::Named;
 use crate::toml_file::{Field, Table};
 
-pub const SHAPE_KEYS: [&str; 8] = ["box", "cylinder", "capsule", "sphere", "ellipsoid", "mesh", "hole", "terrain"];
+pub const SHAPE_KEYS: [&str; 9] =
+    ["box", "cylinder", "capsule", "sphere", "ellipsoid", "mesh", "hole", "terrain", "occupancy_map"];
 
 /// From the keys `position`, and `rpy` or `quaternion`.
 pub fn pose(table: &Table) -> Pose {
@@ -70,7 +71,8 @@ pub fn shape(table: &Table, meshes: &mut MeshCache, is_needed: bool) -> Option<S
         "ellipsoid" => return lengths().map(|radii| Shape::Ellipsoid { radii }),
         "mesh" => return mesh(&field, meshes, is_needed),
         "hole" => return contact::hole(&field),
-        "terrain" => return contact::terrain(&field, meshes),
+        "terrain" => return ground::terrain(&field, meshes),
+        "occupancy_map" => return ground::occupancy_map(&field, meshes),
         _ => {}
     }
     let sizes = field.table(if key == "sphere" { &["radius"] } else { &["radius", "length"] })?;

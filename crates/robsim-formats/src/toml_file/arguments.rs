@@ -75,6 +75,28 @@ impl Node {
         part
     }
 
+    /// The value of `key` in this table, in any letter case.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let Value::Table(entries) = &self.value else { return None };
+        entries.iter().find(|own| own.key.eq_ignore_ascii_case(key)).map(|own| &own.node)
+    }
+
+    /// Puts in the place of each entry of the table that `keys` lead to those that `change` makes of it.
+    pub fn change_entries(&mut self, keys: &[&str], change: &mut dyn FnMut(&str, Self) -> Vec<(String, Self)>) {
+        let Value::Table(entries) = &mut self.value else { return };
+        if let Some((first, rest)) = keys.split_first() {
+            let inner = entries.iter_mut().filter(|own| own.key.eq_ignore_ascii_case(first));
+            return inner.for_each(|own| own.node.change_entries(rest, change));
+        }
+        for Entry { key, location, node } in std::mem::take(entries) {
+            entries.extend(change(&key, node).into_iter().map(|(key, node)| Entry {
+                key,
+                location: location.clone(),
+                node,
+            }));
+        }
+    }
+
     /// This as the value of `key`.
     pub fn named<'a>(&'a self, key: &'a str, faults: &'a robsim_base::Faults) -> Field<'a> {
         Field::new(key, self, faults)

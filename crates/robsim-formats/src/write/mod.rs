@@ -6,7 +6,7 @@ mod urdf;
 
 use std::path::{Path, PathBuf};
 
-use robsim_base::{Faults, Mat3, Vec3};
+use robsim_base::{Faults, Mat3};
 use robsim_model::Robot;
 
 use meshes::MeshFiles;
@@ -47,9 +47,6 @@ fn cleaned<const N: usize>(values: [f64; N], floor: f64) -> [f64; N] {
     values.map(|value| if value.abs() < 1e-15 * largest { 0.0 } else { value })
 }
 
-/// Each angle is taken from what the one before leaves, so the three hold together even at a pitch of 90 deg.
 fn rpy(rotation: &Mat3) -> [f64; 3] {
-    let yaw = if rotation.x.x.hypot(rotation.y.x) < 1e-15 { 0.0 } else { rotation.y.x.atan2(rotation.x.x) };
-    let rest = Mat3::about_z(-yaw) * *rotation;
-    cleaned(Vec3::new((-rest.y.z).atan2(rest.y.y), (-rest.z.x).atan2(rest.x.x), yaw).to_array(), 1.0)
+    cleaned(rotation.rpy().to_array(), 1.0)
 }

@@ -1,5 +1,6 @@
 //! One run in real time, from time zero until it is reset, its file changes, or the program ends.
 
+mod links;
 mod requests;
 mod status;
 
@@ -13,14 +14,15 @@ use robsim_scenario::{EffortLimits, Scenario, Simulation};
 use robsim_sim::Time;
 use serde::Serialize;
 
-use crate::Server;
 use crate::downlink::Downlink;
+use crate::guests::Pilot;
 use crate::history::History;
 use crate::journal::{Header, Input, Journal};
 use crate::pacer::Pacer;
 use crate::protocol::Phase;
 use crate::seats::Seats;
 use crate::timing::Timing;
+use crate::{Guests, Outside, Server};
 use status::Bulletin;
 
 /// What records and judges a run.
@@ -64,6 +66,9 @@ pub struct Cockpit {
     fault: Option<String>,
     /// The scenario that the browsers have.
     shown: Option<Arc<Scenario>>,
+    /// USARSim's clients, or an outside server.
+    pub guests: Option<Guests>,
+    pub outside: Option<Outside>,
 }
 
 impl Cockpit {
@@ -79,6 +84,8 @@ impl Cockpit {
             epoch: 0,
             fault: None,
             shown: None,
+            guests: None,
+            outside: None,
         }
     }
 
@@ -91,6 +98,9 @@ impl Cockpit {
     ) -> Result<Landing, Diagnostic> {
         let simulation = Simulation::new(scenario, EffortLimits::Apply)?;
         self.seats.fit(scenario);
+        self.guests.iter_mut().for_each(|own| own.reset(scenario));
+        self.outside.iter_mut().try_for_each(|own| own.reset(scenario))?;
+        self.is_running |= self.guests.is_some();
         self.epoch += 1;
         if !self.shown.replace(scenario.clone()).is_some_and(|own| Arc::ptr_eq(&own, scenario)) {
             self.server.board().set_up(&crate::setup::setup(&simulation));
@@ -121,7 +131,8 @@ impl Cockpit {
     /// With nobody there, a run would only fill the disk. It goes on long enough for a link to bring its arms to rest.
     fn has_audience(&self) -> bool {
         const LINGERING: Duration = Duration::from_secs(60);
-        self.people > 0 || self.deserted.is_some_and(|own| own.elapsed() < LINGERING)
+        let has_links = self.outside.is_some() || self.guests.as_ref().is_some_and(Guests::are_there);
+        has_links || self.people > 0 || self.deserted.is_some_and(|own| own.elapsed() < LINGERING)
     }
 }
 
@@ -161,9 +172,17 @@ impl Flight<'_> {
         }
         let mut turns = 0;
         while self.landing.is_none() && !stop.load(Ordering::Relaxed) {
+            let was_moving = self.is_moving();
+            if let Err(fault) = self.attend_links() {
+                return self.conclude().and(Err(fault));
+            }
             self.publish();
             let (wall, next) = (Instant::now(), self.simulation.now() + self.scenario.step);
-            let wait = self.is_moving().then(|| self.pacer.due(next).saturating_duration_since(wall));
+            if !was_moving {
+                self.restart_clock();
+            }
+            let due = if self.links_allow_step() == Some(true) { wall } else { self.pacer.due(next) };
+            let wait = self.is_moving().then(|| due.saturating_duration_since(wall));
             let is_due = wait == Some(Duration::ZERO);
             let wait = wait.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT);
             if let Some(event) = (!is_due || turns < TURNS).then(|| self.cockpit.server.next_event(wait)).flatten() {
@@ -186,6 +205,7 @@ impl Flight<'_> {
         (self.cockpit.is_running || self.steps_to_go > 0)
             && self.cockpit.has_audience()
             && self.simulation.status().is_ok()
+            && self.links_allow_step() != Some(false)
     }
 
     fn restart_clock(&mut self) {
@@ -200,7 +220,7 @@ impl Flight<'_> {
             None => {
                 let (path, header) = self.logbook.open()?;
                 let journal = Journal::create(&path, &header)?;
-                self.history.keep(&self.simulation, journal.length());
+                _ = (!self.has_links()).then(|| self.history.keep(&self.simulation, journal.length()));
                 self.logbook.observe(&self.simulation)?;
                 self.restart_clock();
                 journal
@@ -213,23 +233,26 @@ impl Flight<'_> {
         self.begin()?;
         let (wall, was_over) = (Instant::now(), self.is_over());
         let lateness = self.pacer.begin(next, wall);
-        for input in self.cockpit.seats.guard(&self.simulation, wall) {
+        let driven = self.cockpit.guests.iter().flat_map(|own| own.writes(&self.simulation)).collect();
+        for input in [self.cockpit.seats.guard(&self.simulation, wall), driven].concat() {
             _ = self.give(input)?;
         }
         let allowed = Duration::from_secs_f64(self.scenario.step.seconds() / self.cockpit.speed);
         self.timing.tick(&mut self.simulation, Instant::now(), [lateness, allowed]);
         (self.steps_to_go, self.verdict) = (self.steps_to_go.saturating_sub(1), None);
         self.logbook.observe(&self.simulation)?;
-        self.downlink.observe(&self.simulation);
+        _ = (!self.bulletin.is_outdated).then(|| self.downlink.observe(&self.simulation));
+        self.report_to_links();
         self.bulletin.has_moved = true;
         if self.simulation.status().is_err() || (self.is_over() && !was_over) {
             return self.end();
         }
         let period = Self::MARKS.rounded_up_to(self.scenario.step).0;
+        let has_links = self.has_links();
         if let Some(journal) = self.journal.as_mut().filter(|_| next.0.is_multiple_of(period)) {
             journal.mark(&self.simulation)?;
             // Not in the step in which the recording goes to disk.
-            if next.0 / period % Self::MARKS_PER_SNAPSHOT == 1 {
+            if next.0 / period % Self::MARKS_PER_SNAPSHOT == 1 && !has_links {
                 self.history.keep(&self.simulation, journal.length());
             }
         }
@@ -238,32 +261,13 @@ impl Flight<'_> {
 
     /// Whether the scenario's own run has an end, and has come to it.
     fn is_over(&self) -> bool {
-        self.scenario.duration > Time::ZERO && self.simulation.is_over()
-    }
-
-    /// The inner error is a refusal of the input.
-    fn give(&mut self, input: Input) -> Result<Result<(), Diagnostic>, Diagnostic> {
-        if self.simulation.status().is_err() {
-            return Ok(Err(Diagnostic::error("the run has stopped").remedy("rewind it or reset it")));
-        }
-        // Hands on the controls of a run that stands at its end do not call for another report.
-        let was_concluded = self.is_concluded && self.journal.is_some();
-        self.begin()?;
-        self.is_concluded = was_concluded;
-        if let Err(refusal) = input.apply(&mut self.simulation) {
-            return Ok(Err(refusal));
-        }
-        self.journal.iter_mut().for_each(|own| own.note(self.simulation.now(), input.clone()));
-        self.bulletin.has_moved = true;
-        if self.simulation.status().is_err() {
-            self.is_concluded = false;
-            self.end()?;
-        }
-        Ok(Ok(()))
+        let length = if self.cockpit.guests.is_some() { self.scenario.time_limit() } else { self.scenario.duration };
+        length > Time::ZERO && self.simulation.is_over()
     }
 
     fn end(&mut self) -> Result<(), Diagnostic> {
         (self.cockpit.is_running, self.steps_to_go) = (false, 0);
+        self.part_from_links();
         self.verdict = self.conclude()?;
         self.bulletin.refresh();
         Ok(())
@@ -283,7 +287,11 @@ impl Flight<'_> {
     /// It stands paused at `time` afterwards. The inner error is a refusal.
     fn rewind(&mut self, time: Time) -> Result<Result<(), Diagnostic>, Diagnostic> {
         let time = time.nearest_whole(self.scenario.step);
-        if time >= self.simulation.now() {
+        if self.has_links() {
+            return Ok(Err(
+                Diagnostic::error("a run cannot be rewound while it speaks USARSim's protocol").remedy("reset it")
+            ));
+        } else if time >= self.simulation.now() {
             return Ok(Ok(()));
         }
         // From early enough that what was on its way down is so again.
@@ -301,5 +309,36 @@ impl Flight<'_> {
         (self.cockpit.is_running, self.cockpit.epoch) = (false, self.cockpit.epoch + 1);
         self.bulletin = Bulletin::new();
         self.cockpit.seats.let_go(&self.simulation).into_iter().try_for_each(|own| self.give(own).map(drop)).map(Ok)
+    }
+}
+
+impl Pilot for Flight<'_> {
+    fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    fn give(&mut self, input: Input) -> Result<Result<(), Diagnostic>, Diagnostic> {
+        if self.simulation.status().is_err() {
+            return Ok(Err(Diagnostic::error("the run has stopped").remedy("rewind it or reset it")));
+        }
+        // Hands on the controls of a run that stands at its end do not call for another report.
+        let was_concluded = self.is_concluded && self.journal.is_some();
+        self.begin()?;
+        self.is_concluded = was_concluded;
+        if let Err(refusal) = input.apply(&mut self.simulation) {
+            return Ok(Err(refusal));
+        }
+        self.journal.iter_mut().for_each(|own| own.note(self.simulation.now(), input.clone()));
+        self.bulletin.has_moved = true;
+        if matches!(input, Input::Join(_) | Input::Leave(_)) {
+            // A recording has the same signals throughout, so it can only be made once all guests are known.
+            self.logbook.forget();
+            (self.bulletin.is_outdated, self.cockpit.shown) = (true, None);
+        }
+        if self.simulation.status().is_err() {
+            self.is_concluded = false;
+            self.end()?;
+        }
+        Ok(Ok(()))
     }
 }

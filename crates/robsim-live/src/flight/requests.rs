@@ -6,6 +6,7 @@ use robsim_base::Diagnostic;
 use robsim_sim::Time;
 
 use super::{Flight, Landing};
+use crate::guests::Pilot;
 use crate::journal::Input;
 use crate::protocol::{Event, Person, Request, answer};
 
@@ -14,10 +15,11 @@ const SPEEDS: [f64; 2] = [0.01, 100.0];
 impl Flight<'_> {
     /// An error ends the program. What a person is refused goes to that person.
     pub(super) fn hear(&mut self, event: Event) -> Result<(), Diagnostic> {
-        if !matches!(event, Event::Asked(_, Request::Fly(_) | Request::Write { .. })) {
+        if !matches!(event, Event::Knocked | Event::Asked(_, Request::Fly(_) | Request::Write { .. })) {
             self.bulletin.refresh();
         }
         match event {
+            Event::Knocked => {}
             Event::Came => self.cockpit.people += 1,
             Event::Left(person) => {
                 (self.cockpit.people, self.cockpit.deserted) = (self.cockpit.people - 1, Some(Instant::now()));
@@ -36,6 +38,7 @@ impl Flight<'_> {
                 let told = match &request {
                     Request::Write { path, .. } => Some(format!("`{path}` is set.")),
                     Request::Do { .. } => Some("It has begun. The task's panel shows how it ends.".into()),
+                    Request::Command { node, .. } => Some(format!("`{node}` has the command.")),
                     _ => None,
                 };
                 let is_heartbeat = matches!(request, Request::Fly(_));
@@ -91,6 +94,13 @@ impl Flight<'_> {
                 Ok(vec![Input::Write(path, values)])
             }
             Request::Do { steps } => cockpit.seats.may_command(person, |_| true).map(|()| vec![Input::Do(steps)]),
+            Request::Command { node, text } => {
+                let owner = node.split('/').next().unwrap_or_default();
+                cockpit
+                    .seats
+                    .may_command(person, |own| own == owner)
+                    .map(|()| vec![Input::Command([node.clone(), text])])
+            }
             request => {
                 cockpit.seats.may_control_run(person).and_then(|()| self.set_clock(&request)).map(|()| Vec::new())
             }

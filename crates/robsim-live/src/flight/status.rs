@@ -13,6 +13,10 @@ pub(super) struct Bulletin {
     pub has_moved: bool,
     next_frame: Instant,
     next_status: Instant,
+    next_map: Instant,
+    /// Whether robots have come or gone since the browsers were last told the scene, and when they may be again.
+    pub is_outdated: bool,
+    next_setup: Instant,
     /// How often the steps had changed, and the last of them.
     steps: (Option<usize>, Value),
     /// The names of the blocks as the browsers have them.
@@ -21,11 +25,22 @@ pub(super) struct Bulletin {
 
 impl Bulletin {
     const STATUS_PERIOD: Duration = Duration::from_millis(200);
+    const MAP_PERIOD: Duration = Duration::from_millis(500);
     const MOST_STEPS: usize = 60;
+    const MOST_NODES: usize = 300;
 
     pub fn new() -> Self {
         let now = Instant::now();
-        Self { has_moved: true, next_frame: now, next_status: now, steps: (None, Value::Null), blocks: Vec::new() }
+        Self {
+            has_moved: true,
+            next_frame: now,
+            next_status: now,
+            next_map: now,
+            is_outdated: false,
+            next_setup: now,
+            steps: (None, Value::Null),
+            blocks: Vec::new(),
+        }
     }
 
     /// Something has happened that should be known at once.
@@ -36,7 +51,20 @@ impl Bulletin {
 
 impl Flight<'_> {
     pub(super) fn publish(&mut self) {
-        let wall = Instant::now();
+        let (wall, bulletin) = (Instant::now(), &mut self.bulletin);
+        if bulletin.is_outdated {
+            if self.cockpit.people == 0 || wall < bulletin.next_setup {
+                return;
+            }
+            self.cockpit.server.board().set_up(&crate::setup::setup(&self.simulation));
+            self.downlink = Downlink::new(self.simulation.scenario());
+            self.downlink.observe(&self.simulation);
+            *bulletin = Bulletin { next_setup: Instant::now() + Bulletin::MAP_PERIOD, ..Bulletin::new() };
+        }
+        if wall >= bulletin.next_map && self.cockpit.people > 0 && self.simulation.status().is_ok() {
+            bulletin.next_map = wall + Bulletin::MAP_PERIOD;
+            crate::maps::map(&self.simulation).iter().for_each(|own| self.cockpit.server.board().draw_map(own));
+        }
         if wall >= self.bulletin.next_status || self.bulletin.steps.0 != Some(self.simulation.step_changes()) {
             self.announce(match self.simulation.status() {
                 Err(_) => Phase::Stopped,
@@ -46,7 +74,7 @@ impl Flight<'_> {
         }
         if self.bulletin.has_moved && wall >= self.bulletin.next_frame {
             // A little sooner, so that a frame is not put off by a whole step.
-            let period = Duration::from_nanos(Downlink::frame_period(&self.scenario).0).mul_f64(0.95);
+            let period = Duration::from_nanos(self.downlink.frame_period.0).mul_f64(0.95);
             (self.bulletin.has_moved, self.bulletin.next_frame) = (false, wall + period);
             let frame = self.downlink.frame(&self.simulation, self.verdict.is_some());
             frame.into_iter().for_each(|own| self.cockpit.server.board().show(own));
@@ -63,7 +91,7 @@ impl Flight<'_> {
         if !simulation.blocks().map(|own| own.name()).eq(&bulletin.blocks) {
             bulletin.blocks = simulation.blocks().map(|own| own.name().into()).collect();
             self.timing.forget_blocks(bulletin.blocks.len());
-            cockpit.server.board().list_blocks(&crate::setup::blocks(simulation));
+            cockpit.server.board().list_blocks(&crate::setup::blocks(simulation, &self.downlink.excerpt));
         }
         bulletin.next_status = Instant::now() + Bulletin::STATUS_PERIOD;
         cockpit.server.board().post(&json!({
@@ -77,6 +105,7 @@ impl Flight<'_> {
             "seats": cockpit.seats.describe(),
             "steps": bulletin.steps.1["last"],
             "earlierSteps": bulletin.steps.1["skipped"],
+            "nodes": simulation.nodes().into_iter().take(Bulletin::MOST_NODES).collect::<Vec<_>>(),
             "verdict": self.verdict,
             "hasReport": cockpit.server.has_report(),
             "fault": cockpit.fault,

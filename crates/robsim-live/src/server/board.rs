@@ -15,13 +15,14 @@ enum Topic {
     Setup,
     Blocks,
     Status,
+    Map,
     Frame,
 }
 
 #[derive(Default)]
 struct Reader {
     /// The number of the last message of each topic that it has had.
-    has: [u64; 4],
+    has: [u64; 5],
     /// What is for it alone.
     own: VecDeque<Message>,
     frames_sent: u64,
@@ -30,7 +31,7 @@ struct Reader {
 
 #[derive(Default)]
 struct Notices {
-    topics: [Option<(u64, Message)>; 4],
+    topics: [Option<(u64, Message)>; 5],
     count: u64,
     readers: HashMap<Person, Reader>,
     is_closed: bool,
@@ -73,6 +74,10 @@ impl Board {
 
     pub fn post(&self, status: &Value) {
         self.pin(Topic::Status, Message::text(status.to_string()));
+    }
+
+    pub fn draw_map(&self, map: &Value) {
+        self.pin(Topic::Map, Message::text(map.to_string()));
     }
 
     pub fn show(&self, frame: Vec<u8>) {

@@ -14,6 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use robsim_base::{Diagnostic, limits};
+use robsim_net::usarsim::Wake;
 
 use crate::protocol::{Event, Person};
 use admission::Admission;
@@ -38,6 +39,8 @@ struct Site {
     events: SyncSender<Event>,
     connections: AtomicUsize,
     is_closed: AtomicBool,
+    /// Whether a knock is among the events.
+    has_knocked: AtomicBool,
 }
 
 pub struct Server {
@@ -52,17 +55,22 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn listen(host: &str, port: u16) -> Result<(TcpListener, SocketAddr), Diagnostic> {
+/// `flag` is the one that gives the port.
+pub(crate) fn listen(host: &str, port: u16, flag: &str) -> Result<(TcpListener, SocketAddr), Diagnostic> {
     let places: Vec<SocketAddr> = (host, port).to_socket_addrs().map(Iterator::collect).unwrap_or_default();
-    let choose = "give `--host` a name or an address of this computer, or 0.0.0.0 for all of them";
+    let choose = &format!(
+        "give `{}` a name or an address of this computer, or 0.0.0.0 for all of them",
+        flag.replace("--port", "--host")
+    );
     let place = places.iter().find(|own| own.is_ipv4()).or(places.first());
     let place = place.ok_or_else(|| Diagnostic::error(format!("`{host}` is no known host")).remedy(choose))?;
     let bound = TcpListener::bind(place).and_then(|own| own.local_addr().map(|place| (own, place)));
     bound.map_err(|why| match why.kind() {
         ErrorKind::AddrInUse => Diagnostic::error(format!("port {port} is in use, perhaps by another `robsim live`"))
-            .remedy("choose another with `--port`; `--port 0` takes any that is free"),
+            .remedy(format!("choose another with `{flag}`; `{flag} 0` takes any that is free")),
         ErrorKind::AddrNotAvailable => Diagnostic::error(format!("`{host}` is not this computer")).remedy(choose),
-        _ => Diagnostic::error(format!("cannot listen at {place}: {why}")).remedy("try another `--port`, above 1023"),
+        _ => Diagnostic::error(format!("cannot listen at {place}: {why}"))
+            .remedy(format!("try another `{flag}`, above 1023")),
     })
 }
 
@@ -71,7 +79,7 @@ impl Server {
         /// Readers wait when this many requests do.
         const QUEUE: usize = 256;
         let host = address.host.trim().trim_matches(['[', ']']).to_ascii_lowercase();
-        let (listener, mut place) = listen(&host, address.port)?;
+        let (listener, mut place) = listen(&host, address.port, "--port")?;
         let admission = Admission::new(&host, place.ip(), address.token.as_deref())?;
         if place.ip().is_unspecified() {
             place.set_ip(if place.is_ipv4() { IpAddr::from(Ipv4Addr::LOCALHOST) } else { Ipv6Addr::LOCALHOST.into() });
@@ -87,6 +95,7 @@ impl Server {
             events: sender,
             connections: AtomicUsize::new(0),
             is_closed: AtomicBool::new(false),
+            has_knocked: AtomicBool::new(false),
         });
         let own = site.clone();
         std::thread::spawn(move || own.accept(&listener));
@@ -103,7 +112,19 @@ impl Server {
     }
 
     pub(crate) fn next_event(&self, wait: Duration) -> Option<Event> {
-        if wait.is_zero() { self.events.try_recv().ok() } else { self.events.recv_timeout(wait).ok() }
+        let event = if wait.is_zero() { self.events.try_recv().ok() } else { self.events.recv_timeout(wait).ok() };
+        self.site.has_knocked.fetch_and(!matches!(event, Some(Event::Knocked)), Ordering::SeqCst);
+        event
+    }
+
+    /// It ends a wait for the next event. However often it is called, it takes one place among those.
+    pub(crate) fn waker(&self) -> Wake {
+        let site = self.site.clone();
+        Arc::new(move || {
+            if !site.has_knocked.swap(true, Ordering::SeqCst) && site.events.try_send(Event::Knocked).is_err() {
+                site.has_knocked.store(false, Ordering::SeqCst);
+            }
+        })
     }
 
     pub(crate) fn board(&self) -> &Board {

@@ -212,6 +212,8 @@ pub enum Action {
     Wait {
         time: f64,
     },
+    /// Posts this entry of [`TaskSignals::letters`](super::TaskSignals), and waits for all its answers.
+    Command(usize),
     /// Switches a job on or off, and then waits.
     Switch {
         job: usize,

@@ -7,6 +7,7 @@ use robsim_base::{Diagnostic, Pose, Vec3};
 use robsim_motion::Situation;
 use robsim_sim::{Channel, Signal, Time};
 
+use super::letters::{Letter, Post};
 use super::progress::Stage;
 use super::running::{Played, Running};
 use super::steering::Helm;
@@ -50,6 +51,10 @@ pub struct TaskSignals {
     /// By camera: whether it has its target in sight, and where that is in the world.
     pub sightings: Vec<Option<(Signal, [Signal; 2])>>,
     pub remote: Arc<[RemoteArm]>,
+    /// For each step that commands: what it posts, to one block or to several.
+    pub letters: Vec<Vec<Letter>>,
+    /// All that a step could post to.
+    pub mailboxes: Vec<Signal>,
 }
 
 #[derive(Clone, Default)]
@@ -65,6 +70,7 @@ pub(super) struct Memory {
     pub insertions: Vec<Insertion>,
     /// One for each arm that can be flown.
     pub helms: Vec<Helm>,
+    pub post: Post,
 }
 
 pub(super) struct Live<'a> {
@@ -137,6 +143,9 @@ impl Stage for Live<'_> {
 
     fn begun(&mut self, running: &mut Running, _: &Situation, _: Vec<Diagnostic>) {
         self.take_helm(running.step);
+        if let Some(&Action::Command(entry)) = self.task.steps[running.step].action() {
+            self.memory.post.send(entry);
+        }
         let Some(wanted) = self.task.steps[running.step].action().and_then(Action::as_move) else { return };
         let Played { motion, start, .. } = &running.played;
         for (robot, destination) in &wanted.legs {
@@ -154,6 +163,9 @@ impl Stage for Live<'_> {
 
     fn ended(&mut self, running: &Running, _: &Situation) {
         self.memory.ended.push(running.played.clone());
+        if let Some(&Action::Command(entry)) = self.task.steps[running.step].action() {
+            self.memory.post.close(entry, &self.signals.letters, self.row);
+        }
         if let Some(robot) = running.entry.and(self.task.steps[running.step].robot) {
             self.memory.insertions[robot].end();
         }
@@ -178,6 +190,10 @@ impl Stage for Live<'_> {
             held.and_then(|own| self.signals.objects[own])
                 .map_or(tool, |own| Pose { position: self.pose(own).position, ..tool }),
         )
+    }
+
+    fn answer(&self, entry: usize) -> Option<Result<(), String>> {
+        self.memory.post.answer(entry, &self.signals.letters, self.row)
     }
 
     fn has_steered(&self, robot: usize) -> bool {

@@ -6,6 +6,7 @@
 mod action;
 mod follow;
 mod foresight;
+mod letters;
 mod live;
 mod moves;
 mod planner;
@@ -26,6 +27,7 @@ use crate::remote::Mode;
 pub use action::{
     Action, Arm, Axes, Destination, Goal, Inserting, Job, Move, Pace, Routing, Samples, Steering, ToolGoal, Way,
 };
+pub use letters::Letter;
 pub use live::{Condition, Reading, TaskSignals};
 pub use planner::Motion;
 pub use player::{CommandSignals, TaskPlayer};
@@ -107,6 +109,10 @@ impl Step {
         if let Kind::Act(action) = &self.kind { Some(action) } else { None }
     }
 
+    pub fn is_command(&self) -> bool {
+        matches!(self.action(), Some(Action::Command(_)))
+    }
+
     /// The steps right within it, with those of its recovery.
     pub fn parts(&self) -> impl Iterator<Item = usize> {
         let own = match &self.kind {
@@ -141,6 +147,7 @@ impl Task {
         let is_paced = |own: &Action| matches!(own, Action::Move(own) if own.pace.time().is_none());
         self.is_remote
             || step.until.is_some()
+            || step.is_command()
             || step.recovery.is_some()
             || (step.action().is_some_and(is_paced) && self.has_loose_parts())
     }
@@ -155,7 +162,11 @@ impl Task {
                 Action::ToolRates { .. } => step.robot.map(tool).unwrap_or_default(),
                 Action::Follow { samples, .. } => samples.joints.clone(),
                 Action::MoveJaws { joint, .. } => vec![*joint],
-                Action::Steer(_) | Action::Wait { .. } | Action::Switch { .. } | Action::Work { .. } => Vec::new(),
+                Action::Steer(_)
+                | Action::Command(_)
+                | Action::Wait { .. }
+                | Action::Switch { .. }
+                | Action::Work { .. } => Vec::new(),
             }
         };
         let mut all: Vec<usize> = self.actions().flat_map(of_step).collect();

@@ -53,6 +53,10 @@ impl Planner<'_> {
                 let path = Path::line(&[self.position(joint)], &[position]);
                 Some((vec![joint], Trajectory { path, profile: Profile::Quintic, duration: time }))
             }
+            Action::Command(_) => {
+                pause = robsim_base::limits::DURATION;
+                None
+            }
             Action::Steer(own) => {
                 pause = own.time.unwrap_or(robsim_base::limits::DURATION);
                 None

@@ -68,6 +68,7 @@ impl TaskPlayer {
             ended: Vec::with_capacity(16),
             insertions: vec![Insertion::default(); task.arms.len()],
             helms: vec![Default::default(); signals.remote.len()],
+            post: Default::default(),
         };
         let progress = Progress::new(&task, rehearsal.start.clone(), vec![false; task.jobs.len()], rehearsal.log.len());
         Self {
@@ -203,7 +204,9 @@ impl Block for TaskPlayer {
         joints.dedup();
         let commands = joints.into_iter().filter_map(|joint| self.commands[joint]).flat_map(|own| own.all());
         let own = self.signals.jobs.iter().chain(self.signals.insertions.iter().flatten()).copied();
-        let own = own.chain(remote().flat_map(|own| [own.orders, own.guidance[0]]));
+        let own = own
+            .chain(remote().flat_map(|own| [own.orders, own.guidance[0]]))
+            .chain(self.signals.mailboxes.iter().copied());
         let sightings = self.signals.sightings.iter().flatten().flat_map(|own| [own.0, own.1[0], own.1[1]]);
         let inputs = remote()
             .flat_map(|own| [own.controls[1].takes_over, own.controls[1].proceed, own.offsets])
@@ -213,6 +216,7 @@ impl Block for TaskPlayer {
             Reading::Value(channel) => channel.numbers(),
             Reading::Change(start, _) => Signal { start: *start, width: 3 },
         });
+        let glances = glances.chain(self.signals.letters.iter().flatten().map(|own| own.answer));
         Ports { inputs, outputs: commands.chain(own).collect(), glances: glances.collect(), ..Ports::default() }
     }
 
@@ -226,6 +230,7 @@ impl Block for TaskPlayer {
         let lingers = self.rehearsal.as_ref().is_some_and(|own| own.final_jump.is_some()) && self.outcome.is_some();
         self.memory.ended.iter().for_each(|own| self.command(own, own.end, !(lingers && own.end == now), row));
         self.memory.ended.retain(|own| lingers && own.end == now);
+        self.memory.post.deliver(&self.signals.letters, row);
         for (helm, arm) in self.memory.helms.iter().zip(&*self.signals.remote) {
             helm.write(arm, row);
         }

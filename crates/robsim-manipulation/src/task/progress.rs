@@ -26,6 +26,11 @@ pub(super) trait Stage {
     fn words(&self, until: Until, tare: Option<Vec3>) -> String;
     /// Where a robot's tool or what it holds truly is, with the tool's axes, if that is known.
     fn part(&self, robot: usize, places: &[Place]) -> Option<Pose>;
+    /// How a command has ended, if it has.
+    fn answer(&self, _entry: usize) -> Option<Result<(), String>> {
+        Some(Ok(()))
+    }
+
     /// Whether a step that steers has done its work.
     fn has_steered(&self, _robot: usize) -> bool {
         false
@@ -352,6 +357,14 @@ impl Progress {
             if running.is_met {
                 self.brake(task, index, stage);
             }
+        }
+        if let &Action::Command(entry) = action
+            && let Some(answer) = stage.answer(entry)
+        {
+            let failure = answer.err().map(|cause| Failure { step: id, fault: Diagnostic::error(cause) });
+            self.states[id].failure = self.states[id].failure.take().or(failure);
+            self.running[index].is_met = true;
+            self.brake(task, index, stage);
         }
         if action.as_steering().zip(step.robot).is_some_and(|own| stage.has_steered(own.1)) {
             (self.running[index].is_met, self.running[index].skipped) =

@@ -158,6 +158,7 @@ impl Rehearsal {
             progress.log.iter().find(|own| is_open[own.step]).map(|own| own.start).or(task.is_forgiving.then_some(now));
         let is_guessed = |own: &Segment| {
             task.steps[own.step].until.is_some()
+                || task.steps[own.step].is_command()
                 || task.steps.iter().any(|own| own.until.is_some() && own.action().is_none())
         };
         progress.log.iter_mut().filter(|own| own.ending.is_none()).for_each(|own| own.end = now);

@@ -69,10 +69,12 @@ impl Plant {
         };
         let axes: Vec<Axis> = links.iter().enumerate().filter(|(_, link)| link.joint.is_axis()).map(axis).collect();
         let has_several_axes = |&link: &usize| links[link].joint.kind.sizes().1 > 1;
-        let others = (0..links.len())
-            .filter(has_several_axes)
-            .flat_map(|link| starts[link].1..starts[link].1 + links[link].joint.kind.sizes().1)
-            .collect();
+        let [others, guided] = [false, true].map(|is_guided| {
+            (0..links.len())
+                .filter(|link| has_several_axes(link) && links[*link].joint.is_guided == is_guided)
+                .flat_map(|link| starts[link].1..starts[link].1 + links[link].joint.kind.sizes().1)
+                .collect()
+        });
         let tree = tree(links, &axes, gravity);
         let damping = |coordinate| tree.friction(coordinate).viscous.into_iter().fold(0.0, f64::max);
         let rates = mobilities(&tree, |coordinate| damping(coordinate) > 0.0).into_iter().enumerate();
@@ -89,6 +91,7 @@ impl Plant {
             axes,
             chains,
             others,
+            guided,
             damping_rates,
             mechanisms,
             has_nonlinear_drives,
@@ -116,7 +119,7 @@ impl Plant {
 
     /// An entry of `v` that no ideal actuator holds and that moves no inertia, which leaves its motion undefined.
     pub fn weightless_coordinate(&self) -> Option<usize> {
-        let mut held = vec![false; self.tree.nv()];
+        let mut held = self.guided_or(true, false);
         self.axes.iter().for_each(|axis| held[axis.v] = matches!(axis.mover, Mover::Ideal));
         weightless_coordinate(&self.tree, &held)
     }
@@ -200,6 +203,7 @@ impl<T: Real> Plant<T> {
             axes: plant.axes.iter().map(axis).collect(),
             chains: plant.chains.iter().map(Chain::of).collect(),
             others: plant.others.clone(),
+            guided: plant.guided.clone(),
             damping_rates: plant.damping_rates.iter().map(|&rate| T::of(rate)).collect(),
             mechanisms: plant.mechanisms.clone(),
             has_nonlinear_drives: plant.has_nonlinear_drives,

@@ -31,7 +31,7 @@ impl<T: Real> Plant<T> {
                         ws.replace(axis.v, !is_driven, self.demand_of_axis(axis, command, state.v[axis.v], self.step));
                     }
                 }
-                self.demands_of_others(&state.v, self.step, ws);
+                self.demands_of_others(state, self.step, ws);
             },
         );
     }
@@ -142,10 +142,16 @@ impl<T: Real> Plant<T> {
     }
 
     #[inline(always)]
-    pub(super) fn demands_of_others(&self, v: &[T], to_stop: f64, ws: &mut PlantWorkspace<T>) {
+    pub(super) fn demands_of_others(&self, state: &PlantState<T>, to_stop: f64, ws: &mut PlantWorkspace<T>) {
         for &coordinate in &self.others {
-            let demand = self.demand_of_friction(coordinate, [T::zero(); 2], v[coordinate], to_stop);
+            let demand = self.demand_of_friction(coordinate, [T::zero(); 2], state.v[coordinate], to_stop);
             ws.replace(coordinate, T::everywhere(true), demand);
+        }
+        let (most, all) = (T::of(f64::INFINITY), T::everywhere(true));
+        for (&coordinate, &start) in self.guided.iter().zip(&state.guides) {
+            let course = Course { start, ahead: [T::zero(); 2] };
+            ws.demands[coordinate] = Demand { course, least: -most, most, at_most: !all, is_still: all };
+            ws.prescribed[coordinate] = all;
         }
     }
 

@@ -1,7 +1,7 @@
 //! A step of a plant with nothing stiff in it: by RK4 or Euler's method, around the joints that are prescribed.
 
 use robsim_base::{Mask, Real};
-use robsim_dynamics::{State, hybrid_dynamics};
+use robsim_dynamics::{State, follow, hybrid_dynamics};
 
 use super::{Plant, PlantState, PlantWorkspace};
 
@@ -33,6 +33,9 @@ impl<T: Real> Plant<T> {
                         pending = pending & !these;
                     }
                 }
+                if !self.guided.is_empty() && (!slips).any() {
+                    self.guide(state, ws, !slips);
+                }
                 for (axis, command) in self.axes.iter().zip(&state.commands) {
                     let (q, v, held) = (state.q[axis.q], state.v[axis.v], ws.prescribed[axis.v]);
                     let (end_q, end_v) = self.landing(axis, command, &ws.demands[axis.v].course, (q, v));
@@ -40,6 +43,18 @@ impl<T: Real> Plant<T> {
                 }
             },
         );
+    }
+
+    /// Steps the guided joints where nothing else needs the dynamics.
+    #[inline(always)]
+    fn guide(&self, state: &mut PlantState<T>, ws: &mut PlantWorkspace<T>, lanes: T::Mask) {
+        ws.trial_v.fill(T::zero());
+        for (&coordinate, &acceleration) in self.guided.iter().zip(&state.guides) {
+            let (v, gain) = (state.v[coordinate], T::select(lanes, acceleration * T::of(self.step), T::zero()));
+            ws.trial_v[coordinate] = T::select(lanes, gain.mul_add(T::of(0.5), v), T::zero());
+            state.v[coordinate] = v + gain;
+        }
+        follow(&self.tree, &mut state.q, &ws.trial_v, T::of(self.step));
     }
 
     /// Steps what is not a prescribed axis, on the lanes in `lanes`.

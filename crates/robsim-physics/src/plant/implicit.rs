@@ -117,7 +117,7 @@ impl<T: Real> Plant<T> {
             let viscous = T::select(state.v[coordinate].below(T::zero()), viscous[1], viscous[0]);
             ws.armature[coordinate] = self.tree.armature()[coordinate] + half * viscous;
         }
-        self.demands_of_others(&state.v, span.to_stop, ws);
+        self.demands_of_others(state, span.to_stop, ws);
         for (axis, command) in self.axes.iter().zip(&state.commands) {
             let (q, v) = (state.q[axis.q], state.v[axis.v]);
             let lanes = if let Mover::Ideal = axis.mover { !command.is_sound() } else { all };
@@ -193,7 +193,7 @@ impl<T: Real> Plant<T> {
             let is_driven = T::everywhere(matches!(axis.mover, Mover::Ideal)) & command.is_sound();
             state.v[axis.v] = T::select(ws.prescribed[axis.v] & !is_driven, T::zero(), end);
         }
-        for &coordinate in &self.others {
+        for &coordinate in self.others.iter().chain(&self.guided) {
             state.v[coordinate] += length * ws.a[coordinate];
         }
         follow(&self.tree, &mut state.q, &ws.trial_v, length);

@@ -61,8 +61,9 @@ pub struct Plant<T = f64> {
     pub tree: Tree<T>,
     pub axes: Vec<Axis<T>>,
     pub chains: Vec<Chain<T>>,
-    /// The entries of `v` that belong to ball and free joints.
+    /// The entries of `v` that belong to ball and free joints, but for those that are guided: six to each such joint.
     others: Vec<usize>,
+    pub guided: Vec<usize>,
     damping_rates: Vec<T>,
     mechanisms: Mechanisms,
     /// Whether what a servo gives depends on the motion by more than an added inertia.
@@ -80,6 +81,8 @@ pub struct PlantState<T = f64> {
     pub v: Vec<T>,
     /// One for each of [`Plant::axes`].
     pub commands: Vec<Command<T>>,
+    /// The acceleration of each of [`Plant::guided`].
+    pub guides: Vec<T>,
     pub loads: Vec<Load<T>>,
     /// One for each of [`Plant::chains`].
     pub drives: Vec<DriveState<T>>,
@@ -151,12 +154,20 @@ impl<T: Real> PlantWorkspace<T> {
 impl<T: Real> Plant<T> {
     /// A state with every actuator told to hold its joint where it is, and every drive cold and unloaded.
     pub fn state(&self, q: Vec<T>, v: Vec<T>, loads: Vec<Load<T>>) -> PlantState<T> {
-        let mut flyers = FreeFlyers::new(&self.tree);
+        let mut flyers = FreeFlyers::new(&self.tree).without(&self.tree, &self.guided);
         flyers.launch(&self.tree, &mut Workspace::new(&self.tree), &q, &v);
         let drive = |chain: &Chain<T>| chain.state(q[self.axes[chain.axis].q], v[self.axes[chain.axis].v]);
         let (commands, drives) =
             (self.axes.iter().map(|axis| Command::hold(q[axis.q])).collect(), self.chains.iter().map(drive).collect());
-        PlantState { dissipated: vec![T::zero(); v.len()], q, v, commands, loads, drives, flyers }
+        let (dissipated, guides) = (vec![T::zero(); v.len()], vec![T::zero(); self.guided.len()]);
+        PlantState { dissipated, q, v, commands, guides, loads, drives, flyers }
+    }
+
+    /// For each entry of `v`: `yes` if it is guided, and else `no`.
+    fn guided_or<M: Copy>(&self, yes: M, no: M) -> Vec<M> {
+        let mut all = vec![no; self.tree.nv()];
+        self.guided.iter().for_each(|&coordinate| all[coordinate] = yes);
+        all
     }
 
     /// The state of another plant with the same joints, carried over to this one.

@@ -8,7 +8,7 @@ use super::{Mover, Plant, PlantState};
 impl Plant {
     /// Holds the pose of `state` by steady efforts, with no load on any drive or spring.
     pub fn trim(&self, state: &mut PlantState) {
-        let mut held = vec![false; self.tree.nv()];
+        let mut held = self.guided_or(true, false);
         self.axes.iter().for_each(|axis| held[axis.v] = true);
         let (mut ws, mut a, mut tau) = (Workspace::new(&self.tree), vec![0.0; held.len()], vec![0.0; held.len()]);
         hybrid_dynamics(
@@ -31,7 +31,7 @@ impl Plant {
         if self.implicit_parts.is_none() {
             return outputs;
         }
-        let mut held = vec![false; self.tree.nv()];
+        let mut held = self.guided_or(true, false);
         self.axes.iter().for_each(|axis| held[axis.v] = !matches!(axis.mover, Mover::Nothing));
         let (mut ws, mut a, mut tau) = (Workspace::new(&self.tree), vec![0.0; held.len()], vec![0.0; held.len()]);
         let side = |axis: usize| links[self.axes[axis].link].joint.drive.feedback();

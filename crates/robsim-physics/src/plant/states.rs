@@ -21,6 +21,7 @@ impl<T: Real> PlantState<T> {
         self.q.copy_from_slice(&other.q);
         self.v.copy_from_slice(&other.v);
         self.commands.copy_from_slice(&other.commands);
+        self.guides.copy_from_slice(&other.guides);
         self.loads.clone_from(&other.loads);
         self.drives.iter_mut().zip(&other.drives).for_each(|(own, other)| own.copy_from(other));
         self.dissipated.copy_from_slice(&other.dissipated);
@@ -30,7 +31,8 @@ impl<T: Real> PlantState<T> {
 impl<T: Real> Plant<T> {
     /// Changes the velocities as a blow would. `impulse` is a load times a time. Ideal actuators give no way.
     pub fn strike(&self, state: &mut PlantState<T>, impulse: Load<T>) {
-        let (mut held, rest) = (vec![T::everywhere(false); self.tree.nv()], vec![T::zero(); self.tree.nv()]);
+        let (mut held, rest) =
+            (self.guided_or(T::everywhere(true), T::everywhere(false)), vec![T::zero(); self.tree.nv()]);
         for (axis, command) in self.axes.iter().zip(&state.commands) {
             held[axis.v] = T::everywhere(matches!(axis.mover, Mover::Ideal)) & command.is_sound();
         }

@@ -50,6 +50,15 @@ pub(super) struct Found {
 }
 
 impl Memory {
+    /// `new` gives what each collider has become, if anything.
+    pub fn renumber(&mut self, new: impl Fn(usize) -> Option<usize>) {
+        self.patches.retain_mut(|own| {
+            let [a, b] = own.colliders.map(&new);
+            a.zip(b).map(|both| own.colliders = both.into()).is_some()
+        });
+        self.patches.sort_by_key(|own| own.colliders);
+    }
+
     pub fn copy_from(&mut self, other: &Self) {
         self.patches.clone_from(&other.patches);
         self.kept.clone_from(&other.kept);

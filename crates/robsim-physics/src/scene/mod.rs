@@ -98,4 +98,10 @@ impl SceneState {
     pub fn new(loose: Vec<Loose>, bolts: Vec<BoltState>) -> Self {
         Self { loose, drivers: vec![None; bolts.len()], bolts, ..Self::default() }
     }
+
+    /// For a scene that robots have come to or left. `new` gives what each collider has become, if anything.
+    pub fn renumber(&mut self, new: impl Fn(usize) -> Option<usize>) {
+        self.memory.renumber(new);
+        self.accelerations.clear();
+    }
 }

@@ -3,6 +3,7 @@
 mod arms;
 mod attitude;
 mod camera;
+mod fleet;
 mod force;
 mod joints;
 mod plant;
@@ -22,6 +23,7 @@ use crate::wiring::AxisSignals;
 use crate::world::Measures;
 use crate::{Scenario, Start};
 pub(crate) use arms::sensed;
+pub(crate) use fleet::blocks_of_vehicle;
 use force::TimedForce;
 pub(crate) use joints::feedback;
 pub(crate) use plant::PlantBlock;
@@ -44,7 +46,7 @@ pub(crate) struct Assembly<'a, T> {
 
 impl<'a, T: Real> Assembly<'a, T> {
     pub fn new(scenario: &'a Arc<Scenario>, limits: EffortLimits, start: &'a Start) -> Self {
-        let (places, row) = (coordinate_starts(&scenario.world.links), vec![T::zero(); scenario.wiring.width]);
+        let (places, row) = (coordinate_starts(&scenario.world.links), vec![T::zero(); scenario.wiring.width()]);
         Self { scenario, limits, start, places, holding: Vec::new(), row, blocks: Vec::new() }
     }
 
@@ -113,7 +115,7 @@ impl<'a, T: Real> Assembly<'a, T> {
             });
         }
         wiring.axes.iter().for_each(|axis| self.add_joint(axis));
-        scenario.vehicles().for_each(|(robot, signals)| self.add_vehicle(robot, signals));
+        scenario.flyers().for_each(|(robot, signals)| self.add_flyer(robot, signals));
         for (law, &finding) in world.laws.iter().zip(&wiring.findings) {
             _ = self.runs(law).then(|| self.add_law(law, finding));
         }

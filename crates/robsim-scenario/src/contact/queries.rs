@@ -8,9 +8,13 @@ use robsim_collision::{Collider, Hit, Ruler};
 use crate::World;
 
 impl World {
-    fn colliders_of(&self, bodies: &Range<usize>) -> &[Collider] {
+    pub(crate) fn collider_range(&self, bodies: &Range<usize>) -> Range<usize> {
         let first = |body: usize| self.touching.colliders.partition_point(|own| own.body < body);
-        &self.touching.colliders[first(bodies.start)..first(bodies.end)]
+        first(bodies.start)..first(bodies.end)
+    }
+
+    pub(crate) fn colliders_of(&self, bodies: &Range<usize>) -> &[Collider] {
+        &self.touching.colliders[self.collider_range(bodies)]
     }
 
     /// [`World::find_bodies`], of which one at least has a shape.

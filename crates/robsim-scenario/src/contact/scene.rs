@@ -20,17 +20,21 @@ fn cache_folder() -> Option<PathBuf> {
     named("ROBSIM_CACHE").or_else(|| Some(shared()?.join("robsim")))
 }
 
-/// Whether each link can move.
+/// Whether each link can be moved by what it touches, or against it.
 fn moving_links(world: &World) -> Vec<bool> {
     let mut moves: Vec<bool> = Vec::new();
-    for link in &world.links {
-        moves.push(link.joint.kind != JointKind::Fixed || link.parent.is_some_and(|parent| moves[parent]));
+    for robot in &world.robots {
+        for link in &world.links[robot.arm.links.clone()] {
+            let is_loose = link.joint.kind != JointKind::Fixed || link.parent.is_some_and(|parent| moves[parent]);
+            moves.push(is_loose && !world.is_guided(robot));
+        }
     }
+    moves.resize(world.links.len(), true);
     moves
 }
 
 pub(crate) fn colliders(world: &World) -> (Vec<Collider>, Vec<Material>) {
-    let (mut solids, moves) = (Solids::new(cache_folder()), moving_links(world));
+    let mut solids = Solids::new(cache_folder());
     let floor = world
         .touching
         .floor
@@ -38,12 +42,16 @@ pub(crate) fn colliders(world: &World) -> (Vec<Collider>, Vec<Material>) {
     let objects = world
         .objects
         .iter()
-        .map(|own| (&own.collisions, if own.is_fixed { MeshUse::Surface } else { MeshUse::Pieces }));
+        .map(|own| (&own.collisions[..], if own.is_fixed { MeshUse::Surface } else { MeshUse::Pieces }));
     let links = world.robots.iter().flat_map(|robot| {
-        let is_scenery = !moves[robot.arm.links.clone()].contains(&true);
-        world.links[robot.arm.links.clone()]
-            .iter()
-            .map(move |own| (&own.collisions, if is_scenery { MeshUse::Surface } else { MeshUse::Pieces }))
+        let is_scenery = robot.arm.links.clone().all(|own| world.is_anchored(world.body_of_link(own)));
+        // Wheels that nothing can slow would fling whatever they touch.
+        let wheels =
+            robot.wheeled.iter().filter(|_| world.is_guided(robot)).flat_map(|own| &own.vehicle.chassis.wheels);
+        world.links[robot.arm.links.clone()].iter().enumerate().map(move |(index, own)| {
+            let shapes = if wheels.clone().any(|own| own.link == index) { &[][..] } else { &own.collisions };
+            (shapes, if is_scenery { MeshUse::Surface } else { MeshUse::Pieces })
+        })
     });
     let mut all = Vec::from_iter(floor);
     for (body, (geometries, usual)) in (1..).zip(objects.chain(links)) {

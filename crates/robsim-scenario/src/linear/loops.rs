@@ -33,7 +33,7 @@ impl Scenario {
     pub fn loops(&self) -> Vec<Loop> {
         let (world, wiring) = (&self.world, &self.wiring);
         let closed = wiring.axes.iter().filter(|axis| world.links[axis.link].joint.drive.has_loop());
-        let wheels = self.vehicles().filter(|(robot, _)| robot.vehicle.hold.is_some()).flat_map(|(_, own)| &own.wheels);
+        let wheels = self.flyers().filter(|(robot, _)| robot.flyer.hold.is_some()).flat_map(|(_, own)| &own.wheels);
         let forces = world.laws.iter().filter_map(|law| Some(wiring.sensors[law.sensor?][1]));
         let is_beside_output = |own: &&Signal| !wiring.axes.iter().any(|axis| axis.control.effort == Some(**own));
         let usual = (closed.flat_map(|axis| [axis.drive.output, axis.control.speed]).flatten())

@@ -50,9 +50,9 @@ pub(super) fn smooth(world: &mut World) -> Vec<&'static str> {
         }
     }
     note("faults", !std::mem::take(&mut world.faults).is_empty());
-    for vehicle in world.robots.iter().map(|robot| &robot.vehicle).filter(|own| own.hold.is_some()) {
-        note("saturation", vehicle.wheels.iter().any(|(own, _)| own.torque.or(own.momentum).is_some()));
-        note("thrusters", !vehicle.thrusters.is_empty());
+    for flyer in world.robots.iter().map(|robot| &robot.flyer).filter(|own| own.hold.is_some()) {
+        note("saturation", flyer.wheels.iter().any(|(own, _)| own.torque.or(own.momentum).is_some()));
+        note("thrusters", !flyer.thrusters.is_empty());
     }
     found
 }

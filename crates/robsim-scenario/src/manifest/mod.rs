@@ -2,13 +2,14 @@
 
 mod contact;
 mod designs;
+mod fleet;
+mod flyer;
 mod outfit;
 mod remote;
 mod scene;
 mod sizing;
 mod steps;
 mod surface;
-mod vehicle;
 
 use robsim_base::units::Kind;
 use robsim_model::{Drive, JointKind, Link, Units};
@@ -17,6 +18,8 @@ use serde::{Deserialize, Serialize};
 pub use contact::ContactInfo;
 pub use designs::Design;
 pub(crate) use designs::designs;
+pub use fleet::{Findings, FleetInfo, Ground, VehicleInfo};
+pub use flyer::{ThrusterInfo, WheelInfo};
 pub use outfit::Outfit;
 pub use remote::{FlownInfo, RemoteInfo};
 pub use robsim_manipulation::shuttle::INCH;
@@ -26,7 +29,6 @@ pub use sizing::{EcssFactors, Sizing};
 pub(crate) use steps::Timeline;
 pub use steps::{StepInfo, StepOutcome};
 pub use surface::Surface;
-pub use vehicle::{ThrusterInfo, WheelInfo};
 
 use crate::{Member, World};
 
@@ -60,6 +62,8 @@ pub struct Manifest {
     pub robots: Vec<RobotInfo>,
     pub contact: ContactInfo,
     pub teleoperation: Option<RemoteInfo>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fleet: Option<FleetInfo>,
     /// The names of the outside forces.
     pub forces: Vec<String>,
     pub steps: Vec<StepInfo>,
@@ -82,6 +86,22 @@ pub enum Mounting {
     Free,
     /// On another robot.
     Carried,
+    /// On wheels that push it.
+    Wheels,
+    /// A kinematic vehicle, or a moving obstacle. No force on it means anything.
+    Guided,
+}
+
+impl Mounting {
+    /// Whether a mounting bears its base.
+    pub fn is_held(self) -> bool {
+        matches!(self, Self::Fixed | Self::Carried)
+    }
+
+    /// As in "a robot with …".
+    pub fn words(self) -> &'static str {
+        ["a fixed base", "a free base", "its base on another robot", "wheel contact", "kinematic motion"][self as usize]
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -182,6 +202,11 @@ pub struct Check {
 }
 
 impl Manifest {
+    /// Those whose loads mean something.
+    pub fn loaded_robots(&self) -> impl Iterator<Item = &RobotInfo> {
+        self.robots.iter().filter(|own| own.mounting != Mounting::Guided)
+    }
+
     /// Those that a run takes at the times at which they were rehearsed.
     pub fn certain_steps(&self) -> &[StepInfo] {
         &self.steps[..self.steps.iter().take_while(|own| self.open_from.is_none_or(|from| own.end <= from)).count()]
@@ -196,6 +221,8 @@ impl RobotInfo {
             name: robot.arm.name.clone(),
             model: robot.model.clone(),
             mounting: match (base.joint.kind, base.parent) {
+                _ if base.joint.is_guided => Mounting::Guided,
+                _ if robot.wheeled.is_some() => Mounting::Wheels,
                 (JointKind::Free, _) => Mounting::Free,
                 (_, Some(_)) => Mounting::Carried,
                 _ => Mounting::Fixed,
@@ -209,9 +236,9 @@ impl RobotInfo {
                 .map(|(link, _)| JointInfo::new(world, link))
                 .collect(),
             flexible_links: robot.beams.iter().map(|beam| world.links[beam.link].name.clone()).collect(),
-            wheels: robot.vehicle.wheels.iter().map(|(wheel, _)| wheel.clone()).collect(),
-            thrusters: robot.vehicle.thrusters.clone(),
-            turn_tolerance: robot.vehicle.hold.map(|hold| hold.tolerance).filter(|_| !is_piloted),
+            wheels: robot.flyer.wheels.iter().map(|(wheel, _)| wheel.clone()).collect(),
+            thrusters: robot.flyer.thrusters.clone(),
+            turn_tolerance: robot.flyer.hold.map(|hold| hold.tolerance).filter(|_| !is_piloted),
         }
     }
 

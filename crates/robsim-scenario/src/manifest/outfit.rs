@@ -3,10 +3,11 @@
 use robsim_base::Pose;
 use robsim_manipulation::shuttle::{Berth, Trainer};
 use robsim_model::MassProperties;
+use robsim_vision::{Lens, Lighting};
 use serde::Serialize;
 
 use super::scene::{Placed, placed};
-use crate::World;
+use crate::{Scenario, World};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outfit {
@@ -57,6 +58,8 @@ pub struct LightInfo {
     towards: [f64; 3],
     intensity: f64,
     ambient: f64,
+    /// In fog.
+    visibility: Option<f64>,
 }
 
 /// Poses are in the node of the scene.
@@ -84,22 +87,35 @@ impl InertiaBox {
 }
 
 impl Outfit {
-    pub(crate) fn new(world: &World) -> Self {
-        let camera = |own: &crate::cameras::Camera| CameraInfo {
-            name: own.name.clone(),
-            angle: 2.0 * (0.5 * own.lens.height as f64 / own.lens.focal).atan(),
-            aspect: own.lens.width as f64 / own.lens.height as f64,
-            stereo: own.stereo,
+    pub(crate) fn new(scenario: &Scenario) -> Self {
+        let world = &scenario.world;
+        let camera = |name: String, lens: Lens, stereo| CameraInfo {
+            name,
+            angle: 2.0 * (0.5 * lens.height as f64 / lens.focal).atan(),
+            aspect: lens.width as f64 / lens.height as f64,
+            stereo,
         };
+        let carried = scenario.carried_cameras().map(|(name, .., lens)| camera(name, lens, None));
         let link = |(node, own): (usize, &robsim_model::Link)| LinkInfo {
             node,
             frame: placed(&own.joint.x_joint_link),
             inertia: (own.mass.mass > 0.0).then(|| InertiaBox::new(&own.mass.placed(&own.joint.x_joint_link))),
         };
-        let robsim_vision::Lighting { towards, intensity, ambient } = world.optics.lighting;
+        let Lighting { towards, intensity, ambient, visibility } = world.optics.lighting;
         Self {
-            cameras: world.optics.cameras.iter().map(camera).collect(),
-            light: LightInfo { towards: towards.to_array(), intensity, ambient },
+            cameras: world
+                .optics
+                .cameras
+                .iter()
+                .map(|own| camera(own.name.clone(), own.lens, own.stereo))
+                .chain(carried)
+                .collect(),
+            light: LightInfo {
+                towards: towards.to_array(),
+                intensity,
+                ambient,
+                visibility: visibility.is_finite().then_some(visibility),
+            },
             links: world.links.iter().enumerate().filter(|own| own.1.joint.internal.is_none()).map(link).collect(),
             trainer: world.trainer.as_ref().map(|own| TrainerInfo::new(world, own)),
             bodies: (0..world.body_count()).map(|own| world.body_name(own)).collect(),

@@ -143,10 +143,10 @@ fn linear(field: &Field, wiring: &mut Wiring, step: Time) -> Option<OwnBlock> {
         period,
     };
     let output = place.take(number(&output.path, signals))?;
-    let delayed = table.read("delay", |field| delay(field, step)).filter(|&delay| delay > Time::ZERO).map(|delay| {
-        wiring.width += 1;
-        (delay, Signal { start: wiring.width - 1, width: 1 })
-    });
+    let delayed = table
+        .read("delay", |field| delay(field, step))
+        .filter(|&delay| delay > Time::ZERO)
+        .map(|delay| (delay, wiring.table.reserve(1)));
     Some(OwnBlock::Linear(law, output, delayed))
 }
 
@@ -159,6 +159,7 @@ pub(super) fn connect(top: &Table, scenario: Scenario) -> Option<Scenario> {
         && world.estimators.is_empty()
         && scenario.blocks.is_empty()
         && world.teleoperation.is_none()
+        && world.fleet.is_none()
         && !(0..world.links.len()).any(is_external)
     {
         return Some(scenario);
@@ -198,7 +199,7 @@ fn bare_inputs(wiring: &Wiring) -> impl Iterator<Item = Signal> {
         .filter_map(|axis| if let Input::Effort(own) = axis.input { Some(own) } else { axis.drive.brake_command });
     of_joints.chain(
         wiring
-            .vehicles
+            .flyers
             .iter()
             .flat_map(|own| own.wheels.iter().map(|own| own.command).chain(own.thrusters.iter().map(|own| own[0]))),
     )

@@ -7,6 +7,7 @@ use robsim_base::{Diagnostic, Vec3, limits, position_of, suggest};
 use robsim_formats::robot_toml::contact::direction;
 use robsim_formats::robot_toml::parts;
 use robsim_formats::toml_file::{Field, Table};
+use robsim_mobility::sensors::Sense;
 use robsim_sim::Time;
 use robsim_vision::{Lens, Lighting, Target};
 
@@ -20,16 +21,24 @@ pub(super) fn read(top: &Table, world: &mut World, names: &mut Names, step: Time
     world.optics.targets = names.claim_all(top, "targets").iter().filter_map(|own| target(&own.0, world)).collect();
     world.optics.cameras =
         names.claim_all(top, "cameras").iter().filter_map(|own| camera(&own.0, world, step)).collect();
-    if !world.optics.cameras.is_empty() {
+    let carries_one =
+        world.vehicles().flat_map(|own| &own.2.vehicle.devices).any(|own| matches!(own.sense, Sense::Camera { .. }));
+    if !world.optics.cameras.is_empty() || carries_one || world.hosting().is_some() {
         world.optics.scenery = Arc::new(scenery(world));
     }
 }
 
 fn lighting(field: &Field) -> Option<Lighting> {
-    let (table, usual) = (field.table(&["towards", "intensity", "ambient"])?, Lighting::default());
+    let (table, usual) = (field.table(&["towards", "intensity", "ambient", "visibility"])?, Lighting::default());
     let level = |key, usual| table.read(key, |own| own.non_negative(Kind::Number)).unwrap_or(usual);
+    let visibility = table.read("visibility", |own| own.positive(Kind::Length)).unwrap_or(usual.visibility);
     let towards = table.read("towards", direction).unwrap_or(usual.towards);
-    Some(Lighting { towards, intensity: level("intensity", usual.intensity), ambient: level("ambient", usual.ambient) })
+    Some(Lighting {
+        towards,
+        intensity: level("intensity", usual.intensity),
+        ambient: level("ambient", usual.ambient),
+        visibility,
+    })
 }
 
 fn mount(table: &Table, world: &World) -> Option<usize> {
@@ -57,6 +66,29 @@ fn target(field: &Field, world: &World) -> Option<Marker> {
     })
 }
 
+pub(super) fn picture_size(table: &Table, has_pixel_signals: bool) -> Option<[usize; 2]> {
+    let size =
+        table.read("size", |field| field.array(|own| Some(own.whole_number()? as f64))).unwrap_or([320.0, 240.0]);
+    let most = if has_pixel_signals { limits::PIXEL_SIGNALS } else { limits::PIXELS };
+    if !(1.0..=most as f64).contains(&(size[0] * size[1])) {
+        let what = if has_pixel_signals { "with `pixel_signals` " } else { "" };
+        return table
+            .get("size")
+            .unwrap_or(table.whole())
+            .refuse(Diagnostic::error(format!("{what}a camera has from 1 to {most} pixels")));
+    }
+    Some(size.map(|own| own as usize))
+}
+
+pub(super) fn field_of_view(table: &Table) -> f64 {
+    let angle = |field: &Field| match field.positive(Kind::Angle)? {
+        own @ 0.001..=3.0 => Some(own),
+        _ => field
+            .refuse(Diagnostic::error("`field_of_view` is from 0.06 to 170 deg").remedy("write it as in: \"60 deg\"")),
+    };
+    table.read("field_of_view", angle).unwrap_or(50f64.to_radians())
+}
+
 fn camera(field: &Field, world: &World, step: Time) -> Option<Camera> {
     const KEYS: [&str; 12] = [
         "on",
@@ -74,21 +106,7 @@ fn camera(field: &Field, world: &World, step: Time) -> Option<Camera> {
     ];
     let (table, targets) = (field.table(&KEYS)?, &world.optics.targets);
     let has_pixel_signals = table.read("pixel_signals", Field::flag).unwrap_or(false);
-    let size =
-        table.read("size", |field| field.array(|own| Some(own.whole_number()? as f64))).unwrap_or([320.0, 240.0]);
-    let most = if has_pixel_signals { limits::PIXEL_SIGNALS } else { limits::PIXELS };
-    if !(1.0..=most as f64).contains(&(size[0] * size[1])) {
-        let what = if has_pixel_signals { "with `pixel_signals` " } else { "" };
-        return table
-            .get("size")
-            .unwrap_or(*field)
-            .refuse(Diagnostic::error(format!("{what}a camera has from 1 to {most} pixels")));
-    }
-    let angle = table.read("field_of_view", |field| match field.positive(Kind::Angle)? {
-        own @ 0.001..=3.0 => Some(own),
-        _ => field
-            .refuse(Diagnostic::error("`field_of_view` is from 0.06 to 170 deg").remedy("write it as in: \"60 deg\"")),
-    });
+    let lens = Lens::new(picture_size(&table, has_pixel_signals)?, field_of_view(&table));
     let looks_at = table.read("look_at", |field| {
         ["rpy", "quaternion"].into_iter().for_each(|own| _ = table.at_most_one(&["look_at", own]));
         if field.is_list() {
@@ -110,7 +128,7 @@ fn camera(field: &Field, world: &World, step: Time) -> Option<Camera> {
         body: mount(&table, world)?,
         x_body_camera: parts::pose(&table),
         looks_at,
-        lens: Lens::new(size.map(|own| own as usize), angle.unwrap_or(50f64.to_radians())),
+        lens,
         stereo: table.read("stereo", |own| own.positive(Kind::Length)),
         period: table.read("rate", |own| period(own, own.positive(Kind::Frequency)?, step)).unwrap_or(usual),
         noise: table.read("noise", |own| own.non_negative(Kind::Number)).unwrap_or(0.0),

@@ -1,5 +1,7 @@
 //! `[[faults]]`.
 
+use std::sync::Arc;
+
 use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, position_of, suggest};
 use robsim_formats::toml_file::{Field, Table};
@@ -10,28 +12,54 @@ use super::window;
 use crate::World;
 use crate::world::JointFault;
 
-const TYPES: [(&str, &[&str]); 4] = [("frozen", &[]), ("limp", &[]), ("stuck", &["value"]), ("noisy", &["noise"])];
+const TYPES: [(&str, &[&str]); 6] =
+    [("frozen", &[]), ("limp", &[]), ("stuck", &["value"]), ("noisy", &["noise"]), ("disabled", &[]), ("silent", &[])];
 
 /// Adds them to `world`. It gives each in words, with where it is written and when it starts.
 pub(super) fn read<'a>(top: &Table<'a>, world: &mut World, step: Time) -> Vec<(String, Field<'a>, Time)> {
     top.items("faults").into_iter().filter_map(|field| fault(field, world, step)).collect()
 }
 
+enum Target {
+    Joint(usize),
+    Sensor(usize),
+    /// A robot, or one of its sensors.
+    Vehicle(usize, Option<usize>),
+}
+
+/// All that a fault of this kind can befall, each with its path.
+fn targets(world: &World, kind: &str) -> Vec<(Target, String)> {
+    let sensors = world.sensors.iter().enumerate().map(|(index, own)| (Target::Sensor(index), own.path.clone()));
+    let devices = world.vehicles().flat_map(|(robot, member, own)| {
+        let path = move |name: &str| format!("{}/sensors/{name}", member.arm.name);
+        own.vehicle
+            .devices
+            .iter()
+            .enumerate()
+            .map(move |(index, own)| (Target::Vehicle(robot, Some(index)), path(&own.name)))
+    });
+    match kind {
+        "frozen" | "limp" => (world.robots.iter().flat_map(|robot| world.joints(robot)))
+            .filter(|(_, link)| link.joint.is_axis() && (link.joint.drive.actuated || kind == "frozen"))
+            .map(|(link, _)| (Target::Joint(link), world.joint_path(link)))
+            .collect(),
+        "stuck" => sensors.chain(devices).collect(),
+        "noisy" => sensors.collect(),
+        _ => world.vehicles().map(|own| (Target::Vehicle(own.0, None), own.1.arm.name.clone())).collect(),
+    }
+}
+
 fn fault<'a>(field: Field<'a>, world: &mut World, step: Time) -> Option<(String, Field<'a>, Time)> {
     let (kind, keys) = field.tagged("type", &TYPES)?;
     let table = field.table(&[&["type", "on", "from", "until"], keys].concat())?;
-    let (window, is_of_joint) = (window(&table), keys.is_empty());
-    let on = table.require("on", if is_of_joint { "\"arm/joints/elbow\"" } else { "\"arm/sensors/encoder\"" })?;
-    let targets: Vec<(usize, String)> = match is_of_joint {
-        true => (world.robots.iter().flat_map(|robot| world.joints(robot)))
-            .filter(|(_, link)| link.joint.is_axis() && (link.joint.drive.actuated || kind == "frozen"))
-            .map(|(link, _)| (link, world.joint_path(link)))
-            .collect(),
-        false => world.sensors.iter().map(|sensor| sensor.path.clone()).enumerate().collect(),
+    let (what, example) = match kind {
+        "frozen" | "limp" => ("joint", "\"arm/joints/elbow\""),
+        "stuck" | "noisy" => ("sensor", "\"arm/sensors/encoder\""),
+        _ => ("vehicle", "\"scout\""),
     };
+    let (window, on, targets) = (window(&table), table.require("on", example)?, targets(world, kind));
     let (text, paths) = (on.text()?, || targets.iter().map(|(_, path)| path.as_str()));
     let Some((target, path)) = position_of(text, paths()).map(|index| &targets[index]) else {
-        let what = if is_of_joint { "joint" } else { "sensor" };
         return on.refuse(
             Diagnostic::error(format!("`{text}` is no {what} that can be {kind}")).remedy(suggest(text, paths())),
         );
@@ -40,7 +68,7 @@ fn fault<'a>(field: Field<'a>, world: &mut World, step: Time) -> Option<(String,
         field.note(Diagnostic::warning("this fault lies between two steps, so it never acts").remedy("shorten `step`"));
     }
     let mut remark = "";
-    if is_of_joint {
+    if let Target::Joint(target) = target {
         let joint = &world.links[*target].joint;
         let is_unbounded =
             joint.drive.controller.is_none() && joint.limits.effort.or(joint.limits.acceleration).is_none();
@@ -54,7 +82,19 @@ fn fault<'a>(field: Field<'a>, world: &mut World, step: Time) -> Option<(String,
             remark = " If it is moving then, it stops within one step: the loads of that blow grow as `step` shrinks.";
         }
         world.faults.push(JointFault { link: *target, is_limp: kind == "limp", window });
-    } else {
+    } else if let &Target::Vehicle(robot, device) = target {
+        let own = Arc::make_mut(&mut world.robots[robot].wheeled.as_mut()?.vehicle);
+        table
+            .get("value")
+            .iter()
+            .for_each(|own| own.note(Diagnostic::error("a vehicle's sensor can only be stuck at its last reading")));
+        match device {
+            Some(index) => &mut own.devices[index].flaws.stuck,
+            None if kind == "silent" => &mut own.blackouts,
+            None => &mut own.outages,
+        }
+        .push(window);
+    } else if let Target::Sensor(target) = target {
         let sensor = &mut world.sensors[*target];
         let fault = match kind {
             "stuck" => SensorFault::Stuck(table.read("value", |field| components(field, sensor.shape, true))),

@@ -6,6 +6,8 @@ mod checks;
 mod contact;
 mod control;
 mod faults;
+mod fleet;
+mod flyer;
 mod inheritance;
 mod model;
 mod reach;
@@ -16,7 +18,6 @@ mod surroundings;
 mod task;
 mod terms;
 mod trainer;
-mod vehicle;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -24,19 +25,21 @@ use std::sync::Arc;
 
 use robsim_base::display::seconds;
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Faults, Location, Severity, Source, limits};
+use robsim_base::{Diagnostic, Faults, Location, Severity, Source, limits, suggest};
 use robsim_dynamics::Integrator;
 use robsim_formats::robot_toml::catalogue_files;
 use robsim_formats::toml_file::{self, Field, Node, Table};
 use robsim_formats::{Lookup, MeshCache};
 use robsim_manipulation::task::Task;
 use robsim_model::Robot;
-use robsim_sim::{Foreign, Time, Window};
+use robsim_sim::{Foreign, Time, Window, matches};
 
-use crate::manifest::{ContactInfo, Manifest, ReactionAxes, RemoteInfo, RobotInfo, Timeline};
+use crate::manifest::{ContactInfo, FleetInfo, Manifest, ReactionAxes, RemoteInfo, RobotInfo, Timeline};
 use crate::wiring::Wiring;
-use crate::{Catalogue, RobotSettings, Scenario, World, files, structure};
+use crate::{Catalogue, OwnNode, RobotSettings, Scenario, World, files, structure};
 pub(crate) use blocks::{output_path, resolve_foreign};
+pub(crate) use fleet::devices::TYPES as DEVICES;
+pub(crate) use fleet::orders::order_in;
 pub(crate) use task::{Script, VERBS};
 
 /// Changes that the caller lays over the file.
@@ -52,6 +55,20 @@ pub struct Adjustments {
     /// For every robot file.
     pub files: RobotSettings,
     pub blocks: Vec<Foreign>,
+    pub nodes: Vec<OwnNode>,
+    pub usarsim: Usarsim,
+}
+
+/// The part that a run has in USARSim's protocol.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Usarsim {
+    #[default]
+    None,
+    /// Clients bring robots of their own.
+    Server,
+    /// Its vehicles are on an outside server.
+    Client,
 }
 
 /// Who is there while a scenario runs.
@@ -76,7 +93,7 @@ impl Adjustments {
     }
 }
 
-const KEYS: [&str; 33] = [
+const KEYS: [&str; 35] = [
     "format",
     "title",
     "extends",
@@ -99,6 +116,8 @@ const KEYS: [&str; 33] = [
     "light",
     "teleoperation",
     "trainer",
+    "arena",
+    "usarsim",
     "poses",
     "tasks",
     "task",
@@ -139,6 +158,7 @@ impl Scenario {
             (document(&source, &folder, &adjustments.files, faults)?, source.text().to_owned());
         let mut document = inheritance::resolve(document, &adjustments.overrides, &folder, &mut text, faults)?;
         adjustments.overrides.iter().for_each(|assignment| document.set(assignment, faults));
+        let document = fleet::roster::complete(document, &folder, adjustments.usarsim == Usarsim::Server, faults);
         let top = document.root(faults).table(&KEYS)?;
         let is_bare = bare_robot.is_some();
         let (bare_robot, mut files) = (bare_robot.map(|robot| (robot, source.name())), adjustments.files.clone());
@@ -193,16 +213,26 @@ fn document(
     // A sketch may carry a task of its own.
     own.iter()
         .for_each(|own| ["title", "catalogues", "sizing", "task"].into_iter().for_each(|key| document.adopt(own, key)));
+    if let Some(equipment) = own.map(|own| own.part(&fleet::roster::EQUIPMENT)) {
+        document.change_entries(&["robots"], &mut |name, own| vec![(name.into(), equipment.clone().overlaid(own))]);
+    }
     Some((document, Some(robot)))
 }
 
-fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audience) -> Option<Scenario> {
+fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Audience) -> Option<Scenario> {
     /// Between the rows of a live run, which may be long.
     const LIVE_RECORDING: Time = Time(10_000_000);
+    /// The step and the time between rows, where there are vehicles and no other robots.
+    const DRIVING: [Time; 2] = [Time(10_000_000), Time(100_000_000)];
     let expansions = typed_arena::Arena::new();
     let (faults, folder) = (top.whole().faults(), origin.folder);
     top.check_format();
-    let step = top.read("step", time_step).unwrap_or(Time(1_000_000));
+    let (kinds, adjustments) = (fleet::kinds(top), origin.adjustments);
+    let has_ground = kinds.contains(&true)
+        || top.get("arena").is_some()
+        || (adjustments.usarsim == Usarsim::Server && kinds.is_empty());
+    let is_driving = has_ground && !kinds.contains(&false);
+    let step = top.read("step", time_step).unwrap_or(if is_driving { DRIVING[0] } else { Time(1_000_000) });
     let integrator = top.read("integrator", |field| field.choice(&Integrator::NAMES)).unwrap_or(Integrator::Rk4);
     let axes = [("link", ReactionAxes::Link), ("world", ReactionAxes::World)];
     let reaction_axes = top.read("reaction_axes", |field| field.choice(&axes)).unwrap_or(ReactionAxes::Link);
@@ -210,24 +240,33 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
     let is_live = audience != Audience::Nobody;
     let recording_period = recording
         .and_then(|table| table.read("period", time))
-        .unwrap_or(if is_live { LIVE_RECORDING } else { step })
+        .unwrap_or(if is_driving {
+            DRIVING[1]
+        } else if is_live {
+            LIVE_RECORDING
+        } else {
+            step
+        })
         .max(step)
         .rounded_up_to(step);
     let seed = top.read("seed", Field::whole_number).unwrap_or(0);
     let stated_duration = top.read("duration", time).map(|duration| duration.rounded_up_to(step));
 
     let mut names = Names::default();
-    let (gravity, ambient, touching) = surroundings::conditions(top);
+    let (gravity, ambient, touching) = surroundings::conditions(top, has_ground);
     let catalogue = Catalogue::load(&origin.files.lookup.catalogues, faults);
     let lookup = Lookup::new(folder, &origin.adjustments.files.lookup);
     let mut meshes = MeshCache::new(&lookup, faults);
     let (settings, foreign) = (origin.files.clone(), &origin.adjustments.blocks);
-    let crew = robots::read(top, origin, &mut names, (&mut meshes, &catalogue), step);
-    let objects = surroundings::objects(top, &mut names, &mut meshes);
+    let crew = robots::read(top, &mut origin, &mut names, (&mut meshes, &catalogue), step);
+    let hosting = fleet::hosting::read(top, &mut origin, (&mut meshes, &catalogue), step);
+    let mut objects = surroundings::objects(top, &mut names, &mut meshes);
+    let layout = fleet::Layout::read(top, seed, &mut names, &mut objects);
     let Some(mut crew) = crew else {
         meshes.finish();
         return None;
     };
+    layout.add_obstacles(&mut crew, &mut names, &mut meshes);
     if is_live && top.get("task").or(top.get("trainer")).is_none() {
         crew.start_within_limits();
     }
@@ -244,16 +283,13 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
         gravity,
         ambient,
         sensors,
-        faults: Vec::new(),
         to_select,
-        laws: Vec::new(),
-        estimators: Vec::new(),
-        optics: Default::default(),
-        teleoperation: None,
-        trainer: None,
+        ..World::default()
     };
     structure::damp_beams(&mut world, &crew.q);
     let training = top.read("trainer", |field| trainer::furnish(field, &mut world, &crew.q, &mut names));
+    (world.touching.colliders, world.touching.materials) = crate::contact::colliders(&world);
+    fleet::read(top, (&mut world, &mut crew, &mut names), layout, (hosting, adjustments.usarsim), folder);
     contact::read(top, &mut world, &crew, &mut names);
     cameras::read(top, &mut world, &mut names, step);
     let (steps, poses, is_whole) = task::read(top, (&world, &crew, folder), &expansions);
@@ -295,7 +331,9 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
     plan.iter().flat_map(|plan| steps.warnings(&world, plan)).for_each(|warning| faults.push(warning));
     robots::check_passive_joints(&world, top, step);
     let mut wiring = Wiring::new(&world, reaction_axes == ReactionAxes::World, &blocks::own_signals(top, foreign));
+    fleet::check_size(top, wiring.width())?;
     wiring.connect_remote(&world, start, step);
+    wiring.fleet.address(&steps.orders);
     let blocks = Arc::new(blocks::read(top, foreign, &mut wiring, step));
     let (margins, fit) = (terms::margins(top, &wiring.table), terms::fit(top));
 
@@ -337,6 +375,7 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
         reaction_axes,
         robots: world.robots.iter().map(|robot| RobotInfo::new(&world, robot)).collect(),
         teleoperation: RemoteInfo::new(&world),
+        fleet: FleetInfo::new(&world),
         contact: ContactInfo::new(&world, &wiring),
         forces: world.forces.iter().chain(&world.pushes).map(|force| force.name.clone()).collect(),
         steps: plan.log.iter().map(|own| timeline.describe(own)).collect(),
@@ -363,11 +402,23 @@ fn read(top: &Table, definitions: Node, origin: robots::Origin, audience: Audien
         margins,
         fit,
         blocks,
+        nodes: Vec::new(),
         integrator,
         plan,
         wiring,
     };
-    (!faults.has_errors()).then(|| blocks::connect(top, scenario))?
+    let paths: Vec<String> = scenario.world.nodes().into_iter().map(|own| own.path).collect();
+    for OwnNode(pattern, _) in adjustments.nodes.iter().filter(|own| !paths.iter().any(|path| matches(&own.0, path))) {
+        faults.push(
+            Diagnostic::error(format!("there is no node `{pattern}`"))
+                .remedy(suggest(pattern, paths.iter().map(String::as_str))),
+        );
+    }
+    // The user's nodes are made only for a run.
+    Some(Scenario {
+        nodes: adjustments.nodes.clone(),
+        ..(!faults.has_errors()).then(|| blocks::connect(top, scenario))??
+    })
 }
 
 fn time_step(field: &Field) -> Option<Time> {
@@ -391,6 +442,15 @@ fn time(field: &Field) -> Option<Time> {
         )));
     }
     Some(Time::from_seconds(time))
+}
+
+/// The entry `key` of a table, whose faults have been noted already.
+fn entry<'a>(table: Option<Field<'a>>, key: &str) -> Option<Field<'a>> {
+    let entries = table.filter(Field::is_table)?.entries()?.into_iter().map(|own| own.0);
+    entries
+        .clone()
+        .find(|own| own.key() == key)
+        .or_else(|| entries.into_iter().find(|own| own.key().eq_ignore_ascii_case(key)))
 }
 
 /// A linear and an angular figure, both above zero.
@@ -460,11 +520,18 @@ fn check_duration(top: &Table, duration: Time, task_end: Time, step: Time) {
 #[derive(Default)]
 struct Names(HashSet<String>);
 
-fn is_valid_name(name: &str) -> bool {
+pub(crate) fn is_valid_name(name: &str) -> bool {
     !name.trim().is_empty() && !name.contains('/') && !["world", "blocks"].contains(&name)
 }
 
 impl Names {
+    /// For something that `owner` brings along.
+    fn reserve(&mut self, name: &str, owner: &Field) {
+        if !self.0.insert(name.into()) {
+            owner.note(Diagnostic::error(format!("the name `{name}` is taken by a part of the arena or of its team")));
+        }
+    }
+
     /// The entries of the table `key`, with their names claimed.
     fn claim_all<'a>(&mut self, top: &Table<'a>, key: &str) -> Vec<(Field<'a>, &'a Location)> {
         let entries = top.read(key, Field::entries).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! `[robots.NAME]`: loads each robot, mounts it, and joins all into one list of links.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Faults, Location, Pose, Vec3, position_of, suggest};
@@ -9,14 +10,16 @@ use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::parts;
 use robsim_formats::toml_file::{self, Field, Table};
 use robsim_manipulation::Arm;
+use robsim_mobility::{Patrol, Physics, Vehicle};
 use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts, link_of_coordinate};
 use robsim_physics::{EffortLimits, Plant, Settings};
 use robsim_sim::Time;
 
 use super::contact::gripper;
 use super::model::{self, per_joint};
-use super::{Adjustments, Names, sensors, vehicle};
+use super::{Adjustments, Names, Usarsim, fleet, flyer, sensors};
 use crate::contact::Gripper;
+use crate::fleet::Wheeled;
 use crate::world::Sensor;
 use crate::{Catalogue, Member, RobotSettings, World};
 
@@ -44,6 +47,8 @@ pub(super) struct Crew {
     /// For each link, whether the scenario gives its joint's first position and velocity.
     pub stated: Vec<(bool, bool)>,
     pub sensors: Vec<Sensor>,
+    /// Whether its vehicles only stand in for those on an outside server.
+    is_outside: bool,
 }
 
 impl Crew {
@@ -69,7 +74,7 @@ struct Entry<'a> {
     gripper: Gripper,
 }
 
-pub(super) const KEYS: [&str; 21] = [
+pub(super) const KEYS: [&str; 24] = [
     "model",
     "args",
     "packages",
@@ -91,17 +96,20 @@ pub(super) const KEYS: [&str; 21] = [
     "gripper",
     "wrench",
     "self_collision",
+    "vehicle",
+    "autonomy",
+    "count",
 ];
 
 pub(super) fn read(
     top: &Table,
-    mut origin: Origin,
+    origin: &mut Origin,
     names: &mut Names,
     (meshes, catalogue): (&mut MeshCache, &Catalogue),
     step: Time,
 ) -> Option<Crew> {
     let fields = names.claim_all(top, "robots");
-    if fields.is_empty() && top.get("objects").is_none() {
+    if fields.is_empty() && ["objects", "arena", "usarsim"].iter().all(|key| top.get(key).is_none()) {
         let fault = Diagnostic::error("this scenario has no robot and no object")
             .remedy("add one: [robots.arm] with model = \"puma560\"");
         return top.whole().refuse(fault);
@@ -118,12 +126,12 @@ pub(super) fn read(
                 .remedy(suggest(field.key(), others)),
         );
     }
-    let entries: Vec<Option<Entry>> =
-        fields.iter().map(|(field, _)| entry(field, &mut origin, meshes, catalogue)).collect();
+    let entries: Vec<Option<Entry>> = fields.iter().map(|(field, _)| entry(field, origin, meshes, catalogue)).collect();
     let mut entries: Vec<Entry> = entries.into_iter().collect::<Option<_>>()?;
     top.whole().faults().take(adjust(&mut entries, origin.adjustments));
 
-    let mut crew = Crew::default();
+    let (mut crew, physics) =
+        (Crew { is_outside: origin.adjustments.usarsim == Usarsim::Client, ..Crew::default() }, Physics::Contact);
     let all_names: Vec<String> = entries.iter().map(|entry| entry.robot.name.clone()).collect();
     while !entries.is_empty() {
         let waits = |entry: &Entry| {
@@ -137,8 +145,23 @@ pub(super) fn read(
                 .get("on")?
                 .refuse(fault.remedy("one of them needs a fixed or a free base"));
         };
-        crew.enlist(entries.remove(next), &all_names, step);
+        crew.enlist(entries.remove(next), &all_names, (physics, step));
     }
+    Some(crew)
+}
+
+/// The robot that `field` describes, with no other. `physics` is that of a vehicle which states none.
+pub(super) fn alone(
+    field: &Field,
+    origin: &mut Origin,
+    (meshes, catalogue): (&mut MeshCache, &Catalogue),
+    physics: Physics,
+    step: Time,
+) -> Option<Crew> {
+    let mut crew = Crew::default();
+    field
+        .faults()
+        .unless_any(|| entry(field, origin, meshes, catalogue).map(|own| crew.enlist(own, &[], (physics, step))))?;
     Some(crew)
 }
 
@@ -161,7 +184,14 @@ fn entry<'a>(
         None => model::load(&table, "model", origin.folder, &origin.files)?,
     };
     robot.name = field.key().to_owned();
-    robot.links[0].joint.kind = if is_free == Some(true) { JointKind::Free } else { JointKind::Fixed };
+    let is_vehicle = table.get("vehicle").is_some_and(|own| !own.is("none"));
+    if let Some(field) = table
+        .get("base")
+        .filter(|_| is_vehicle && (is_free == Some(false) || base.iter().any(|own| own.get("on").is_some())))
+    {
+        field.note(Diagnostic::error("a vehicle's base is free").remedy("to hold it still, set vehicle = \"none\""));
+    }
+    robot.links[0].joint.kind = if is_free == Some(true) || is_vehicle { JointKind::Free } else { JointKind::Fixed };
     robot.tool = table.read("tool", |field| field.take(robot.find_link(field.text()?))).or(robot.tool);
     // The scenario's changes reach the fingers that are added here, too.
     let gripper = gripper::read(&table, &mut robot);
@@ -257,7 +287,7 @@ impl Crew {
         &mut self,
         Entry { table, robot, model, payload, base, gripper }: Entry,
         all_names: &[String],
-        step: Time,
+        (physics, step): (Physics, Time),
     ) {
         let ((pieces, mut beams), first) = (robot.in_pieces(), self.links.len());
         let gripper = match gripper {
@@ -272,7 +302,20 @@ impl Crew {
         for beam in &mut beams {
             beam.pieces.iter_mut().chain([&mut beam.link]).for_each(|link| *link += first);
         }
-        let (tool, vehicle) = (robot.tool_or_guess(), vehicle::read(&table, &mut robot, first, step));
+        let (tool, flyer) = (robot.tool_or_guess(), flyer::read(&table, &mut robot, first, step));
+        let mut vehicle = table
+            .get("vehicle")
+            .filter(|own| !own.is("none"))
+            .and_then(|_| fleet::vehicle::read(&table, &robot, physics, step));
+        vehicle.iter_mut().filter(|_| self.is_outside).for_each(|own| own.physics = Physics::Kinematic);
+        robot.links[0].joint.is_guided = vehicle.as_ref().is_some_and(|own| own.physics == Physics::Kinematic);
+        for field in table
+            .get("autonomy")
+            .filter(|own| !own.is("none") && table.get("vehicle").is_none_or(|own| own.is("none")))
+            .iter()
+        {
+            field.note(Diagnostic::error("only a `vehicle` has `autonomy`"));
+        }
         let arm = Arm { name: robot.name.clone(), links: first..first, tool: first + tool };
         let mut member = Member {
             arm,
@@ -281,10 +324,15 @@ impl Crew {
             payload_link: None,
             tool_name: robot.links[tool].name.clone(),
             beams,
-            vehicle,
+            flyer,
             gripper,
             wrench: table.read("wrench", gripper::wrench),
-            touches_itself: table.read("self_collision", Field::flag).unwrap_or(true),
+            touches_itself: table.read("self_collision", Field::flag).unwrap_or(vehicle.is_none()),
+            wheeled: vehicle.map(|own| Wheeled {
+                vehicle: Arc::new(Vehicle { mass: own.mass + payload.mass, ..own }),
+                start: Pose::identity(),
+            }),
+            patrol: None,
         };
         let is_free = robot.links[0].joint.kind == JointKind::Free;
         let x_parent_base = base.as_ref().map_or(Pose::identity(), parts::pose);
@@ -314,7 +362,7 @@ impl Crew {
         self.stated.resize(self.links.len(), (false, false));
         self.start(&table, &robot, first);
         self.start_base(base.as_ref(), first, is_free.then_some(x_parent_base));
-        for (wheel, link) in &member.vehicle.wheels {
+        for (wheel, link) in &member.flyer.wheels {
             self.v[coordinate_starts(&self.links)[*link].1] = wheel.start / wheel.inertia;
         }
         (member.arm.links.end, member.arm.tool) = (self.links.len(), member.piece_at(first + tool, Vec3::zero()));
@@ -322,6 +370,38 @@ impl Crew {
         self.models.push(robot);
         let sensors = sensors::read(&table, self, step);
         self.sensors.extend(sensors);
+    }
+
+    pub fn enlist_obstacle(&mut self, name: &str, mut link: Link, patrol: Patrol) {
+        (link.joint.kind, link.joint.is_guided) = (JointKind::Free, true);
+        let (first, start) = (self.links.len(), patrol.points[0]);
+        self.members.push(Member {
+            arm: Arm { name: name.into(), links: first..first + 1, tool: first },
+            model: "an obstacle".into(),
+            payload: 0.0,
+            payload_link: None,
+            tool_name: link.name.clone(),
+            beams: Vec::new(),
+            flyer: Default::default(),
+            gripper: Gripper::Latch { stiffness: None, reach: 0.0 },
+            wrench: None,
+            touches_itself: false,
+            wheeled: None,
+            patrol: Some(patrol),
+        });
+        let robot = Robot {
+            name: name.into(),
+            links: vec![link.clone()],
+            tool: None,
+            exclusions: Vec::new(),
+            closures: Vec::new(),
+        };
+        self.rigid.push((robot.clone(), MassProperties::default()));
+        self.models.push(robot);
+        self.links.push(link);
+        self.stated.push((false, false));
+        self.q.extend([start.x, start.y, start.z, 0.0, 0.0, 0.0, 1.0]);
+        self.v.extend([0.0; 6]);
     }
 
     fn start(&mut self, table: &Table, robot: &Robot, first: usize) {

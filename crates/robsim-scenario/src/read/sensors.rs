@@ -8,8 +8,9 @@ use robsim_formats::toml_file::{Field, Table};
 use robsim_model::{JointKind, Link, Side};
 use robsim_sim::{Flaws, Shape, Time};
 
+use super::fleet::devices::is_device;
 use super::robots::Crew;
-use super::{check_name, period, whole_steps};
+use super::{DEVICES, check_name, period, whole_steps};
 use crate::world::{Measures, Sensor};
 
 const FLAWS: [&str; 6] = ["type", "noise", "bias", "resolution", "rate", "delay"];
@@ -25,15 +26,20 @@ const TYPES: [(&str, &[&str]); 6] = [
 /// Those of the member that was enlisted last.
 pub(super) fn read(robot: &Table, crew: &Crew, step: Time) -> Vec<Sensor> {
     let entries = robot.read("sensors", Field::entries).unwrap_or_default();
+    let is_vehicle = robot.get("vehicle").is_some_and(|own| !own.is("none"));
+    for (field, _) in entries.iter().filter(|own| !is_vehicle && is_device(&own.0)) {
+        field.note(Diagnostic::warning("only a `vehicle` has this kind of sensor, so it is left out"));
+    }
     entries
         .iter()
+        .filter(|own| !own.0.is("none") && !is_device(&own.0))
         .filter_map(|(field, location)| check_name(field, location).and_then(|()| sensor(field, crew, step)))
         .collect()
 }
 
 fn sensor(field: &Field, crew: &Crew, step: Time) -> Option<Sensor> {
     let (member, model) = crew.members.last().zip(crew.models.last())?;
-    let (kind, keys) = field.tagged("type", &TYPES)?;
+    let (kind, keys) = field.tagged("type", &[&TYPES[..], &DEVICES].concat())?;
     let (table, first) = (field.table(&[&FLAWS[..], keys].concat())?, member.arm.links.start);
     let place = table.require(keys[0], "\"wrist\"")?;
     let link = first

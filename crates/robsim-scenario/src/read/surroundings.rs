@@ -6,7 +6,7 @@ use robsim_dynamics::{Load, Twist, Wrench};
 use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::{contact, link, parts};
 use robsim_formats::toml_file::{Field, Table};
-use robsim_model::{Geometry, JointKind, MassProperties, Material, Motor, Shape};
+use robsim_model::{Geometry, MassProperties, Material, Motor, Shape};
 use robsim_sim::Time;
 
 use super::robots::Crew;
@@ -15,7 +15,7 @@ use crate::contact::Touching;
 use crate::world::{Force, Object, World};
 
 /// Gravity, the temperature, and the floor with what contacts are like.
-pub(super) fn conditions(top: &Table) -> (Vec3, f64, Touching) {
+pub(super) fn conditions(top: &Table, needs_ground: bool) -> (Vec3, f64, Touching) {
     const PLACES: [(&str, f64); 4] = [("earth", 9.81), ("moon", 1.62), ("mars", 3.71), ("zero", 0.0)];
     let downwards = |size: f64| Vec3::new(0.0, 0.0, 0.0 - size);
     let read = |field: &Field| match field.is_list() {
@@ -34,7 +34,10 @@ pub(super) fn conditions(top: &Table) -> (Vec3, f64, Touching) {
     let material = |field: &Field| Some(contact::material(&field.table(&contact::MATERIAL_KEYS[..3])?));
     let floor = |field: &Field| if field.is_table() { material(field) } else { field.flag()?.then(Material::default) };
     let touching = Touching {
-        floor: table.as_ref().and_then(|table| table.read("floor", floor)),
+        floor: table
+            .as_ref()
+            .and_then(|table| table.get("floor"))
+            .map_or(needs_ground.then(Material::default), |own| floor(&own)),
         usual: table.as_ref().and_then(|table| table.read("contact", material)).unwrap_or_default(),
         ..Touching::default()
     };
@@ -44,6 +47,21 @@ pub(super) fn conditions(top: &Table) -> (Vec3, f64, Touching) {
 /// A faulty object is kept as a stand-in, so that the steps and checks that name it raise no second fault.
 pub(super) fn objects(top: &Table, names: &mut Names, meshes: &mut MeshCache) -> Vec<Object> {
     names.claim_all(top, "objects").iter().filter_map(|(field, _)| object(field, meshes)).collect()
+}
+
+/// Its mass, what is drawn, and what collides.
+pub(super) fn body(table: &Table, meshes: &mut MeshCache) -> (MassProperties, Vec<Geometry>, Vec<Geometry>) {
+    let (mut mass, mut visuals, mut collisions) = (MassProperties::default(), Vec::new(), Vec::new());
+    if table.at_most_one(&["shape", "shapes"]).is_none_or(|own| own.0 == "shape") {
+        let shape = table.require("shape", "{ box = [\"10 cm\", \"10 cm\", \"10 cm\"] }");
+        let shape = shape.and_then(|field| parts::shape(&field.table(&parts::SHAPE_KEYS)?, meshes, true));
+        visuals.push(Geometry::new(shape.unwrap_or(Shape::Sphere { radius: 1.0 }), Pose::identity(), None));
+        collisions.clone_from(&visuals);
+    }
+    link::apply(table, link::Body { mass: &mut mass, visuals: &mut visuals, collisions: &mut collisions }, meshes);
+    let color = table.read("color", parts::color);
+    visuals.iter_mut().for_each(|own| own.color = own.color.or(color));
+    (mass, visuals, collisions)
 }
 
 fn object(field: &Field, meshes: &mut MeshCache) -> Option<Object> {
@@ -63,19 +81,12 @@ fn object(field: &Field, meshes: &mut MeshCache) -> Option<Object> {
         "fixed",
     ];
     let table = field.table(&[&KEYS[..], &contact::MATERIAL_KEYS].concat())?;
-    let (is_fixed, color) = (table.read("fixed", Field::flag).unwrap_or(false), table.read("color", parts::color));
-    let (mut mass, mut visuals, mut collisions) = (MassProperties::default(), Vec::new(), Vec::new());
+    let (is_fixed, mut own) = (table.read("fixed", Field::flag).unwrap_or(false), Default::default());
     let is_sound = field.faults().unless_any(|| {
-        if table.at_most_one(&["shape", "shapes"]).is_none_or(|own| own.0 == "shape") {
-            let shape = table.require("shape", "{ box = [\"10 cm\", \"10 cm\", \"10 cm\"] }");
-            let shape = shape.and_then(|field| parts::shape(&field.table(&parts::SHAPE_KEYS)?, meshes, true));
-            visuals.push(Geometry::new(shape.unwrap_or(Shape::Sphere { radius: 1.0 }), Pose::identity(), None));
-            collisions.clone_from(&visuals);
-        }
-        link::apply(&table, link::Body { mass: &mut mass, visuals: &mut visuals, collisions: &mut collisions }, meshes);
+        own = body(&table, meshes);
         Some(())
     });
-    visuals.iter_mut().for_each(|own| own.color = own.color.or(color));
+    let (mass, visuals, collisions) = own;
     let [least, _, most] = mass.principal_moments();
     if !is_fixed && is_sound.is_some() && !(mass.mass > 0.0 && least > 1e-12 * most) {
         let fault = Diagnostic::error(format!(
@@ -143,12 +154,9 @@ pub(super) fn warn_of_surprises(top: &Table, world: &World, step: Time, duration
         let fault = Diagnostic::warning("there is nothing to stand on, so the objects fall for ever");
         top.whole().faults().push(fault.remedy("add world.floor = true, or state world.gravity"));
     }
-    let is_free = |link: usize| world.links[link].joint.kind == JointKind::Free;
-    if let Some(robot) = world
-        .robots
-        .iter()
-        .find(|robot| is_free(robot.arm.links.start) && top.get("world").is_none() && duration > Time::ZERO)
-    {
+    if let Some(robot) = world.robots.iter().find(|robot| {
+        world.is_flyer(robot) && world.touching.floor.is_none() && top.get("world").is_none() && duration > Time::ZERO
+    }) {
         let cause =
             format!("nothing holds the free base of `{}`, so it falls and its joints feel no weight", robot.arm.name);
         top.whole()

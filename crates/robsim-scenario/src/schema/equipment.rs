@@ -3,27 +3,31 @@
 use robsim_model::Side;
 use serde_json::Value;
 
-use super::words::{Key, choice, either, list, named, or_none, quantity, several, table, typed};
+use super::words::{Key, choice, defined, either, list, named, or_none, quantity, several, table, typed};
+use crate::read::DEVICES;
 
 fn components() -> Value {
     either(quantity(), list(quantity()))
 }
 
-fn sensor() -> Value {
+/// An entry may only change one that the robot's file has, and so needs no type.
+pub(super) fn sensors() -> Value {
+    let types =
+        [&["encoder", "tachometer", "current", "torque", "force", "imu"][..], &DEVICES.map(|own| own.0)].concat();
     let keys = [
-        ("type", choice(&["encoder", "tachometer", "current", "torque", "force", "imu"]), "What it measures."),
+        ("type", choice(&types), "What it measures."),
         ("joint", typed("string"), "Where it is, for the first four types."),
-        ("link", typed("string"), "Where it is, for force and imu."),
+        ("link", typed("string"), "Where it is, for force, imu and a vehicle's sensors."),
         ("side", choice(&Side::NAMES.map(|(name, _)| name)), "Of the gear. The default is the link's."),
         ("counts", quantity(), "In one turn, in place of a resolution."),
-        ("position", several(3), "Of an IMU, in its link's frame."),
+        ("position", several(3), "In its link's frame."),
         ("noise", components(), "The standard deviation of a sample."),
         ("bias", components(), "What is added to every sample."),
         ("resolution", components(), "What a sample is rounded to."),
         ("rate", quantity(), "Samples a second. The default is one each step."),
         ("delay", quantity(), "From a sample until it is read."),
     ];
-    table(&["type"], keys)
+    named(or_none(table(&[], keys.into_iter().chain(super::fleet::of_a_sensor()))))
 }
 
 pub(super) fn of_a_robot() -> [Key; 4] {
@@ -49,7 +53,7 @@ pub(super) fn of_a_robot() -> [Key; 4] {
         ("tolerance", quantity(), "How far the base may turn. The default is 1 deg beyond the deadband."),
     ];
     [
-        ("sensors", named(sensor()), "Each by its name."),
+        ("sensors", defined("sensors"), "Each by its name."),
         ("wheels", named(table(&["axis"], wheel)), "A free base's reaction wheels, each by its name."),
         ("thrusters", named(table(&["position", "direction", "force"], thruster)), "Each by its name."),
         ("attitude_hold", or_none(table(&["bandwidth"], hold)), "Keeps the attitude that a free base starts with."),
@@ -58,8 +62,12 @@ pub(super) fn of_a_robot() -> [Key; 4] {
 
 pub(super) fn fault() -> [Key; 4] {
     [
-        ("type", choice(&["frozen", "limp", "stuck", "noisy"]), "The first two befall a joint, the others a sensor."),
-        ("on", typed("string"), "\"ROBOT/joints/JOINT\", or \"ROBOT/sensors/SENSOR\"."),
+        (
+            "type",
+            choice(&["frozen", "limp", "stuck", "noisy", "disabled", "silent"]),
+            "Two each befall a joint, a sensor and a vehicle.",
+        ),
+        ("on", typed("string"), "\"ROBOT/joints/JOINT\", \"ROBOT/sensors/SENSOR\", or a vehicle."),
         ("value", components(), "What a stuck sensor reads. The default is its last reading."),
         ("noise", components(), "Of a noisy sensor, in place of its own."),
     ]

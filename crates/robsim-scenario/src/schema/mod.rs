@@ -4,6 +4,7 @@ mod contact;
 mod control;
 mod drive;
 mod equipment;
+mod fleet;
 mod remote;
 mod task;
 mod trainer;
@@ -22,6 +23,7 @@ pub fn json_schema() -> String {
         "definitions": {
             "scenario": scenario(), "robot": robot(), "catalogue": drive::catalogue(), "step": task::step(),
             "extension": extension(), "drive": drive::drive(), "shapes": shapes(), "sizing": drive::sizing(), "law": control::law(),
+            "member": member(), "sensors": equipment::sensors(),
             "believed": table(&[], [("file", typed("string"), "Another robot file.")].into_iter().chain(changes())),
         },
     });
@@ -163,6 +165,8 @@ fn robot() -> Value {
         ("tool", typed("string"), "The link that does the work."),
         ("base", table(&[], link().chain([name])), "The root link."),
         ("joints", list(table(&[], joint.into_iter().chain(pose()))), "Each with the link that it carries."),
+        ("sensors", defined("sensors"), "Each by its name."),
+        fleet::vehicle(),
     ];
     table(&["format"], common().into_iter().chain(own).chain(contact::joinings()))
 }
@@ -198,10 +202,12 @@ fn member() -> Value {
         ("start", named(quantity()), "Joints' positions at time zero."),
         ("start_velocity", named(quantity()), "Joints' velocities at time zero."),
     ];
+    // One of several robots needs no model of its own.
     table(
-        &["model"],
+        &[],
         keys.into_iter()
             .chain(changes())
+            .chain(fleet::of_a_robot())
             .chain(equipment::of_a_robot())
             .chain(control::of_a_robot())
             .chain(contact::of_a_robot()),
@@ -275,9 +281,10 @@ fn scenario() -> Value {
         .chain(contact::of_a_scenario())
         .chain(task::of_a_scenario())
         .chain(remote::of_a_scenario())
-        .chain(trainer::of_a_scenario());
+        .chain(trainer::of_a_scenario())
+        .chain(fleet::of_a_scenario());
     let mut whole = table(&["format"], common().into_iter().chain(own).chain(more));
-    whole["anyOf"] = json!([{"required": ["robots"]}, {"required": ["objects"]}]);
+    whole["anyOf"] = ["robots", "objects", "arena", "usarsim"].map(|own| json!({"required": [own]})).into();
     whole
 }
 

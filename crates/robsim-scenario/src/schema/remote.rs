@@ -35,6 +35,7 @@ pub(super) fn of_a_scenario() -> [Key; 4] {
         ("towards", several(3), "The way to the light."),
         ("intensity", quantity(), "Of the light that has a direction."),
         ("ambient", quantity(), "Of the light from all around."),
+        ("visibility", quantity(), "How far one sees in fog."),
     ];
     let arm = [
         ("model", defined("believed"), "What its controller takes the arm to be."),

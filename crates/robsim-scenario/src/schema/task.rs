@@ -2,13 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::words::{Key, choice, defined, either, list, named, quantity, several, table, typed};
+use super::words::{Key, choice, count, defined, either, list, named, quantity, several, table, typed};
 use super::{contact, pose};
 use crate::read::VERBS;
-
-fn count() -> Value {
-    json!({"type": "integer", "minimum": 0})
-}
 
 fn names() -> Value {
     either(typed("string"), list(typed("string")))
@@ -77,7 +73,7 @@ pub(super) fn step() -> Value {
             quantity(),
             "The time of a trapezoid's acceleration at each end, or the least in which the tool gets to its `speed`.",
         ),
-        ("speed", either(quantity(), several(2)), "The most for the tool."),
+        ("speed", either(quantity(), several(2)), "The most for the tool, or for a vehicle."),
         ("share", quantity(), "Of the joints' limits, such as \"80 %\"."),
         ("jerk", either(quantity(), named(quantity())), "The most for all joints, or by joint."),
         ("axes", choice(&["world", "base", "tool"]), "The frame of the tool's goal or rates."),
@@ -93,7 +89,16 @@ pub(super) fn step() -> Value {
     ];
     let call =
         json!({"type": "object", "required": ["do"], "properties": {"do": {"type": "string", "not": choice(&verbs)}}});
-    either(table(&["do"], keys.into_iter().chain(contact::of_a_step()).chain(super::remote::of_a_step())), call)
+    either(
+        table(
+            &["do"],
+            keys.into_iter()
+                .chain(contact::of_a_step())
+                .chain(super::remote::of_a_step())
+                .chain(super::fleet::of_a_step()),
+        ),
+        call,
+    )
 }
 
 pub(super) fn of_a_scenario() -> [Key; 3] {

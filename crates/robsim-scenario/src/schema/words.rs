@@ -24,6 +24,10 @@ pub(super) fn typed(name: &str) -> Value {
     json!({"type": name})
 }
 
+pub(super) fn count() -> Value {
+    json!({"type": "integer", "minimum": 0})
+}
+
 pub(super) fn quantity() -> Value {
     json!({"type": ["number", "string"]})
 }

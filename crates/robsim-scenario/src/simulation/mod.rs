@@ -1,5 +1,7 @@
 //! A scenario in motion.
 
+mod fleet;
+mod guests;
 mod rewiring;
 
 use std::sync::Arc;
@@ -18,7 +20,8 @@ use crate::blocks::{Assembly, PlantBlock};
 use crate::control::OwnBlock;
 use crate::manifest::{StepInfo, Timeline};
 use crate::tape::{Tape, TapePlayer};
-use crate::{Picture, Scenario};
+use crate::{Guest, Picture, Scenario};
+pub use fleet::NodeStatus;
 
 #[derive(Clone)]
 pub struct Simulation {
@@ -30,6 +33,9 @@ pub struct Simulation {
     /// The steps of the task and of errands that are over.
     earlier: Arc<Vec<StepInfo>>,
     is_on_errand: bool,
+    /// The scenario as it is with no guests, and those by name.
+    host: Arc<Scenario>,
+    guests: Vec<Guest>,
 }
 
 /// A point of contact, in the world. The normal goes from the first body to the second, on which the force acts.
@@ -61,7 +67,7 @@ impl Scenario {
             OwnBlock::Foreign(own, ..) if own.state.is_none() => Some(own.name.clone()),
             _ => None,
         });
-        hidden.collect()
+        hidden.chain(self.nodes.iter().map(|own| own.0.clone())).collect()
     }
 
     /// The names of the blocks that a program has brought.
@@ -96,6 +102,8 @@ impl Simulation {
             hidden: scenario.hidden_states(),
             earlier: Arc::default(),
             is_on_errand: false,
+            host: scenario.clone(),
+            guests: Vec::new(),
         };
         _ = simulation.attempt(Scheduler::start);
         Ok(simulation)
@@ -114,6 +122,7 @@ impl Simulation {
         let mut signals = scenario.wiring.of_task();
         assembly.add_cameras();
         assembly.add_trainer();
+        assembly.add_fleet()?;
         match tape.motions.is_empty() && tape.inputs.is_empty() {
             true => _ = assembly.add_teleoperation(&mut commands),
             false => signals.remote = Arc::default(),
@@ -251,6 +260,9 @@ impl Simulation {
 
     /// Begins the steps that `text` gives as `task`, in the next tick.
     pub fn begin_errand(&mut self, text: &str, faults: &Faults) -> Option<()> {
+        if self.scenario.world.hosting().is_some() {
+            return faults.refuse(Diagnostic::error("a run that serves USARSim's clients takes no further steps"));
+        }
         if !self.has_ended_task() {
             return faults
                 .refuse(Diagnostic::error("the task is still going on").remedy("let it come to its end first"));
@@ -266,7 +278,7 @@ impl Simulation {
         let (player, row) = scheduler.block_mut::<TaskPlayer>()?;
         player.run_errand(scenario.task.clone(), Arc::new(scenario.wiring.of_task()), row);
         faults.take(
-            scheduler.rewire(scenario.signals(), &vec![0.0; scenario.wiring.width - self.scenario.wiring.width]),
+            scheduler.rewire(scenario.signals(), &vec![0.0; scenario.wiring.width() - self.scenario.wiring.width()]),
         )?;
         (self.earlier, self.scenario, self.scheduler) = (Arc::new(self.steps(0)), scenario, scheduler);
         self.is_on_errand = true;
@@ -337,18 +349,22 @@ impl Simulation {
                 .take(if own.stereo.is_some() { 3 } else { 1 })
                 .map(move |eye| (own.name.clone() + eye.0, own, eye.1))
         });
-        let all: Vec<_> = all.collect();
-        let names = || all.iter().map(|own| own.0.as_str());
+        let (all, carried): (Vec<_>, Vec<_>) = (all.collect(), self.scenario.carried_cameras().collect());
+        let names = || all.iter().map(|own| own.0.as_str()).chain(carried.iter().map(|own| own.0.as_str()));
         let fault = || Diagnostic::error(format!("there is no camera `{name}`")).remedy(suggest(name, names()));
-        let (name, camera, eye) = &all[position_of(name, names()).ok_or_else(fault)?];
-        let mut exposure = camera.expose(
-            &optics.scenery,
-            &self.body_poses(),
-            *eye,
-            Rng::new(self.scenario.seed, name).branch(self.now().0),
-        );
+        let index = position_of(name, names()).ok_or_else(fault)?;
+        let mut exposure = match all.get(index) {
+            Some((name, camera, eye)) => {
+                let noise = Rng::new(self.scenario.seed, name).branch(self.now().0);
+                camera.expose(&optics.scenery, &self.body_poses(), *eye, noise)
+            }
+            None => {
+                let (_, unit, device, lens) = carried[index - all.len()];
+                self.exposure(unit, device, lens)
+            }
+        };
         exposure.develop(usize::MAX);
-        Ok(([camera.lens.width, camera.lens.height], exposure.picture))
+        Ok((exposure.size(), exposure.picture))
     }
 
     pub fn ray(&self, origin: Vec3, direction: Vec3) -> Result<Option<RayHit>, Diagnostic> {

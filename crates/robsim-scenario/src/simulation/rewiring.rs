@@ -40,7 +40,7 @@ impl Simulation {
         values.iter().try_for_each(|&own| units::sound(own).map(drop))?;
         let shape =
             if values.len() == 1 { Shape::Scalar(Kind::Number) } else { Shape::List(Kind::Number, values.len()) };
-        self.with_wiring(|own| own.width = own.table.add_at(path.into(), shape, own.width).range().end);
+        self.with_wiring(|own| _ = own.table.add(path.into(), shape));
         self.scheduler.rewire(self.scenario.signals(), values)
     }
 

@@ -3,8 +3,8 @@
 use robsim_base::units::Kind;
 use robsim_sim::{Shape, Signal, SignalTable};
 
-use crate::World;
 use crate::contact::scene;
+use crate::{Hosting, World};
 
 #[derive(Clone, Debug)]
 pub(crate) struct TouchSignals {
@@ -72,7 +72,9 @@ impl ContactSignals {
             || !touching.jobs.is_empty()
             || !world.objects.is_empty();
         let has_stops = world.links.iter().any(|own| own.joint.is_axis() && own.joint.limits.position.is_some());
-        let is_needed = has_any || has_stops || !touching.pairs.is_empty();
+        let is_all_guided = world.fleet.is_some() && !scene.bodies.iter().any(|own| own.moves);
+        let is_awaited = world.hosting().is_some_and(Hosting::has_contact);
+        let is_needed = ((has_any || has_stops) && !is_all_guided) || is_awaited || !touching.pairs.is_empty();
         Self { unsolved: is_needed.then(|| add("world", "unsolved_steps", Shape::Scalar(Kind::Number))), ..signals }
     }
 

@@ -4,8 +4,9 @@ mod cameras;
 mod contact;
 mod control;
 mod drives;
+mod fleet;
+mod flyer;
 mod remote;
-mod vehicle;
 
 use robsim_base::Vec3;
 use robsim_base::units::Kind;
@@ -23,8 +24,9 @@ use cameras::CameraSignals;
 pub(crate) use contact::ContactSignals;
 pub(crate) use control::ControlSignals;
 pub(crate) use drives::{DriveSignals, MotorSignals};
+use fleet::FleetSignals;
+pub(crate) use flyer::{AuditSignals, FlyerSignals};
 use remote::RemoteSignals;
-pub(crate) use vehicle::{AuditSignals, VehicleSignals};
 
 /// A rigid body's place and motion in the world.
 #[derive(Clone, Copy, Debug)]
@@ -73,14 +75,15 @@ pub(crate) struct ReactionSignals {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Wiring {
     pub table: SignalTable,
-    /// Of the row, with the private signals.
-    pub width: usize,
+    /// No signal of the scenario's own comes after it, but for those of guests.
     pub first_private: usize,
     pub positions: Vec<Copied>,
     pub velocities: Vec<Copied>,
     pub accelerations: Vec<Copied>,
     /// Of the joints that users know of.
     pub axes: Vec<AxisSignals>,
+    /// With those that they do not.
+    axis_count: usize,
     pub reactions: Vec<ReactionSignals>,
     /// Bases and tools, by link.
     pub frames: Vec<(usize, BodySignals)>,
@@ -93,7 +96,8 @@ pub(crate) struct Wiring {
     pub totals: Vec<Signal>,
     /// Of each sensor: the truth, and what it reads.
     pub sensors: Vec<[Signal; 2]>,
-    pub vehicles: Vec<VehicleSignals>,
+    pub flyers: Vec<FlyerSignals>,
+    pub fleet: FleetSignals,
     /// Of each beam, as its first and last piece and its end.
     pub beams: Vec<([usize; 2], Vec3, Signal)>,
     /// Of each tool that springs move, by link.
@@ -117,26 +121,7 @@ impl Wiring {
     /// `own` are the paths of the signals that the user's blocks add.
     pub fn new(world: &World, world_reactions: bool, own: &[String]) -> Self {
         let (mut wiring, starts) = (Self::default(), coordinate_starts(&world.links));
-        let axis_links: Vec<usize> = (0..world.links.len()).filter(|&link| world.links[link].joint.is_axis()).collect();
-        let axis_of = |link: usize| axis_links.partition_point(|&other| other < link);
-        for robot in &world.robots {
-            let (name, base) = (&robot.arm.name, robot.arm.links.start);
-            for (index, link) in world.joints(robot) {
-                let path = format!("{name}/joints/{}", link.joint.name);
-                wiring.add_joint(world, &path, (index, axis_of(index)), starts[index]);
-                wiring.add_reaction(&path, index, world_reactions);
-            }
-            let signals = wiring.add_body(&format!("{name}/base"));
-            wiring.frames.push((base, signals));
-            wiring.add_reaction(&format!("{name}/base"), base, world_reactions);
-            let signals = wiring.add_body(&format!("{name}/tool"));
-            wiring.frames.push((robot.arm.tool, signals));
-            wiring.add_springs(world, robot, &starts);
-            if world.is_free(robot) {
-                let attitude = wiring.frames[wiring.frames.len() - 2].1;
-                wiring.vehicles.push(VehicleSignals::new(&mut wiring.table, robot, attitude, axis_of));
-            }
-        }
+        (0..world.robots.len()).for_each(|robot| wiring.add_robot(world, (robot, &starts), world_reactions));
         let readings: Vec<Signal> =
             world.sensors.iter().map(|own| wiring.table.add(own.path.clone(), own.shape)).collect();
         wiring.objects =
@@ -167,20 +152,59 @@ impl Wiring {
         wiring.cameras = world.optics.cameras.iter().map(|own| CameraSignals::new(&mut wiring.table, own)).collect();
         wiring.remote = RemoteSignals::new(&mut wiring.table, world);
         wiring.trainer = world.trainer.as_ref().map(|own| TrainerSignals::new(&mut wiring.table, own));
+        wiring.add_fleet(world);
         own.iter().for_each(|path| _ = wiring.table.add(path.clone(), Shape::Scalar(Kind::Number)));
 
-        wiring.first_private = wiring.table.width();
-        let mut width = wiring.first_private;
-        let mut private = |own: usize| {
-            width += own;
-            Signal { start: width - own, width: own }
-        };
-        wiring.insertions =
-            (0..world.robots.len()).map(|own| world.insertion_law(own).map(|_| private(Insertion::WIDTH))).collect();
+        wiring.first_private = wiring.width();
+        wiring.add_private(world, readings, starts[world.links.len()].0);
+        wiring
+    }
+
+    /// Of the row, with the private signals.
+    pub fn width(&self) -> usize {
+        self.table.next()
+    }
+
+    /// The robots before it have theirs already.
+    fn add_robot(&mut self, world: &World, (robot, starts): (usize, &[(usize, usize)]), world_reactions: bool) {
+        let (index, robot) = (robot, &world.robots[robot]);
+        let (name, base, earlier) = (&robot.arm.name, robot.arm.links.start, self.axis_count);
+        let axis_of = |link: usize| earlier + world.links[base..link].iter().filter(|own| own.joint.is_axis()).count();
+        self.axis_count = axis_of(robot.arm.links.end);
+        for (link, own) in world.joints(robot) {
+            let path = format!("{name}/joints/{}", own.joint.name);
+            self.add_joint(world, &path, (link, axis_of(link)), starts[link]);
+            self.add_reaction(&path, link, world_reactions);
+        }
+        let body = self.add_body(&format!("{name}/base"));
+        self.add_reaction(&format!("{name}/base"), base, world_reactions);
+        let tool = self.add_body(&format!("{name}/tool"));
+        self.frames.extend([(base, body), (robot.arm.tool, tool)]);
+        self.add_springs(world, robot, starts);
+        self.flyers.extend(world.is_flyer(robot).then(|| FlyerSignals::new(&mut self.table, robot, body, axis_of)));
+        self.add_vehicle(world, index, body);
+    }
+
+    fn add_private(&mut self, world: &World, readings: Vec<Signal>, nq: usize) {
+        let insertions =
+            (0..world.robots.len()).map(|own| world.insertion_law(own).map(|_| self.table.reserve(Insertion::WIDTH)));
+        self.insertions = insertions.collect();
         let is_watched = world.teleoperation.is_some() || !world.optics.cameras.is_empty();
         let is_loose = world.links.iter().any(|own| own.joint.is_coordinate() && !own.joint.is_commanded());
-        wiring.q = (is_watched || is_loose).then(|| private(starts[world.links.len()].0));
-        for axis in &mut wiring.axes {
+        self.q = (is_watched || is_loose).then(|| self.table.reserve(nq));
+        self.add_private_of_axes(world, 0);
+        for (sensor, reading) in world.sensors.iter().zip(readings) {
+            let truth = self.axis(sensor.link).and_then(|axis| axis.measured(sensor.measures));
+            self.sensors.push([truth.unwrap_or_else(|| self.table.reserve(reading.width)), reading]);
+        }
+        let trained = world.trainer.as_ref().map_or(0, |own| own.payloads.len() * (own.arms.len() + 1));
+        self.decoys = (0..trained).map(|_| self.table.reserve(1)).collect();
+        self.add_jobs(world);
+    }
+
+    fn add_private_of_axes(&mut self, world: &World, first: usize) {
+        let mut private = |width: usize| self.table.reserve(width);
+        for axis in &mut self.axes[first..] {
             if let Input::Motion(command) = &mut axis.input {
                 command.ahead = private(2);
             }
@@ -188,22 +212,12 @@ impl Wiring {
             axis.drive.delayed =
                 world.links[axis.link].joint.drive.controller.and_then(|own| own.delay).map(|_| private(1));
         }
-        for (sensor, reading) in world.sensors.iter().zip(readings) {
-            let truth = wiring.axis(sensor.link).and_then(|axis| axis.measured(sensor.measures));
-            wiring.sensors.push([truth.unwrap_or_else(|| private(reading.width)), reading]);
-        }
-        let trained = world.trainer.as_ref().map_or(0, |own| own.payloads.len() * (own.arms.len() + 1));
-        wiring.decoys = (0..trained).map(|_| private(1)).collect();
-        wiring.width = width;
-        wiring.add_jobs(world);
-        wiring
     }
 
     /// Gives a signal to each job that has none.
     pub fn add_jobs(&mut self, world: &World) {
         while self.contact.jobs.len() < world.touching.jobs.len() {
-            self.contact.jobs.push(Signal { start: self.width, width: 1 });
-            self.width += 1;
+            self.contact.jobs.push(self.table.reserve(1));
         }
     }
 
@@ -219,6 +233,8 @@ impl Wiring {
             object_velocities: self.objects.iter().map(|own| own.map(|own| own.velocity)).collect(),
             sightings: self.cameras.iter().map(|own| own.sighting.map(|own| (own.found, own.poses[1]))).collect(),
             remote: self.remote.arms.clone(),
+            letters: self.fleet.letters.clone(),
+            mailboxes: self.fleet.nodes().map(|own| own.mailboxes[0]).collect(),
         }
     }
 

@@ -30,7 +30,7 @@ pub(crate) struct ArmSignals {
 pub(crate) struct RemoteSignals {
     pub shown: Vec<ArmSignals>,
     pub arms: Arc<[RemoteArm]>,
-    /// Of each free flyer: its rates as they are set, and as they arrive.
+    /// Of each free flyer and each vehicle: its rates as they are set, and as they arrive.
     pub flyers: Vec<[Signal; 2]>,
 }
 
@@ -94,11 +94,6 @@ impl ArmSignals {
 }
 
 impl Wiring {
-    fn private(&mut self, width: usize) -> Signal {
-        self.width += width;
-        Signal { start: self.width - width, width }
-    }
-
     /// Follows all other wiring. `q` is the world's at the start.
     pub fn connect_remote(&mut self, world: &World, q: &[f64], step: Time) {
         /// For a joint that states no limit: rad/s and rad/s².
@@ -113,7 +108,7 @@ impl Wiring {
                 let Some(command) = self.axis(own.link).and_then(|axis| axis.control.task.or(axis.command())) else {
                     continue;
                 };
-                let [position, velocity, acceleration, ahead] = [1, 1, 1, 2].map(|width| self.private(width));
+                let [position, velocity, acceleration, ahead] = [1, 1, 1, 2].map(|width| self.table.reserve(width));
                 let (planned, limits) =
                     (CommandSignals { position, velocity, acceleration, ahead }, world.links[own.link].joint.limits);
                 // Rounding must not take it past a limit that a run checks.
@@ -127,7 +122,7 @@ impl Wiring {
                 });
             }
             let base = self.frames[2 * arm.robot].1;
-            self.remote.shown[index].seen = self.private(count);
+            self.remote.shown[index].seen = self.table.reserve(count);
             arms.push(RemoteArm {
                 name: member.arm.name.clone(),
                 robot: arm.robot,
@@ -145,9 +140,9 @@ impl Wiring {
                 force: arm.sensor.zip(shown.force).map(|(own, [force, strain])| [self.sensors[own][1], force, strain]),
                 calm: arm.sensor.map_or(1.0, |own| world.calm(own, step)),
                 stiffness: world.hold_stiffness(arm.robot, 0.1),
-                orders: self.private(Orders::WIDTH),
-                guidance: [shown.guidance, self.private(Guidance::WIDTH)],
-                offsets: self.private(count),
+                orders: self.table.reserve(Orders::WIDTH),
+                guidance: [shown.guidance, self.table.reserve(Guidance::WIDTH)],
+                offsets: self.table.reserve(count),
             });
         }
         self.remote.arms = arms.into();

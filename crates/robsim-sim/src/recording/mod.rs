@@ -46,7 +46,7 @@ mod tests {
                 rows += 1;
             };
             recording.replay(check).unwrap();
-            assert!(rows >= most && *recording.signals() == table);
+            assert!(rows >= most && *recording.signals() == table.packed());
             assert_eq!(recording.attachment("first.json"), Some(&b"{}"[..]));
             most = rows;
         }

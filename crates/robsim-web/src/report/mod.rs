@@ -6,6 +6,7 @@ mod envelope;
 mod figure;
 mod fits;
 mod loops;
+mod maps;
 mod replay;
 mod setup;
 #[cfg(test)]

@@ -8,7 +8,7 @@ use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
 use robsim_base::units::Kind;
 use robsim_scenario::Manifest;
-use robsim_scenario::manifest::{Motion, Node};
+use robsim_scenario::manifest::{Findings, Motion, Node};
 use robsim_sim::SignalTable;
 use robsim_sim::recording::Recording;
 use serde::Serialize;
@@ -16,6 +16,7 @@ use serde::Serialize;
 use super::catalog::Catalog;
 use super::duty::DutyPlan;
 use super::figure::{Backdrop, Section};
+use super::maps::Maps;
 use super::script_safe;
 use crate::sampling::{Frames, Probe, Probes, Trace};
 
@@ -53,6 +54,7 @@ struct Step {
 struct ClientData<'a> {
     scene: &'a [Node],
     has_gravity: bool,
+    has_arena: bool,
     /// The signals whose paths through space are drawn.
     tools: Vec<String>,
     /// Of each body that touches: the signals of its wrench and of its point.
@@ -75,7 +77,10 @@ impl Replay {
         let Catalog { mut probes, mut groups, omissions, .. } = Catalog::new(summary, manifest, recording.signals())?;
         let mut traces = vec![Trace::new(RESOLUTION); probes.count()];
         let jointed = manifest.robots.iter().filter(|robot| !robot.joints.is_empty());
-        let tools: Vec<String> = jointed.map(|robot| format!("{}/tool/position", robot.name)).collect();
+        let part = |name: &String| if summary.vehicles.contains_key(name) { "base" } else { "tool" };
+        let tools: Vec<String> =
+            jointed.map(|robot| format!("{}/{}/position", robot.name, part(&robot.name))).collect();
+        let mut maps = manifest.fleet.as_ref().map(|own| Maps::new(own, recording.signals()));
         let contacts = contact_signals(summary, manifest);
         let signals = add_scene_signals(
             &mut probes,
@@ -94,6 +99,7 @@ impl Replay {
                 duty.locus.push(duty.columns.map(|column| values[column]).into());
             }
             frames.push(time.seconds(), &values);
+            maps.iter_mut().for_each(|own| own.observe(row));
         })?;
         let times = frames.times();
         let (Some(&first), Some(&last)) = (times.first(), times.last()) else { return Ok(None) };
@@ -103,7 +109,9 @@ impl Replay {
         let spans: Vec<[f64; 2]> =
             steps.iter().map(|step| [step.start, if step.lane == 0 { step.end } else { step.start }]).collect();
         let backdrop = Backdrop { probes: &probes, traces: &traces, time: [first, last], steps: &spans };
-        let mut sections = Vec::new();
+        let findings =
+            recording.attachment(Findings::FILE).and_then(|own| serde_json::from_slice(own).ok()).unwrap_or_default();
+        let mut sections = Vec::from_iter(maps.map(|own| own.section(&findings)).transpose()?.flatten());
         for group in groups {
             let timed = group.plans.into_iter().map(|plan| plan.draw(&backdrop));
             let figures = group.duties.into_iter().map(DutyPlan::draw).chain(timed).collect::<Result<_, _>>()?;
@@ -123,6 +131,7 @@ impl Replay {
             script_safe(&ClientData {
                 scene: &manifest.scene,
                 has_gravity,
+                has_arena: manifest.fleet.as_ref().is_some_and(|own| own.ground.is_some()),
                 tools,
                 contacts,
                 steps: &steps,

@@ -43,6 +43,8 @@ fn cells(robot: &RobotInfo) -> Vec<Cell> {
         Mounting::Fixed => "fixed",
         Mounting::Free => "free",
         Mounting::Carried => "on another robot",
+        Mounting::Wheels => "on wheels",
+        Mounting::Guided => "kinematic",
     };
     let joints = robot.joints.len().to_string();
     let words = [&robot.name, &robot.model, base, &robot.tool, &joints].map(|word| Cell::Text(word.into()));

@@ -2,10 +2,11 @@
 
 mod audit;
 mod drives;
+mod flyer;
+mod guests;
 mod jobs;
 mod structure;
 mod surroundings;
-mod vehicle;
 
 use std::sync::Arc;
 
@@ -55,7 +56,7 @@ impl<T: Real> PlantBlock<T> {
         let mut state = plant.state(
             start.q.clone(),
             start.v.clone(),
-            world.forces.iter().map(load).chain(vehicle::loads(world)).collect(),
+            world.forces.iter().map(load).chain(flyer::loads(world)).collect(),
         );
         let holding = if start.is_trimmed {
             plant.trim(&mut state);
@@ -114,6 +115,9 @@ impl<T: Real> PlantBlock<T> {
                     *command = Command { position, velocity, acceleration, ahead, ..*command };
                 }
             }
+        }
+        for (guide, (_, signal)) in self.state.guides.chunks_exact_mut(6).zip(&wiring.fleet.guides) {
+            guide.copy_from_slice(&row[signal.range()]);
         }
         for (load, signals) in self.state.loads.iter_mut().zip(&wiring.forces[..self.scenario.world.forces.len()]) {
             let [force, torque] = signals.map(|signal| Vec3::from_slice(&row[signal.range()]));
@@ -225,13 +229,13 @@ impl<T: Real> Block<T> for PlantBlock<T> {
             ports.reports.extend(axis.drive.motor.iter().flat_map(|motor| motor.outputs()).chain(axis.drive.error));
             ports.state_outputs.extend(axis.drive.motor.iter().flat_map(|motor| [motor.position, motor.speed]));
         }
-        for vehicle in &wiring.vehicles {
+        for flyer in &wiring.flyers {
             ports
                 .inputs
-                .extend(vehicle.wheels.iter().map(|own| own.torque).chain(vehicle.thrusters.iter().map(|own| own[0])));
-            ports.outputs.extend(vehicle.thrusters.iter().map(|own| own[1]));
-            let wheels = vehicle.wheels.iter().flat_map(|own| [own.speed, own.momentum]);
-            ports.state_outputs.extend(wheels.chain([vehicle.momentum_to_store]));
+                .extend(flyer.wheels.iter().map(|own| own.torque).chain(flyer.thrusters.iter().map(|own| own[0])));
+            ports.outputs.extend(flyer.thrusters.iter().map(|own| own[1]));
+            let wheels = flyer.wheels.iter().flat_map(|own| [own.speed, own.momentum]);
+            ports.state_outputs.extend(wheels.chain([flyer.momentum_to_store]));
         }
         ports
             .reports
@@ -243,11 +247,17 @@ impl<T: Real> Block<T> for PlantBlock<T> {
             .state_outputs
             .extend(wiring.beams.iter().map(|own| own.2).chain(wiring.deflections.iter().map(|own| own.1)));
         ports.inputs.extend(wiring.forces.iter().flatten().chain(&wiring.contact.jobs));
+        ports.inputs.extend(wiring.fleet.guides.iter().map(|own| own.1));
         ports.reports.extend(wiring.contact.outputs());
         ports.state_outputs.extend(wiring.contact.state_outputs());
         ports.outputs.extend(wiring.accelerations.iter().map(|copied| copied.signal));
         ports.reports.extend(wiring.reactions.iter().flat_map(|own| [Some(own.own_axes), own.world_axes]).flatten());
-        let bodies = wiring.frames.iter().map(|(_, body)| body).chain(wiring.objects.iter().flatten());
+        let bodies = wiring
+            .frames
+            .iter()
+            .chain(&wiring.fleet.solids)
+            .map(|(_, body)| body)
+            .chain(wiring.objects.iter().flatten());
         ports.state_outputs.extend(bodies.flat_map(|body| [body.position, body.quaternion, body.velocity]));
         ports.state_outputs.extend(wiring.positions.iter().chain(&wiring.velocities).map(|copied| copied.signal));
         ports.state_outputs.extend(wiring.totals.iter().chain(&wiring.q));
@@ -295,7 +305,7 @@ impl<T: Real> Block<T> for PlantBlock<T> {
     }
 
     fn publish(&mut self, row: &mut [T]) {
-        self.publish_vehicles(row);
+        self.publish_flyers(row);
         self.publish_straight_tools(row);
         self.update_kinematics();
         self.publish_deflections(row);
@@ -314,13 +324,13 @@ impl<T: Real> Block<T> for PlantBlock<T> {
                 (row[signals.position.start], row[signals.velocity.start]) = (command.position, command.velocity);
             }
         }
-        wiring.q.iter().for_each(|own| own.write(row, &self.state.q));
+        wiring.q.iter().for_each(|own| own.write(row, &self.state.q[..own.width]));
         copy(&wiring.positions, &self.state.q, row);
         copy(&wiring.velocities, &self.state.v, row);
         T::accelerated(
             #[inline(always)]
             || {
-                for (link, signals) in &wiring.frames {
+                for (link, signals) in wiring.frames.iter().chain(&wiring.fleet.solids) {
                     write_body(signals, self.motion_of(*link), row);
                 }
             },
@@ -341,7 +351,7 @@ impl<T: Real> Block<T> for PlantBlock<T> {
     fn update_unseen(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
         self.follow_jobs(row)?;
         self.read_inputs(row);
-        self.read_vehicles(row);
+        self.read_flyers(row);
         self.read_pushes(row);
         match &mut self.around {
             Some(own) => {

@@ -18,7 +18,7 @@ use super::Names;
 use super::robots::Crew;
 use crate::World;
 use crate::contact::workcell::overlaps;
-use crate::contact::{Pair, assembly, colliders, scene};
+use crate::contact::{Pair, assembly, scene};
 
 /// The one body that `field` names. A robot stands for its base.
 pub(super) fn body(field: &Field, world: &World) -> Option<usize> {
@@ -27,7 +27,6 @@ pub(super) fn body(field: &Field, world: &World) -> Option<usize> {
 
 /// All that does not depend on the task.
 pub(super) fn read(top: &Table, world: &mut World, crew: &Crew, names: &mut Names) {
-    (world.touching.colliders, world.touching.materials) = colliders(world);
     let poses = world.body_poses(link_poses(&world.links, &crew.q).into_iter());
     let drawn = world.body_poses(link_poses(&world.links, &drawn_pose(&world.links, &crew.q)).into_iter());
     for (member, model) in crew.members.iter().zip(&crew.models) {

@@ -16,11 +16,11 @@ use robsim_model::{Law, Side};
 use robsim_sim::Time;
 
 use super::blocks::one_or_several;
-use super::period;
 use super::robots::Crew;
 use super::sensors::whole_delay;
 use super::task::Steps;
 use super::trainer::Training;
+use super::{entry, period};
 use crate::world::Measures;
 use crate::{Catalogue, RobotSettings, World};
 
@@ -35,15 +35,6 @@ pub(super) struct Context<'a, 'm> {
     pub settings: &'a RobotSettings,
     pub meshes: &'a mut MeshCache<'m>,
     pub catalogue: &'a Catalogue,
-}
-
-/// The entry `key` of a table, whose faults have been noted already.
-fn entry<'a>(table: Option<Field<'a>>, key: &str) -> Option<Field<'a>> {
-    let entries = table.filter(Field::is_table)?.entries()?.into_iter().map(|own| own.0);
-    entries
-        .clone()
-        .find(|own| own.key() == key)
-        .or_else(|| entries.into_iter().find(|own| own.key().eq_ignore_ascii_case(key)))
 }
 
 /// With a `seed`, there is teleoperation.

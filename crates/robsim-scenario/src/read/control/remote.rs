@@ -40,7 +40,7 @@ pub(super) fn read(
     let is_trained = |robot: usize| world.trainer.iter().flat_map(|own| &own.arms).any(|own| own.robot == robot);
     for (robot, member) in world.robots.iter().enumerate().filter(|own| !is_trained(own.0)) {
         let (own, step) = (entry(listed, &member.arm.name), flown.iter().find(|own| own.0 == robot).map(|own| own.1));
-        let is_flyer = member.vehicle.hold.is_some();
+        let is_flyer = member.flyer.hold.is_some() || member.wheeled.is_some();
         flyers.extend((is_flyer && !own.is_some_and(|own| own.is("none"))).then_some(robot));
         match (hindrance(world, robot), own.filter(|own| !own.is("none") && !is_flyer).or(step)) {
             (Some(why), Some(field)) => field.note(why),
@@ -91,7 +91,8 @@ pub(super) fn hindrance(world: &World, robot: usize) -> Option<Diagnostic> {
         joints().find(|own| is_odd(own.1)).map(|own| format!("{} follows no command", world.describe_joint(own.0)));
     let many =
         (joints().count() > limits::LAW_JOINTS).then(|| format!("it has more than {} joints", limits::LAW_JOINTS));
-    let why = odd.or(many).or(member.arm.tool_joints(&world.links).err().map(|own| own.cause))?;
+    let driven = member.wheeled.as_ref().map(|_| "it is a vehicle, which is driven".into());
+    let why = driven.or(odd).or(many).or(member.arm.tool_joints(&world.links).err().map(|own| own.cause))?;
     Some(Diagnostic::error(format!("`{}` cannot be flown: {why}", member.arm.name)))
 }
 

@@ -25,6 +25,7 @@ use typed_arena::Arena;
 use super::robots::Crew;
 use crate::contact::holds::first_places;
 use crate::control::{ArmLaw, LawKind};
+use crate::fleet::Order;
 use crate::{Scenario, World};
 use conditions::Wanted;
 pub(super) use conditions::force_sensor;
@@ -70,6 +71,7 @@ pub(super) struct Steps<'a> {
     /// For each step: the value that a fault in planning is shown at, and how many steps it may come to.
     subjects: Vec<(Field<'a>, usize)>,
     pub jobs: Vec<Job>,
+    pub orders: Vec<Order>,
     pub conditions: Vec<Wanted<'a>>,
     pub insertions: Vec<Insert<'a>>,
     /// Each robot that a step needs teleoperation for, and the steps that need an operator.
@@ -261,6 +263,7 @@ impl Scenario {
         wiring.conditions = steps.conditions.iter().filter_map(|own| own.resolve(&world, &wiring, self.step)).collect();
         world.touching.jobs.clone_from(&steps.jobs);
         wiring.add_jobs(&world);
+        wiring.fleet.address(&steps.orders);
         let task = Task {
             is_forgiving: true,
             is_remote: self.task.is_remote,

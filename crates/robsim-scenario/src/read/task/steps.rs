@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use robsim_base::display::names;
+use robsim_base::display::{count, names};
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, limits, position_of, suggest};
 use robsim_formats::toml_file::{Field, Table};
@@ -14,6 +14,7 @@ use robsim_sim::Time;
 
 use super::Reader;
 use crate::files;
+use crate::read::fleet::orders;
 use crate::read::model::per_joint;
 use crate::read::robots::warn_of_guessed_tool;
 use crate::read::time;
@@ -37,7 +38,7 @@ const MOVE: [&str; 15] = [
 ];
 
 /// Each verb, with the keys that it takes beside those of every step.
-pub(crate) const VERBS: [(&str, &[&str]); 15] = [
+pub(crate) const VERBS: [(&str, &[&str]); 16] = [
     ("move_joints", MOVE.split_at(13).0),
     ("move_tool", &MOVE),
     ("joint_rates", &["rates", "time", "until"]),
@@ -52,6 +53,7 @@ pub(crate) const VERBS: [(&str, &[&str]); 15] = [
         "steer",
         &["to", "by", "axes", "camera", "object", "within", "speed", "push", "viscosity", "sensor", "time", "until"],
     ),
+    ("command", &orders::KEYS),
     ("wait", &["time", "until"]),
     ("prompt", &["text", "until"]),
     ("parallel", &["steps"]),
@@ -71,7 +73,7 @@ impl<'a> Reader<'a, '_> {
         /// Of a wait for a condition, and of a loop.
         const USUAL_TIMEOUT: f64 = 60.0;
         let field = table.whole();
-        let robot = if ["wait", "prompt"].contains(&verb) {
+        let robot = if ["wait", "prompt", "command"].contains(&verb) {
             None
         } else {
             Some(self.robot.or_else(|| field.take(self.world.only_robot()))?)
@@ -91,6 +93,15 @@ impl<'a> Reader<'a, '_> {
                 timeout = (self.mode == Mode::Automatic && table.get("time").is_none())
                     .then_some(Time::from_seconds(USUAL_TIMEOUT));
                 (self.steer(table, robot)?, text("to").map(|own| format!("to {own}")))
+            }
+            ("command", _) => {
+                timeout = Some(Time::from_seconds(60.0 * USUAL_TIMEOUT));
+                let order = orders::read(table, self.world, (table.read("node", Field::text), self.robot))?;
+                let whom =
+                    if let [only] = &order.nodes[..] { only.path.clone() } else { count(order.nodes.len(), "node") };
+                let about = format!("{whom} to {}", order.command);
+                self.found.orders.push(order);
+                (Action::Command(self.found.orders.len() - 1), Some(about))
             }
             ("joint_rates", Some(robot)) => (self.joint_rates(table, robot)?, None),
             ("tool_rates", _) => (tool_rates(table)?, None),
@@ -140,6 +151,14 @@ impl<'a> Reader<'a, '_> {
         let own = &self.world.links[link];
         let fault =
             || Diagnostic::error(format!("joint `{}` has no actuator, so it cannot be commanded", own.joint.name));
+        if self
+            .world
+            .vehicles()
+            .any(|(_, robot, own)| link.checked_sub(robot.arm.links.start).is_some_and(|link| own.vehicle.moves(link)))
+        {
+            let fault = Diagnostic::error(format!("joint `{}` is moved by its vehicle", own.joint.name));
+            return Err(fault.remedy("use a `command` step, or leave the joint out of the vehicle's `head`"));
+        }
         if own.joint.drive.controller.is_some() && !own.joint.drive.has_loop() {
             let fault = Diagnostic::error(format!(
                 "joint `{}` runs in an open loop, so it cannot be commanded",

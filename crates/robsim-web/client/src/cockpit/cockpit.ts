@@ -8,9 +8,11 @@ import type { Context, Panel } from "./context";
 import { Diagnostics } from "./diagnostics";
 import { Gamepads } from "./gamepads";
 import { AXES, Hand } from "./hand";
+import { Hierarchy } from "./hierarchy";
 import { Instruments } from "./instruments";
 import { Joints } from "./joints";
 import { Keyboard } from "./keyboard";
+import { LiveMap } from "./map";
 import { Plots } from "./plots";
 import { Station } from "./station";
 import { Steps } from "./steps";
@@ -27,6 +29,8 @@ const PANEL_PERIOD = 100;
 export class Cockpit {
   readonly hand: Hand;
   readonly diagnostics: Diagnostics;
+  readonly map: LiveMap | undefined;
+  private readonly hierarchy: Hierarchy | undefined;
   private readonly alerts: Alerts;
   private readonly commands: Commands;
 
@@ -81,6 +85,13 @@ export class Cockpit {
       plots.add(path);
       this.openTab("plots");
     });
+    if (setup.fleet) {
+      this.hierarchy = new Hierarchy(context, setup.fleet);
+      this.map = new LiveMap(context, setup.fleet, (x, y) => {
+        this.openTab("hierarchy");
+        this.hierarchy?.offer(x, y);
+      });
+    }
     element(page, "#show-help").addEventListener("click", toggleHelp);
     help.addEventListener("click", (event) => event.target === help && help.close());
     element(page, "#warnings").append(...setup.warnings.map((textContent) => make("pre", { textContent })));
@@ -89,6 +100,7 @@ export class Cockpit {
 
     const panels: Panel[] = [transport, station, new Steps(context), new Instruments(context, hand)];
     panels.push(new Joints(context, hand), this.alerts, plots, this.diagnostics, ...(view ? [view] : []));
+    if (this.map && this.hierarchy) panels.push(this.map, this.hierarchy);
     if (setup.trainer) panels.push(new ArmPanel(context, switches), new Display(context, switches));
     let updated = -PANEL_PERIOD;
     const animate = (now: number) => {
@@ -107,6 +119,7 @@ export class Cockpit {
 
   answer(text: string, isError: boolean): void {
     this.commands.tell(text, isError);
+    if (this.hierarchy?.tell(text, isError)) return;
     if (isError && document.activeElement?.id !== "command") this.alerts.refuse(text);
   }
 
@@ -120,8 +133,12 @@ export class Cockpit {
     const count = setup.warnings.length;
     Object.assign(element(page, "[data-tab=warnings]"), { hidden: count === 0, textContent: `Warnings (${count})` });
     element(page, "[data-tab=panel]").hidden = !setup.trainer;
+    element(page, "[data-tab=hierarchy]").hidden = !setup.fleet;
     const isThere = choices.tab === "" || tabs.some(({ dataset, hidden }) => dataset.tab === choices.tab && !hidden);
-    this.openTab((isThere ? choices.tab : undefined) ?? (setup.trainer ? "panel" : "plots"));
+    this.openTab(
+      (isThere ? choices.tab : undefined) ??
+        (setup.trainer ? "panel" : setup.fleet && setup.arms.length === 0 ? "hierarchy" : "plots"),
+    );
   }
 
   private openTab(chosen: string): void {

@@ -12,6 +12,7 @@ export class Diagnostics implements Panel {
   private readonly panel: HTMLElement;
   private blocks: readonly BlockInfo[] = [];
   private diagram: Diagram = { boxes: [], wires: [], fit: () => {} };
+  private isDrawn = true;
   private rows: [SignalInfo, HTMLElement][] = [];
 
   constructor(
@@ -23,13 +24,20 @@ export class Diagnostics implements Panel {
 
   show(blocks: readonly BlockInfo[]): void {
     this.blocks = blocks;
-    this.diagram = drawDiagram(element(this.panel, ".diagram"), blocks);
+    this.isDrawn = false;
+  }
+
+  /** With a hundred vehicles that takes long, so it waits until somebody looks. */
+  private draw(): void {
+    this.isDrawn = true;
+    this.diagram = drawDiagram(element(this.panel, ".diagram"), this.blocks);
     for (const [index, box] of this.diagram.boxes.entries()) box.addEventListener("click", () => this.choose(index));
     this.choose(0);
   }
 
   update(): void {
     if (this.panel.hidden) return;
+    if (!this.isDrawn) this.draw();
     this.diagram.fit();
     const { status, setup, telemetry } = this.context;
     const { lateness, overruns, ticks, blocks } = status.timing;

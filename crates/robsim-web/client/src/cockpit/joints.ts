@@ -24,7 +24,8 @@ export class Joints implements Panel {
   ) {
     const { page, setup, signal } = context;
     const panel = element<HTMLDetailsElement>(page, "#joints");
-    const robots = setup.robots.filter(({ joints }) => joints.length > 0);
+    const isVehicle = (robot: string) => setup.fleet?.vehicles.some(({ name }) => name === robot);
+    const robots = setup.robots.filter(({ name, joints }) => joints.length > 0 && !isVehicle(name));
     [panel.hidden, panel.open] = [robots.length === 0 || setup.trainer !== null, setup.isIdle];
     if (setup.isIdle) panel.parentElement?.prepend(panel);
     for (const { name, joints } of robots) {

@@ -28,6 +28,8 @@ class Page implements Listener {
     } else if (news.type === "blocks") {
       this.blocks = news.blocks;
       cockpit?.diagnostics.show(news.blocks);
+    } else if (news.type === "map") {
+      cockpit?.map?.take(news);
     } else if (news.type === "answer") {
       cockpit?.answer(news.text, news.isError);
     } else {

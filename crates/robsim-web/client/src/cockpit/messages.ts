@@ -39,6 +39,40 @@ export interface LinkInfo {
   inertia: { pose: Pose; size: Triple } | null;
 }
 
+export interface Spot {
+  x: number;
+  y: number;
+}
+
+/** Square cells, row by row from the south-west corner. */
+export interface Grid {
+  origin: Spot;
+  cell: number;
+  columns: number;
+  rows: number;
+}
+
+export interface Fleet {
+  vehicles: { name: string; steering: string; radius: number; has_head: boolean; autonomy: string | null }[];
+  ground: { grid: Grid; closed: [Spot, Spot][] } | null;
+}
+
+export interface NodeStatus {
+  path: string;
+  command: string;
+  state: string;
+  is_direct: boolean;
+}
+
+/** What the vehicles know, and where they mean to go. */
+export interface MapNews {
+  type: "map";
+  /** A digit for each cell: unknown, free, searched, an obstacle, or driven over. */
+  sheets: { grid: Grid; marks: string }[];
+  victims: [number, number][];
+  intents: Record<string, [number, number][]>;
+}
+
 export interface Setup {
   type: "setup";
   title: string;
@@ -52,7 +86,9 @@ export interface Setup {
   signals: SignalInfo[];
   robots: { name: string; tool: string; joints: JointInfo[] }[];
   arms: FlownArm[];
+  /** The vehicles are among them. */
   flyers: string[];
+  fleet: Fleet | null;
   /** Each payload with the places of its latches, in the vehicle's frame. */
   trainer: { vehicle: string; arms: string[]; payloads: [string, Triple[]][]; sequences: number[] } | null;
   link: { delays: [number, number]; jitter: number; loss: number; rate: number } | null;
@@ -96,6 +132,7 @@ export interface Status {
   steps: Step[];
   /** How many came before `steps`. */
   earlierSteps: number;
+  nodes: NodeStatus[];
   verdict: { passed: boolean; failures: string[] } | null;
   hasReport: boolean;
   /** Why the file, as it is now, does not load. */
@@ -106,6 +143,7 @@ export interface Status {
 export type News =
   | Setup
   | Status
+  | MapNews
   | { type: "hello"; you: number }
   | { type: "blocks"; blocks: BlockInfo[] }
   | { type: "answer"; text: string; isError: boolean };
@@ -123,6 +161,7 @@ export type Request =
   | { type: "proceed" }
   | { type: "reference"; point: number[] }
   | { type: "write"; path: string; values: number[] }
-  | { type: "do"; steps: string };
+  | { type: "do"; steps: string }
+  | { type: "command"; node: string; text: string };
 
 export type Send = (request: Request) => void;

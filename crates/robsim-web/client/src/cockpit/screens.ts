@@ -2,6 +2,7 @@
 
 import {
   Euler,
+  Fog,
   PerspectiveCamera,
   Quaternion,
   type Scene,
@@ -54,6 +55,8 @@ export class Screens {
   private readonly buttons: [HTMLElement, Eye][] = [];
   private readonly lens = new PerspectiveCamera();
   private readonly eyes = new StereoCamera();
+  /** Only cameras are in it. */
+  private readonly fog: Fog | null;
 
   constructor(
     private readonly context: Context,
@@ -61,6 +64,7 @@ export class Screens {
     choose: (camera: string) => void,
   ) {
     const { page, choices, setup } = context;
+    this.fog = setup.light.visibility ? new Fog(0xb0b0b0, 0, 0.7 * setup.light.visibility) : null;
     for (const eye of all) {
       const onclick = () => choose(choices.camera === eye.name ? "" : eye.name);
       const button = make("button", { title: "Show this in the large view", onclick }, make("span"));
@@ -96,6 +100,7 @@ export class Screens {
     const draw = (area: Area, camera: PerspectiveCamera) => {
       renderer.setViewport(...area);
       renderer.setScissor(...area);
+      scene.fog = camera.layers.isEnabled(AIDS) ? null : this.fog;
       renderer.render(scene, camera);
     };
     const clear = (area: Area, alpha: number) => {

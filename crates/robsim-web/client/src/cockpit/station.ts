@@ -92,6 +92,12 @@ export class Station implements Panel {
     let hint = hand.axes === AXES.joints ? jointHint : (HINTS[hand.axes] ?? "");
     if (hand.axes === AXES.camera && !arm?.camera) hint = HINTS[AXES.tool] ?? "";
     if (!arm) hint = seat === undefined ? "You are watching." : "Its thrusters push along its own axes, and turn it.";
+    const vehicle = context.setup.fleet?.vehicles.find(({ name }) => name === seat);
+    if (vehicle) {
+      const turns = vehicle.steering === "omni" ? "A D go sideways, and J L turn" : "A D turn";
+      hint = `W S drive, ${turns}.${vehicle.has_head ? " O U pan its head, and I K tilt it." : ""}`;
+      if (vehicle.autonomy) hint += " It goes on by itself 3 s after you let go.";
+    }
     if (seat === "trainer") hint = "Forward and right are aft and port, or as the mode has them.";
     setText(element(panel, ".hint"), hint);
 

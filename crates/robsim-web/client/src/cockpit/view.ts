@@ -3,10 +3,11 @@
 import { type Object3D, Vector3 } from "three";
 import { element, make } from "../dom";
 import type { Lighting } from "../viewer/surroundings";
+import { ABOVE_ARENA } from "../viewer/vantage";
 import { Viewer } from "../viewer/viewer";
 import { Adjustments } from "./adjustments";
 import { Aids, asAid } from "./aids";
-import type { Context } from "./context";
+import { type Context, seatOf } from "./context";
 import { DEGREES } from "./figures";
 import type { Hand } from "./hand";
 import { cameraEyes, Screens } from "./screens";
@@ -24,11 +25,18 @@ export class View {
   private readonly adjustments: Adjustments;
   private readonly moving: string[];
   private drawn: number[] = [];
+  private isFollowing = false;
+  /** Where the vehicle that the view goes along with last was. */
+  private followed: Vector3 | undefined;
 
   /** The telemetry has its first frame. */
   static create(context: Context, hand: Hand): View | undefined {
     const { page, setup } = context;
-    const look = { hasFloor: setup.hasGravity, isLive: true, towardsCamera: TOWARDS_CAMERA };
+    const look = {
+      hasFloor: setup.hasGravity,
+      isLive: true,
+      towardsCamera: setup.fleet?.ground ? ABOVE_ARENA : TOWARDS_CAMERA,
+    };
     const viewer = Viewer.create(element(page, "#view"), setup.scene, look);
     element(page, "#no-view").hidden = viewer !== undefined;
     element(page, "#tools").hidden = viewer === undefined;
@@ -41,8 +49,8 @@ export class View {
     private readonly viewer: Viewer,
   ) {
     const { page, setup, telemetry, choices, signal } = context;
-    const isRobotAlone = setup.isIdle && !setup.trainer;
-    viewer.frame([telemetry.read], isRobotAlone ? this.room() : []);
+    const isRobotAlone = setup.isIdle && !setup.trainer && !setup.fleet;
+    viewer.frame([telemetry.read], isRobotAlone ? this.room() : this.range());
     if (choices.stance) viewer.stand(choices.stance);
     const eyes = [...cameraEyes(context), ...trunnionEyes(context)];
     this.adjustments = new Adjustments(context, viewer.bodies, () => viewer.drawSoon());
@@ -68,10 +76,16 @@ export class View {
       for (const object of objects) object.visible = isOn;
     };
     this.addLayer("ghost", shown([this.aids.ghost.root]));
-    this.addLayer("forces", shown([asAid(viewer.addForces(setup.contacts, []))]), true);
+    this.addLayer("forces", shown([asAid(viewer.addForces(setup.contacts, []))]), !setup.fleet);
     this.addLayer("frames", shown(this.aids.frames), isRobotAlone);
     this.addLayer("inertias", shown(this.aids.inertias));
     this.addLayer("wires", (isOn) => viewer.bodies.showWires(isOn));
+    this.addLayer(
+      "follow",
+      (isOn) => Object.assign(this, { isFollowing: isOn, followed: undefined }),
+      !setup.fleet?.ground && setup.fleet?.vehicles.length === 1,
+    );
+    element(page, "#follow").hidden = !setup.fleet;
     this.addLayer("fill", (isOn) => page.classList.toggle("filled", isOn));
     element(page, "#ghost").hidden = setup.arms.length === 0;
     this.connectLight(choices.lighting ?? setup.light);
@@ -89,6 +103,7 @@ export class View {
     const isSame = (value: number, index: number) => Math.abs(value - (this.drawn[index] ?? 0)) < UNSEEN;
     if (state.length === this.drawn.length && state.every(isSame)) return;
     this.drawn = state;
+    this.goAlong();
     this.viewer.show(telemetry.read);
     this.viewer.draw();
   }
@@ -104,9 +119,30 @@ export class View {
   }
 
   private fit(): void {
-    this.viewer.frame([this.context.telemetry.read]);
+    this.viewer.frame([this.context.telemetry.read], this.range());
+    this.followed = undefined;
     this.viewer.light(this.context.choices.lighting ?? this.context.setup.light);
     this.lookThrough("");
+  }
+
+  /** With this person's vehicle, or else with the first. */
+  private goAlong(): void {
+    const names = this.context.setup.fleet?.vehicles.map(({ name }) => name) ?? [];
+    const name = names.find((own) => own === seatOf(this.context)) ?? names[0];
+    if (!this.isFollowing || name === undefined) return;
+    const place = this.context.telemetry.vector(`${name}/base/position`);
+    this.viewer.goAlong(this.followed, place);
+    this.followed = place;
+  }
+
+  /** Points around vehicles that have no arena to stay in. */
+  private range(): Vector3[] {
+    const { setup, telemetry } = this.context;
+    const places = setup.fleet?.ground ? [] : (setup.fleet?.vehicles ?? []);
+    const reach = setup.isIdle ? 1.5 : 5;
+    return places.flatMap(({ name }) =>
+      [-reach, reach].map((way) => telemetry.vector(`${name}/base/position`).add(new Vector3(way, way, 0))),
+    );
   }
 
   /** Points above and beside a robot, which its sliders may take it to. */

@@ -17,6 +17,7 @@ export interface Step {
 export interface ReportData {
   scene: SceneNode[];
   hasGravity: boolean;
+  hasArena: boolean;
   tools: string[];
   contacts: ContactPaths[];
   steps: Step[];

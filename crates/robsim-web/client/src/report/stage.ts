@@ -2,16 +2,20 @@
 
 import { element } from "../dom";
 import type { SceneNode } from "../viewer/scene";
+import { ABOVE_ARENA, TOWARDS_CAMERA } from "../viewer/vantage";
 import { Viewer } from "../viewer/viewer";
 
 /** `rest` says what works in a browser that can have no viewer. */
 export function stage(
   section: HTMLElement,
-  { scene, hasGravity }: { scene: SceneNode[]; hasGravity: boolean },
+  { scene, hasGravity, hasArena }: { scene: SceneNode[]; hasGravity: boolean; hasArena?: boolean },
   rest: string,
 ): Viewer | undefined {
   const host = element(section, ".viewer");
-  const viewer = Viewer.create(host, scene, { hasFloor: hasGravity });
+  const viewer = Viewer.create(host, scene, {
+    hasFloor: hasGravity,
+    towardsCamera: hasArena ? ABOVE_ARENA : TOWARDS_CAMERA,
+  });
   if (!viewer) {
     const notice = document.createElement("p");
     notice.className = "notice";

@@ -49,6 +49,8 @@ export class Bodies {
         const position = motion.position === null ? undefined : moment(motion.position);
         const quaternion = moment(motion.quaternion);
         if (position) frame.position.fromArray(position);
+        // A guest that has not yet come, or has gone, has no attitude.
+        if (quaternion) frame.visible = quaternion.some((own) => own !== 0);
         if (quaternion) frame.quaternion.fromArray(quaternion).normalize();
       }
     }

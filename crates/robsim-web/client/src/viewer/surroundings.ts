@@ -19,6 +19,8 @@ export interface Lighting {
   towards: Triple;
   intensity: number;
   ambient: number;
+  /** In fog. */
+  visibility?: number | null;
 }
 
 /** With no `lighting`, it is a studio's. */
@@ -54,6 +56,7 @@ export function floor(height: number, { center, radius }: Sphere, color: number,
 
   const group = new Group().add(grid, shadows);
   const onGrid = (value: number) => Math.round(value / cell) * cell;
+  group.userData.cell = cell;
   // Just under what stands on it, so that the two do not flicker.
   group.position.set(onGrid(center.x), onGrid(center.y), height - radius / 1000);
   return group;

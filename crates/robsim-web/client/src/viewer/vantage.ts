@@ -4,6 +4,8 @@ import { type PerspectiveCamera, type Sphere, Vector3 } from "three";
 
 export const UP = new Vector3(0, 0, 1);
 export const TOWARDS_CAMERA = new Vector3(1, -0.4, 0.55).normalize();
+/** Steep enough to see over the walls of a maze. */
+export const ABOVE_ARENA = new Vector3(-0.1, -0.55, 1).normalize();
 const SHARE_OF_VIEW = 0.88;
 
 /** What to look at, and from how far, so that `points` fill the middle of the picture. */

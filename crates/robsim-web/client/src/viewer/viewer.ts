@@ -169,6 +169,16 @@ export class Viewer {
     this.drawSoon();
   }
 
+  /** Moves the camera as something has moved. With no `from`, it turns about `to` from now on. The floor comes along. */
+  goAlong(from: Vector3 | undefined, to: Vector3): void {
+    const shift = to.clone().sub(from ?? this.controls.target);
+    this.stand([this.camera.position.clone().add(shift), this.controls.target.clone().add(shift)]);
+    for (const { position, userData } of this.surroundings) {
+      const cell = Number(userData.cell ?? 1);
+      position.set(Math.round(to.x / cell) * cell, Math.round(to.y / cell) * cell, position.z);
+    }
+  }
+
   /** None if the person has left the camera where it was put. */
   stance(): Stance | undefined {
     return this.isMovedByUser ? [this.camera.position.clone(), this.controls.target.clone()] : undefined;

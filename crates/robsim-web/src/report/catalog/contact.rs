@@ -14,7 +14,8 @@ impl Catalog<'_> {
         let found = |(body, stem): &(usize, String)| {
             Some((info.names.get(*body)?, stem.clone(), contact.bodies.get(&info.names[*body])?))
         };
-        let touching: Vec<_> = info.bodies.iter().filter_map(found).collect();
+        let touching: Vec<_> =
+            info.bodies.iter().filter_map(found).filter(|own| self.summary.shows_loads_of(own.0)).collect();
         let mut plans = Vec::new();
         for (name, stem, _) in self.choose(&touching, MOST_BODIES, "bodies that touch", |own| own.2.force.peak) {
             plans.push(self.vector(&format!("Force on {name}"), &format!("{stem}/contact/f"), Probe::Value)?);

@@ -2,9 +2,10 @@
 
 mod contact;
 mod drives;
+mod fleet;
+mod flyer;
 mod joints;
 mod remote;
-mod vehicle;
 
 use robsim_analysis::Summary;
 use robsim_analysis::summary::CheckResult;
@@ -51,13 +52,19 @@ impl<'a> Catalog<'a> {
             Self { summary, manifest, signals, probes: Probes::default(), groups: Vec::new(), omissions: Vec::new() };
         catalog.add_checks()?;
         let breaches = |robot: &RobotInfo| summary.breaches.iter().filter(|own| own.robot == robot.name).count() as f64;
-        let robots = catalog.choose(&manifest.robots, MOST_ROBOTS, "robots", breaches);
+        catalog.add_fleet();
+        let is_shown = |own: &&RobotInfo| summary.shows_loads_of(&own.name) || breaches(own) > 0.0;
+        let loaded: Vec<&RobotInfo> = manifest.loaded_robots().filter(is_shown).collect();
+        let robots = catalog.choose(&loaded, MOST_ROBOTS, "robots", |own| breaches(own));
         let jointed = robots.iter().filter(|robot| !robot.joints.is_empty()).count();
         for robot in robots {
             catalog.add_teleoperation(robot);
             catalog.add_joints(robot, MOST_JOINTS[0].min(MOST_JOINTS[1] / jointed.max(1)))?;
+            if robot.mounting == Mounting::Wheels {
+                continue;
+            }
             catalog.add_base_and_tool(robot)?;
-            catalog.add_vehicle(robot)?;
+            catalog.add_flyer(robot)?;
             catalog.add_deflections(robot);
             catalog.add_sensors(robot);
             catalog.add_findings(robot);

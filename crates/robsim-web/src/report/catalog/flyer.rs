@@ -12,7 +12,7 @@ const MOST_WHEELS: usize = 6;
 const MOST_THRUSTERS: usize = 12;
 
 impl Catalog<'_> {
-    pub(super) fn add_vehicle(&mut self, robot: &RobotInfo) -> Result<(), Diagnostic> {
+    pub(super) fn add_flyer(&mut self, robot: &RobotInfo) -> Result<(), Diagnostic> {
         let name = &robot.name;
         let Some(attitude) = self.summary.robots.get(name).and_then(|own| own.base.attitude.as_ref()) else {
             return Ok(());

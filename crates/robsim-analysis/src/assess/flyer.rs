@@ -12,7 +12,7 @@ use crate::summary::{Attitude, Peak, ThrusterSummary, WheelSummary};
 /// By which a specific impulse is defined.
 const STANDARD_GRAVITY: f64 = 9.806_65;
 
-pub(super) struct VehicleWatch<'a> {
+pub(super) struct FlyerWatch<'a> {
     robot: &'a RobotInfo,
     momentum: usize,
     last: Option<Vec3>,
@@ -23,7 +23,7 @@ pub(super) struct VehicleWatch<'a> {
     summary: Attitude,
 }
 
-impl<'a> VehicleWatch<'a> {
+impl<'a> FlyerWatch<'a> {
     pub fn new(robot: &'a RobotInfo, signals: &SignalTable) -> Result<Self, Diagnostic> {
         let channel =
             |group: &str, name: &str, part: &str| signals.channel(&format!("{}/{group}/{name}/{part}", robot.name));

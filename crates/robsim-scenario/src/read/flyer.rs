@@ -10,41 +10,41 @@ use robsim_sim::Time;
 
 use super::{check_name, period};
 use crate::manifest::{ThrusterInfo, WheelInfo};
-use crate::world::Vehicle;
+use crate::world::Flyer;
 
 /// Also adds the wheels to `robot`, whose links will start at `first` in the world.
-pub(super) fn read(table: &Table, robot: &mut Robot, first: usize, step: Time) -> Vehicle {
+pub(super) fn read(table: &Table, robot: &mut Robot, first: usize, step: Time) -> Flyer {
     if robot.links[0].joint.kind != JointKind::Free {
         for field in ["wheels", "thrusters", "attitude_hold"].iter().filter_map(|key| table.get(key)) {
             field.note(
                 Diagnostic::error(format!("only a free base has `{}`", field.key())).remedy("add: base = \"free\""),
             );
         }
-        return Vehicle::default();
+        return Flyer::default();
     }
     let named = |key| {
         let entries = table.read(key, Field::entries).unwrap_or_default().into_iter();
         entries.filter_map(|(field, location)| check_name(&field, location).map(|()| field))
     };
-    let mut vehicle =
-        Vehicle { thrusters: named("thrusters").filter_map(|field| thruster(&field)).collect(), ..Vehicle::default() };
+    let mut flyer =
+        Flyer { thrusters: named("thrusters").filter_map(|field| thruster(&field)).collect(), ..Flyer::default() };
     for wheel in named("wheels").filter_map(|field| wheel(&field)) {
         robot.links.push(rotor(&wheel));
-        vehicle.wheels.push((wheel, first + robot.links.len() - 1));
+        flyer.wheels.push((wheel, first + robot.links.len() - 1));
     }
-    vehicle.hold = table.get("attitude_hold").filter(|field| !field.is("none")).and_then(|field| {
+    flyer.hold = table.get("attitude_hold").filter(|field| !field.is("none")).and_then(|field| {
         if table.get("wheels").or(table.get("thrusters")).is_none() {
             field.note(Diagnostic::error("an attitude hold needs `wheels` or `thrusters` to act with"));
         }
         let law = hold(&field, step)?;
-        if vehicle.thrusters.iter().any(|thruster| thruster.min_pulse > law.period.seconds()) {
+        if flyer.thrusters.iter().any(|thruster| thruster.min_pulse > law.period.seconds()) {
             let fault =
                 Diagnostic::error("a thruster's `min_pulse` is longer than the time between this hold's samples");
             field.note(fault.remedy("lower the hold's `rate`"));
         }
         Some(law)
     });
-    vehicle
+    flyer
 }
 
 fn direction(table: &Table, key: &str) -> Option<[f64; 3]> {
