@@ -82,7 +82,7 @@ impl Node {
     }
 
     /// Puts in the place of each entry of the table that `keys` lead to those that `change` makes of it.
-    pub fn change_entries(&mut self, keys: &[&str], change: &mut dyn FnMut(&str, Self) -> Vec<(String, Self)>) {
+    pub fn change_entries(&mut self, keys: &[&str], change: &mut impl FnMut(&str, Self) -> Vec<(String, Self)>) {
         let Value::Table(entries) = &mut self.value else { return };
         if let Some((first, rest)) = keys.split_first() {
             let inner = entries.iter_mut().filter(|own| own.key.eq_ignore_ascii_case(first));

@@ -6,6 +6,12 @@ use super::cloud::Cloud;
 use super::map::Map;
 use crate::{Spot, Stance};
 
+/// The direction in which these normals say least.
+fn least_faced(normals: impl Iterator<Item = Spot>) -> Spot {
+    let doubled = normals.fold(Spot::default(), |sum, own| sum + own.turned(own));
+    Spot::towards(0.5 * doubled.y.atan2(doubled.x)).left()
+}
+
 /// What is laid over the pose that the scan was placed by.
 pub(super) fn adjustment(map: &Map, cloud: &Cloud) -> Stance {
     /// For each round: how far a face is looked for, and the miss at which a point counts half. Wheels that slip need the first.
@@ -16,7 +22,7 @@ pub(super) fn adjustment(map: &Map, cloud: &Cloud) -> Stance {
     const MOST: usize = 200;
     let faced = || cloud.points.iter().filter_map(|own| Some((own.at - cloud.center, own.normal?)));
     let (stride, mut found) = (faced().count().div_ceil(MOST).max(1), Vec3::zero());
-    let mut skipped = 0;
+    let (along, mut skipped) = (least_faced(faced().map(|own| own.1)), 0);
     for (round, [reach, scale]) in ROUNDS.into_iter().enumerate() {
         if round < skipped {
             continue;
@@ -29,7 +35,9 @@ pub(super) fn adjustment(map: &Map, cloud: &Cloud) -> Stance {
         {
             let at = cloud.center + Spot::below(found) + arm;
             let Some((face, normal)) = map.nearest_face(at, normal, reach) else { continue };
-            let (miss, rates) = ((face - at).dot(normal), [normal.x, normal.y, arm.cross(normal)]);
+            // The noise in the normals of a corridor's walls must not pass for knowledge of how far along it one is.
+            let push = if normal.dot(along).abs() < 0.5 { normal - along * normal.dot(along) } else { normal };
+            let (miss, rates) = ((face - at).dot(normal), [push.x, push.y, arm.cross(push)]);
             let weight = (1.0 + (miss / scale).powi(2)).recip();
             for (index, rate) in rates.into_iter().enumerate() {
                 slope[index] += weight * rate * miss;
