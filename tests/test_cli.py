@@ -119,7 +119,7 @@ def test_everything_listed_is_sound_and_can_be_copied(robsim_cli, tmp_path):
         copy.write_text(robsim_cli("list", entry["name"]).stdout, encoding="utf-8")
         assert robsim_cli("check", copy).stdout.endswith("0 errors, 0 warnings.\n")
         command = "margins" if entry["name"] in ("servo", "noisy-sensor") else "size"
-        has_no_joints = entry["name"] in ("satellite", "truss-node", "orbiter", "station")
+        has_no_joints = entry["name"] in ("satellite", "truss-node", "orbiter", "station") or "arena" in entry["name"]
         is_too_weak_for_earth = entry["name"] in ("srms", "ssrms")
         status = 2 if has_no_joints or entry["kind"] in ("parts", "lesson") else int(is_too_weak_for_earth)
         assert robsim_cli(command, copy).returncode == status, entry["name"]

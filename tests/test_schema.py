@@ -57,6 +57,7 @@ def keys_read(tmp_path, text):
 
 
 ARM = "robots.arm.model = 'puma560'\n"
+CAR = "robots.car.model = 'p2at'\n"
 PLACES = [
     ("scenario", ARM + "qqqq = 1"),
     ("scenario.world", ARM + "world.qqqq = 1"),
@@ -100,6 +101,17 @@ PLACES = [
     *[
         (f"scenario.trainer{key}", f"extends = 'shuttle-arm'\ntrainer{key.replace('*', 'pallet')}.qqqq = 1")
         for key in ("", ".payloads.*", ".payloads.*.berth")
+    ],
+    *[
+        (f"scenario.{key}", CAR + f"{key.replace('*', 'car' if 'robots' in key else 'x')}.qqqq = 1")
+        for key in (
+            *("arena", "arena.radio", "arena.obstacles.*", "usarsim", "robots.*.autonomy", "robots.*.vehicle"),
+            *("robots.*.vehicle.battery", "robots.*.vehicle.usarsim"),
+        )
+    ],
+    *[
+        (f"scenario.objects.*.shape.{key}", ARM + f"objects.x.shape.{key}.qqqq = 1")
+        for key in ("terrain", "occupancy_map")
     ],
     ("robot", "joints = []\nqqqq = 1"),
     ("robot.base", "base.qqqq = 1"),
@@ -153,7 +165,7 @@ def test_the_schema_offers_exactly_the_keys_that_are_read(schema, tmp_path, path
             "[robots.arm.control]\nlaw",
             "gravity computed_torque lqr operational_space impedance hybrid adaptive external resolved_rate admittance",
         ),
-        ("faults.*", "[[faults]]\ntype", "frozen limp stuck noisy"),
+        ("faults.*", "[[faults]]\ntype", "frozen limp stuck noisy disabled silent"),
         ("robots.*.sensors.*", "[robots.arm.sensors.x]\ntype", "encoder tachometer current torque force imu"),
     ],
 )

@@ -14,7 +14,7 @@ pub(super) fn material() -> [Key; 4] {
     ]
 }
 
-pub(super) fn shapes() -> [Key; 2] {
+pub(super) fn shapes() -> [Key; 3] {
     let hole = [
         ("block", several(3), "Whole edge lengths."),
         ("diameter", quantity(), "A length."),
@@ -25,14 +25,21 @@ pub(super) fn shapes() -> [Key; 2] {
         (
             "heights",
             either(typed("string"), list(list(quantity()))),
-            "Rows from north to south, or a CSV file of them.",
+            "Rows from north to south, or a CSV, PNG or PGM file of them.",
         ),
         ("size", several(2), "Along x and y."),
         ("unit", typed("string"), "Of the heights, such as \"cm\"."),
+        ("white", quantity(), "The height that a picture's white stands for."),
+    ];
+    let map = [
+        ("file", typed("string"), "The map's YAML file."),
+        ("height", quantity(), "Of its walls. The default is 1 m."),
+        ("unknown", choice(&["free", "wall"]), "What cells that were never seen count as."),
     ];
     [
         ("hole", table(&["block", "diameter"], hole), "A block with a round hole in its top."),
         ("terrain", table(&["heights", "size"], terrain), "A field of heights."),
+        ("occupancy_map", either(typed("string"), table(&["file"], map)), "The walls of a ROS map."),
     ]
 }
 

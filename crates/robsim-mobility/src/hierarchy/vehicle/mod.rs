@@ -1,5 +1,6 @@
 //! The vehicle level: for a mission it plans routes and where the camera looks, and trades time against risk.
 
+mod barriers;
 mod chart;
 mod leads;
 mod looks;
@@ -14,6 +15,7 @@ use super::signals::{MobilitySignals, PlannerSignals};
 use super::{Aim, Autonomy, Command, Level, MEMBER, Mission, Route, State, Sweep};
 use crate::sensors::Sense;
 use crate::{Grid, Spot, Stance, Unit, every, periodic};
+use barriers::Barriers;
 use chart::Chart;
 use leads::Leads;
 use looks::{Eye, Glances};
@@ -43,8 +45,9 @@ pub(super) struct Planner {
     headway: (Time, Spot),
     /// Since when it has found no way to its goal.
     lost: Option<Time>,
-    /// Where it has not got through, and until when it keeps away.
-    barriers: Vec<(Spot, Time)>,
+    /// When it last had no route.
+    standing: Time,
+    barriers: Barriers,
 }
 
 impl Planner {
@@ -76,7 +79,8 @@ impl Planner {
             target: None,
             headway: (Time::ZERO, Spot::below(unit.start.position)),
             lost: None,
-            barriers: Vec::new(),
+            standing: Time::ZERO,
+            barriers: Barriers::default(),
         }
     }
 
@@ -203,9 +207,8 @@ impl Planner {
 
     fn plan(&mut self, (mission, given): (Mission, Time), now: Time, pose: Stance, row: &mut [f64]) -> Route {
         let (team, radius) = (self.signals.team.clone(), self.traveller(pose, 0.0, false).radius);
-        self.barriers.retain(|own| now < own.1);
         self.chart.survey(&row[team.chart.range()], &row[team.risk.range()]);
-        let discs = teammates(&row[team.others.range()]).chain(self.barriers.iter().map(|own| (own.0, 0.1)));
+        let discs = teammates(&row[team.others.range()]).chain(self.barriers.in_force(now).map(|own| (own, 0.1)));
         discs.for_each(|own| self.chart.terrain.add_disc(own, radius));
 
         let (points, outlook, sweep) = if mission.aim == Aim::GoTo {
@@ -226,16 +229,18 @@ impl Planner {
             (if is_there { Vec::new() } else { points }, outlook, Sweep::default())
         } else {
             let found = self.search(&mission, now, pose, row);
-            self.state = if self.target.is_some() || found.2.period > 0.0 { State::Executing } else { State::Done };
+            let has_work = self.target.is_some() || found.2.period > 0.0 || self.barriers.will_try_again(now);
+            self.state = if has_work { State::Executing } else { State::Done };
             found
         };
 
+        self.standing = if points.is_empty() { now } else { self.standing };
         let has_failed =
             State::of(&row[self.below.node.status.range()], row[self.signals.orders.start]) == Some(State::Failed);
         if let Some(&ahead) = points.iter().find(|own| own.distance(pose.at) > radius + 0.15).or(points.last())
-            && now > self.headway.0 + if has_failed { Time(Self::PATIENCE.0 / 2) } else { Self::PATIENCE }
+            && now > self.headway.0.max(self.standing) + if has_failed { Time(Self::PATIENCE.0 / 2) } else { Self::PATIENCE }
         {
-            self.barriers.push((ahead, now + Time(5 * Self::PATIENCE.0)));
+            self.barriers.add(ahead, now);
             self.target.into_iter().filter(|_| points.len() < 15).for_each(|cell| self.chart.give_up(cell));
             self.headway.0 = now;
         }
