@@ -14,6 +14,7 @@ from cockpit import cockpit_table
 from contact import contact_table
 from kinematics import kinematics_table
 from margins import margins_table
+from mobile import fleet_table, rays_table, search_table
 from peers import BATCH, ROBOTS, contests, urdf_of
 from planning import planning_table
 from scaling import scaling_table
@@ -53,6 +54,9 @@ TABLES = {
     "margins": margins_table,
     "kinematics": kinematics_table,
     "cockpit": cockpit_table,
+    "fleet": fleet_table,
+    "rays": rays_table,
+    "search": search_table,
 }
 
 

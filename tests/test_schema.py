@@ -157,7 +157,7 @@ def test_the_schema_offers_exactly_the_keys_that_are_read(schema, tmp_path, path
             "task.*",
             "[[task]]\ndo",
             "move_joints move_tool joint_rates tool_rates follow grasp release insert unscrew tighten steer "
-            "wait prompt parallel repeat",
+            "command wait prompt parallel repeat",
         ),
         ("robots.*.estimator", "[robots.arm.estimator]\ntype", "kalman extended"),
         (
@@ -166,7 +166,12 @@ def test_the_schema_offers_exactly_the_keys_that_are_read(schema, tmp_path, path
             "gravity computed_torque lqr operational_space impedance hybrid adaptive external resolved_rate admittance",
         ),
         ("faults.*", "[[faults]]\ntype", "frozen limp stuck noisy disabled silent"),
-        ("robots.*.sensors.*", "[robots.arm.sensors.x]\ntype", "encoder tachometer current torque force imu"),
+        (
+            "robots.*.sensors.*",
+            CAR + "[robots.car.sensors.x]\ntype",
+            "encoder tachometer current torque force imu scanner sonar infrared touch odometry wheel_encoders ins gps "
+            "ground_truth rfid victim camera",
+        ),
     ],
 )
 def test_the_schema_offers_the_keys_of_every_kind(schema, tmp_path, path, text, tags):

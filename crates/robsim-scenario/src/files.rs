@@ -47,12 +47,12 @@ pub fn load_robot(name: &Path, settings: &RobotSettings, faults: &Faults) -> Opt
     read_robot(&source, &folder, settings, faults)
 }
 
-/// Whether a robot file carries a task or terms of sizing, as a sketch does.
-pub fn has_task(name: &Path) -> bool {
+/// The tables of a robot file that are no part of its mechanism.
+pub fn tables_beside_robot(name: &Path) -> Vec<&'static str> {
     let source = open(Path::new(""), name).ok().map(|(source, _)| source).filter(|own| !robsim_formats::is_xml(own));
-    source
-        .and_then(|source| toml_file::parse(&source, &Faults::default()))
-        .is_some_and(|document| document.has("task") || document.has("sizing"))
+    let document = source.and_then(|source| toml_file::parse(&source, &Faults::default()));
+    let is_there = |table: &&str| document.as_ref().is_some_and(|own| own.has(table.trim_matches(['[', ']'])));
+    ["[[task]]", "[sizing]", "[vehicle]", "[sensors]"].into_iter().filter(is_there).collect()
 }
 
 pub(crate) fn read_robot(source: &Source, folder: &Path, settings: &RobotSettings, faults: &Faults) -> Option<Robot> {

@@ -23,9 +23,10 @@ impl Robot {
     pub fn save(&self, file: impl AsRef<Path>, format: RobotFormat) -> Result<Vec<Message>> {
         let (file, format) = (file.as_ref(), if format == RobotFormat::Urdf { Format::Urdf } else { Format::Toml });
         let (Written { text, meshes }, losses) = error::read(|faults| {
-            if robsim_scenario::has_task(&self.file) {
+            let left_out = robsim_scenario::tables_beside_robot(&self.file);
+            if !left_out.is_empty() {
                 faults.push(
-                    Diagnostic::warning("the robot is written without its [[task]] and [sizing]")
+                    Diagnostic::warning(format!("the robot is written without its {}", left_out.join(" and ")))
                         .remedy("copy that by hand"),
                 );
             }

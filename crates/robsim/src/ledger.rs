@@ -54,9 +54,7 @@ impl<'a> Ledger<'a> {
         if simulation.status().is_err() {
             return Ok(());
         }
-        if !self.followed.as_ref().is_some_and(|own| Arc::ptr_eq(own, simulation.scenario())) {
-            self.excerpt.follow(self.followed.insert(simulation.scenario().clone()).signals());
-        }
+        self.follow(simulation);
         self.assessor.observe(simulation.now(), self.excerpt.take(simulation.row()).1);
         if self.last_row.is_none_or(|own| simulation.now() == own + self.period) {
             self.keep(simulation)
@@ -65,7 +63,15 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    /// Robots may have come or gone.
+    fn follow(&mut self, simulation: &Simulation) {
+        if !self.followed.as_ref().is_some_and(|own| Arc::ptr_eq(own, simulation.scenario())) {
+            self.excerpt.follow(self.followed.insert(simulation.scenario().clone()).signals());
+        }
+    }
+
     fn keep(&mut self, simulation: &Simulation) -> Result<()> {
+        self.follow(simulation);
         let (now, row) = (simulation.now(), self.excerpt.take(simulation.row()).1);
         self.last_row = Some(now);
         self.signals.iter().try_for_each(Signals::has_room)?;

@@ -75,7 +75,7 @@ impl Sheet {
 
     fn around(points: impl Iterator<Item = Spot>, room: f64) -> Self {
         let Bounds { lower, upper } = Bounds::of_points(points.map(|own| own.at_height(0.0))).unwrap_or_default();
-        let area = Area { left: 46.0, top: 15.0, right: WIDTH - 14.0, bottom: Self::HEIGHT - 33.0 };
+        let area = Area { left: 56.0, top: 15.0, right: WIDTH - 14.0, bottom: Self::HEIGHT - 33.0 };
         let sides = [([lower.x, upper.x], area.right - area.left), ([lower.y, upper.y], area.bottom - area.top)];
         let metres = sides.iter().map(|([from, to], pixels)| (to - from + 2.0 * room) / pixels).fold(0.0, f64::max);
         let edges = sides.map(|([from, to], pixels)| [-0.5, 0.5].map(|way| 0.5 * (from + to) + way * pixels * metres));
@@ -130,7 +130,6 @@ impl Sheet {
         Ok(Figure {
             svg: self.drawing.svg(&title)?,
             title,
-            inset: "0".into(),
             legend: self.legend,
             ..Figure::default()
         })

@@ -22,12 +22,10 @@ impl Around {
         pose: Stance,
         reach: f64,
     ) {
-        /// Of the circle that another vehicle sweeps, it fills no more than this share along its sides.
-        const FILLED: f64 = 0.85;
         let turn = Spot::towards(-pose.heading);
         let own = |at: Spot| (at - pose.at).turned(turn);
         self.discs =
-            others.map(|(at, radius)| (own(at), FILLED * radius)).filter(|own| own.0.norm() < reach + own.1).collect();
+            others.map(|(at, radius)| (own(at), radius)).filter(|own| own.0.norm() < reach + own.1).collect();
         [&mut self.xs, &mut self.ys].into_iter().for_each(Vec::clear);
         let mut add = |at: Spot| {
             self.xs.push(own(at).x as f32);
@@ -47,7 +45,7 @@ impl Around {
         }
     }
 
-    fn clearance(&self, at: Spot) -> f64 {
+    pub fn clearance(&self, at: Spot) -> f64 {
         // Numbers that are not negative are in the order of their bits, and whole numbers are compared on SIMD lanes.
         let squares = self
             .xs

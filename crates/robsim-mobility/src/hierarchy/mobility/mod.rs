@@ -40,7 +40,8 @@ pub(super) struct Mobility {
     blocked: Option<Time>,
     /// When it last got anywhere or did not try to, and its pose then.
     headway: (Time, Stance),
-    backing_until: Time,
+    /// How far it goes to get free, and until when.
+    escape: (f64, Time),
 }
 
 /// The places and the radii of those other vehicles that are heard from.
@@ -77,7 +78,7 @@ impl Mobility {
             sweeper: Sweeper::default(),
             blocked: None,
             headway: (Time::ZERO, start),
-            backing_until: Time::ZERO,
+            escape: (0.0, Time::ZERO),
         }
     }
 
@@ -129,12 +130,15 @@ impl Mobility {
         let is_trying = velocity.norm() > 0.06 || turn.abs() > 0.3;
         if !is_trying || pose.at.distance(then.at) > 0.05 || wrapped(pose.heading - then.heading).abs() > 0.2 {
             self.headway = (now, pose);
-        } else if now > since + STALL && now > self.backing_until {
-            let front = vehicle.chassis.bounds.upper.x + 0.05;
-            [-0.6, 0.0, 0.6].into_iter().for_each(|side| {
-                self.map.add_felt(pose.carry(Spot::new(front, side * vehicle.chassis.bounds.upper.y)))
-            });
-            (self.headway, self.backing_until) = ((now, pose), now + Time(1_200_000_000));
+        } else if now > since + STALL && now > self.escape.1 {
+            let (front, room) = (vehicle.chassis.bounds.upper.x + 0.05, |x| self.around.clearance(Spot::new(x, 0.0)));
+            // What it can see explains a halt, and may move.
+            let is_unseen = velocity.x > 0.06 && room(0.0) > vehicle.chassis.radius() + 0.02;
+            for side in [-0.6, 0.0, 0.6].into_iter().filter(|_| is_unseen) {
+                self.map.add_felt(pose.carry(Spot::new(front, side * vehicle.chassis.bounds.upper.y)));
+            }
+            let way = if is_unseen || room(-0.2) > room(0.2) { -0.3 } else { 0.3 };
+            (self.headway, self.escape) = ((now, pose), (way, now + Time(1_200_000_000)));
         }
     }
 
@@ -158,8 +162,8 @@ impl Mobility {
                 .filter(|_| chassis.can_pivot());
             return (turn.map(|own| course(0.0, &[[0.0, own]])), State::Done);
         };
-        if now < self.backing_until {
-            return (Some(course(0.2, &[[-0.3, 0.0]])), State::Executing);
+        if now < self.escape.1 {
+            return (Some(course(0.2, &[[self.escape.0, 0.0]])), State::Executing);
         }
         let others = teammates(self.others.map_or(&[][..], |own| &row[own.range()]));
         self.around.gather((&self.map, &self.cloud), others, pose, lookahead + 2.0 * chassis.radius());
