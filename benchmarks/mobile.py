@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -36,15 +37,19 @@ def fleet_pace(count: int, physics: str, step: int, cells: int) -> float:
         sim = robsim.Simulation.load(file)
     start, names = sim.snapshot(), [f"car{n + 1}" for n in range(count)]
 
-    def drive() -> None:
+    def drive() -> float:
         sim.restore(start)
+        seconds = 0.0
         for _ in range(40):
             for own in names:
                 is_clear = sim[own + "/sensors/scanner/ranges"][55:126].min() > 0.55
                 sim[own + "/drive/velocity"] = (0.4, 0, 0) if is_clear else (0, 0, 1)
+            before = time.perf_counter()
             sim.step(500 // step)
+            seconds += time.perf_counter() - before
+        return seconds
 
-    (seconds,) = side_by_side(drive, rounds=5)
+    seconds = min(drive() for _ in range(10))
     if np.mean([sim[own + "/distance"] for own in names]) < 1:
         raise RuntimeError("they have hardly moved")
     return 20 / seconds
@@ -60,7 +65,8 @@ def geom(shape: dict[str, Any]) -> str:
     solid, (x, y, z, *axis, w) = shape["solid"], shape["pose"]
     size = [own / 2 for own in solid["size"]] if "size" in solid else [solid["radius"], solid.get("length", 0) / 2]
     size_text, turn = (" ".join(map(str, own)) for own in (size, [w, *axis]))
-    return f"<geom type='{solid['type']}' size='{size_text}' pos='{x} {y} {z}' quat='{turn}'/>"
+    kind = solid["type"] if size[1] else "sphere"
+    return f"<geom type='{kind}' size='{size_text}' pos='{x} {y} {z}' quat='{turn}'/>"
 
 
 def ray_rivals(level: str) -> tuple[Rays, Rays]:

@@ -11,7 +11,9 @@ from live_client import Client, wait_for
 from mobile import search
 from playwright.sync_api import expect
 
-SCOUT = "robots.scout = { model = 'p2at', vehicle = { physics = 'kinematic', start = [0, 0, 0] }, autonomy = 'vehicle' }\n"
+SCOUT = (
+    "robots.scout = { model = 'p2at', vehicle = { physics = 'kinematic', start = [0, 0, 0] }, autonomy = 'vehicle' }\n"
+)
 FIELD = "duration = 300\narena.area = [[-2, -4], [8, 4]]\n"
 
 
@@ -39,7 +41,9 @@ def test_a_search_repeats_exactly_and_its_report_has_the_scores(tmp_path):
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert all(own in report for own in ("Covered", "False alarms", "Map accuracy", "Collisions", "own chart"))
     features = json.loads((tmp_path / "knowledge.geojson").read_text())["features"]
-    assert sum(own["properties"]["kind"] == "victim" for own in features) == first.summary["score"]["victims_found"] == 2
+    assert (
+        sum(own["properties"]["kind"] == "victim" for own in features) == first.summary["score"]["victims_found"] == 2
+    )
 
 
 def test_scan_matching_mends_odometry_that_drifts():
@@ -60,7 +64,9 @@ def test_arcs_are_held_within_their_corridor_and_a_wide_cutoff_swings_wider(tmp_
     assert arcs["cutoff30"]["deviation"]["peak"] < arcs["cutoff60"]["deviation"]["peak"]
     assert arcs["cutoff60"]["deviation"]["peak"] < arcs["cutoff90"]["deviation"]["peak"] < 0.25
     # The sum of the arcs, by hand.
-    assert run["cutoff30/base/position"][-1, :2] == pytest.approx([1.5 + 1 + 1.6 + 0.6 + 1.5, 4 + 1 - 0.5 - 0.6], abs=0.05)
+    assert run["cutoff30/base/position"][-1, :2] == pytest.approx(
+        [1.5 + 1 + 1.6 + 0.6 + 1.5, 4 + 1 - 0.5 - 0.6], abs=0.05
+    )
     assert "corridor" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
@@ -107,7 +113,8 @@ def test_a_sweep_keeps_its_bearings_while_the_vehicle_turns(scenario):
     sim.command("scout/mobility", route=[[2, 0], [3, 1], [3, 3]], sweep=sweep, speed=0.4)
     sim.step(200)
     poses = np.array([sim.step(5) or sim["scout/sensors/camera/quaternion"] for _ in range(220)])
-    bearings = 2 * np.arctan2(poses[:, 2], poses[:, 3])
+    x, y, z, w = poses.T
+    bearings = np.arctan2(y * z - w * x, x * z + w * y)
     assert [bearings.min(), bearings.max()] == pytest.approx([0.2, 0.8], abs=0.12)
     assert sim["scout/mobility/pose"][2] > 1.3
 
@@ -119,7 +126,9 @@ def test_the_map_scrolls_and_has_its_layers(scenario):
     sim.step(1300)
     origin = sim["scout/mobility/map/origin"]
     column, row = ((np.array([7.05, 0.05]) - origin) // 0.1).astype(int)
-    cell = {own: sim[f"scout/mobility/map/{own}"][100 * row + column] for own in ("obstacle", "hits", "range", "elevation")}
+    cell = {
+        own: sim[f"scout/mobility/map/{own}"][100 * row + column] for own in ("obstacle", "hits", "range", "elevation")
+    }
     assert origin[0] > -1
     assert cell == pytest.approx({"obstacle": 0.97, "hits": 16, "range": 1.95, "elevation": 0.25}, abs=0.08)
 
@@ -162,7 +171,6 @@ def test_a_node_of_ones_own_takes_the_place_of_ours(scenario):
 def test_a_shell_commands_a_node(live, scenario, robsim_cli):
     served = live(scenario(FIELD + SCOUT))
     watcher = Client(served)
-    watcher.send("run", on=True)
     assert robsim_cli("send", "scout", "go_to = [1, 0]", "--port", served.port).returncode == 0
     wait_for(lambda: watcher["scout/base/position"][0] > 0.8)
     refusal = robsim_cli("send", "scout/primitive", "go_to = [1, 0]", "--port", served.port)
@@ -171,11 +179,10 @@ def test_a_shell_commands_a_node(live, scenario, robsim_cli):
 
 def test_the_cockpit_shows_and_commands_the_hierarchy_and_a_person_takes_over(board, scenario):
     page, watcher, _ = board(scenario(FIELD + SCOUT))
-    page.click("[data-tab=hierarchy]")
     node = page.locator(".node[data-node='scout/vehicle']")
-    node.locator("input").fill("go_to = [1.5, 0]")
-    node.locator("input").press("Enter")
-    watcher.send("run", on=True)
+    node.click()
+    page.fill("#hierarchy input", "go_to = [1.5, 0]")
+    page.press("#hierarchy input", "Enter")
     expect(node).to_contain_text("go to (1.5, 0.0)")
     expect(node).to_contain_text("done")
     expect(page.locator("#map canvas")).to_be_visible()

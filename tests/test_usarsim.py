@@ -163,7 +163,9 @@ def test_whatever_is_heard_of_is_described_alone_when_asked_for_by_name(yard, ki
 def test_axes_are_sae_and_scans_go_from_right_to_left(yard):
     client = yard("--lock-step")("Full", "{Location 0 0 -0.2} {Rotation 0 0 0}")
     ranges = numbers(client.last("RangeScanner"), "Range")
-    assert [ranges[0], ranges[45], ranges[120], ranges[180]] == pytest.approx([1, 2**0.5, 2.86 / 0.75**0.5, 20], abs=1e-3)
+    assert [ranges[0], ranges[45], ranges[120], ranges[180]] == pytest.approx(
+        [1, 2**0.5, 2.86 / 0.75**0.5, 20], abs=1e-3
+    )
     client.send("DRIVE {Left 2} {Right 2}").step(1)
     before = numbers(client.last("GroundTruth"), "Location")
     assert numbers(client.last("GroundTruth", 1), "Location")[0] - before[0] == pytest.approx(2 * 0.13, abs=1e-3)
@@ -196,7 +198,9 @@ def test_mispkg_counts_links_from_one_and_act_from_zero(yard):
         return [float(value) for key, value in groups(status) if key == "Value"]
 
     assert values("MISPKG {Name CameraPanTilt} {Link 1} {Value 0.5} {Order 0} {Link 2} {Value -0.2}") == [0.5, -0.2]
-    assert values("ACT {Name CameraPanTilt} {Link 0} {Value -9} {Link 1} {Value 0.1}") == pytest.approx([-1.57, 0.1], abs=1e-3)
+    assert values("ACT {Name CameraPanTilt} {Link 0} {Value -9} {Link 1} {Value 0.1}") == pytest.approx(
+        [-1.57, 0.1], abs=1e-3
+    )
     assert values("MISPKG {Name CameraPanTilt} {Link 2} {Value 0.2} {Order 1}")[1] == pytest.approx(0.5, abs=0.02)
 
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use robsim_base::{Pose, Quat, Real, Vec3};
-use robsim_collision::{Caster, Ruler};
+use robsim_collision::{Caster, Ruler, Solid};
 use robsim_sim::Signal;
 use robsim_vision::Lighting;
 
 use crate::arena::Victim;
-use crate::{Globe, Spot, Vehicle};
+use crate::{Globe, Spot};
 
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -151,19 +151,25 @@ impl Field {
         distance
     }
 
-    /// From the hull of `vehicle` at `pose` to all that moves and does not give way, or `below` if it is no less.
-    pub(crate) fn gap_to_movers(
-        &self,
-        (row, own): (&[f64], Signal),
-        (vehicle, pose): (&Vehicle, &Pose),
-        below: f64,
-        ruler: &mut Ruler,
-    ) -> f64 {
-        let others = self.movers.iter().filter(|mover| mover.pose[0] != own && mover.carrier != Some(own));
-        let reach = vehicle.reach + below;
-        others.filter(|mover| mover.near(row, pose.position, reach).is_some()).fold(below, |least, mover| {
-            let placed = pose_in(row, mover.pose).inverse() * *pose * vehicle.hull.1;
-            mover.hull.as_ref().map_or(least, |own| own.gap((&vehicle.hull.0, &placed), least, ruler))
-        })
+    /// What moves and does not give way within `range` of `at`, each with the world's pose in its frame.
+    #[inline(always)]
+    pub(crate) fn hulls_near(&self, (row, own): (&[f64], Signal), at: Vec3, range: f64, all: &mut Vec<(usize, Pose)>) {
+        all.clear();
+        for (index, mover) in self.movers.iter().enumerate() {
+            if mover.near(row, at, range).is_some() && mover.pose[0] != own && mover.carrier != Some(own) {
+                all.extend(mover.hull.is_some().then_some((index, pose_in(row, mover.pose).inverse())));
+            }
+        }
+    }
+
+    /// From `hull` to those that are `near`, or `below` if it is no less.
+    #[inline(always)]
+    pub(crate) fn gap_to(&self, near: &[(usize, Pose)], hull: (&Solid, &Pose), below: f64, ruler: &mut Ruler) -> f64 {
+        let mut least = below;
+        for (index, x_mover_world) in near {
+            let Some(own) = &self.movers[*index].hull else { continue };
+            least = own.gap((hull.0, &(*x_mover_world * *hull.1)), least, ruler);
+        }
+        least
     }
 }

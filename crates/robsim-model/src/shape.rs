@@ -129,6 +129,7 @@ impl Bounds {
         points.into_iter().map(|point| Self { lower: point, upper: point }).reduce(Self::joined)
     }
 
+    #[inline]
     pub fn joined(self, other: Self) -> Self {
         Self { lower: self.lower.min(other.lower), upper: self.upper.max(other.upper) }
     }

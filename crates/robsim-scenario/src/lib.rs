@@ -32,7 +32,7 @@ use robsim_model::{Drive, Link};
 use robsim_physics::Settings;
 use robsim_sim::{Radio, SignalTable, Time};
 
-pub use files::{RobotSettings, tables_beside_robot, load_robot};
+pub use files::{RobotSettings, load_robot, tables_beside_robot};
 pub use fleet::{Fleet, Guest, Hosting, OwnNode};
 pub use linear::{Linearizer, Loop, Tunable};
 pub use manifest::Manifest;

@@ -126,10 +126,12 @@ impl Vec3 {
         Self::new(self.x * other.x, self.y * other.y, self.z * other.z)
     }
 
+    #[inline(always)]
     pub fn min(self, other: Self) -> Self {
         Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
     }
 
+    #[inline(always)]
     pub fn max(self, other: Self) -> Self {
         Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
     }

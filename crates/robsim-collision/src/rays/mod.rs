@@ -1,15 +1,18 @@
 //! Many rays from one point, among solids that stand still. Neighbours go through one tree together, on SIMD lanes.
 
+mod boxes;
 mod targets;
 mod tree;
+mod volley;
 
-use robsim_base::{LaneJob, Mask, Mat3, Pose, Real, Vec3, on_lanes};
+use robsim_base::{Pose, Real, Vec3, on_lanes};
 use robsim_model::Bounds;
 
 use crate::frame::{Frame, vec3};
 use crate::{Ruler, Solid};
 use targets::{Form, Target, reciprocals, through_box};
 use tree::Node;
+use volley::Volley;
 
 #[derive(Clone, Debug, Default)]
 pub struct Caster {
@@ -73,8 +76,7 @@ impl Caster {
     /// Shortens each of `distances` to where its ray first meets anything. The rays start at the origin of `pose`, and
     /// `directions` are unit vectors in its axes. A ray that starts inside a convex shape hits at once.
     pub fn cast(&self, pose: &Pose, directions: &[Vec3], distances: &mut [f64]) {
-        let volley = Volley { caster: self, pose, directions, distances };
-        if directions.len() > 1 { on_lanes(volley) } else { volley.run::<f64>() }
+        on_lanes(Volley { caster: self, pose, directions, distances });
     }
 
     /// For one ray.
@@ -85,37 +87,56 @@ impl Caster {
         )
     }
 
+    /// Straight down from points that are near each other. It is endless where nothing is below.
+    pub fn depths<const N: usize>(&self, points: [Vec3; N]) -> [f64; N] {
+        const DEEPEST: f64 = 1e4;
+        let (mut below, mut is_bare) = (Bounds::of_points(points.into_iter()).unwrap_or_default(), self.has_floor);
+        below.lower.z = -DEEPEST;
+        tree::meeting(&self.solid_nodes, &below, |_| is_bare = false);
+        let depths =
+            points.map(|own| if is_bare { own.z.max(0.0) } else { self.distance(own, -Vec3::unit(2), DEEPEST) });
+        depths.map(|own| if own < DEEPEST { own } else { f64::INFINITY })
+    }
+
     /// From `solid` to all but the floor, or `below` if it is no less than that. It is negative where they overlap.
+    /// Between boxes whose corners face each other, it is somewhat less than their distance.
     pub fn gap(&self, (solid, pose): (&Solid, &Pose), below: f64, ruler: &mut Ruler) -> f64 {
-        let mut least = below;
+        let (mut least, half) = (below, boxes::half_of(solid));
         tree::meeting(&self.solid_nodes, &bounds(solid, pose, below), |index| {
             let (other, its_pose) = &self.solids[index];
-            least = ruler.distance([(other, its_pose), (solid, pose)], least);
+            least = match half.zip(boxes::half_of(other)) {
+                Some((own, its)) => boxes::gap([its, own], &(its_pose.inverse() * *pose), least),
+                None => ruler.distance([(other, its_pose), (solid, pose)], least),
+            };
         });
         least
     }
 
     #[inline(always)]
-    fn trace<T: Real>(&self, origin: Vec3, direction: Vec3<T>, mut nearest: T) -> T {
-        let reciprocals = reciprocals(direction);
-        if self.has_floor {
-            let (distance, zero) = (T::of(-origin.z) * reciprocals.z, T::zero());
-            nearest =
-                if origin.z > 0.0 { T::select(zero.below(distance), nearest.smaller(distance), nearest) } else { zero };
+    fn to_floor<T: Real>(&self, origin: Vec3, reciprocals: Vec3<T>, range: T) -> T {
+        let (distance, zero) = (T::of(-origin.z) * reciprocals.z, T::zero());
+        match self.has_floor {
+            false => range,
+            true if origin.z > 0.0 => T::select(zero.below(distance), range.smaller(distance), range),
+            true => zero,
         }
-        let is_falling = direction.lane(0).to_array().map(|own| u32::from(own < 0.0));
+    }
+
+    #[inline(always)]
+    fn trace(&self, origin: Vec3, direction: Vec3, mut nearest: f64) -> f64 {
+        let reciprocals = reciprocals(direction);
+        nearest = self.to_floor(origin, reciprocals, nearest);
+        let is_falling = direction.to_array().map(|own| u32::from(own < 0.0));
         let (mut open, mut count, mut next) = ([0; tree::DEPTH], 0, 0);
         while let Some(Node { bounds, index, axis }) = self.nodes.get(next as usize) {
             let (entry, exit) = through_box(bounds, origin, reciprocals);
-            let meets = entry.at_most(exit.smaller(nearest));
-            if meets.any() {
+            if entry <= exit.smaller(nearest) {
                 if let Some(axis) = *axis {
                     let side = is_falling[axis as usize % 3];
                     (open[count % tree::DEPTH], count, next) = (index + 1 - side, count + 1, index + side);
                     continue;
                 }
-                let distance = self.targets[*index as usize].distance(origin, direction, entry, nearest);
-                nearest = T::select(meets & distance.below(nearest), distance, nearest);
+                nearest = nearest.smaller(self.targets[*index as usize].distance(origin, direction, entry, nearest));
             }
             if count == 0 {
                 break;
@@ -124,52 +145,6 @@ impl Caster {
             next = open[count % tree::DEPTH];
         }
         nearest
-    }
-}
-
-struct Volley<'a> {
-    caster: &'a Caster,
-    pose: &'a Pose,
-    directions: &'a [Vec3],
-    distances: &'a mut [f64],
-}
-
-impl LaneJob for Volley<'_> {
-    type Output = ();
-
-    fn run<T: Real>(self) {
-        T::accelerated(
-            #[inline(always)]
-            || {
-                let rotation = Mat3::<T>::of(&self.pose.rotation);
-                for (directions, distances) in self.directions.chunks(T::LANES).zip(self.distances.chunks_mut(T::LANES))
-                {
-                    let last = directions.len().min(distances.len()) - 1;
-                    let direction = Vec3::new(
-                        T::from_lanes(
-                            #[inline(always)]
-                            |lane| directions[lane.min(last)].x,
-                        ),
-                        T::from_lanes(
-                            #[inline(always)]
-                            |lane| directions[lane.min(last)].y,
-                        ),
-                        T::from_lanes(
-                            #[inline(always)]
-                            |lane| directions[lane.min(last)].z,
-                        ),
-                    );
-                    let ranges = T::from_lanes(
-                        #[inline(always)]
-                        |lane| distances[lane.min(last)],
-                    );
-                    let found = self.caster.trace(self.pose.position, rotation * direction, ranges);
-                    for (lane, own) in distances.iter_mut().enumerate() {
-                        *own = found.lane(lane);
-                    }
-                }
-            },
-        );
     }
 }
 

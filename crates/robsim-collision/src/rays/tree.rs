@@ -78,12 +78,13 @@ fn split(items: &mut [(Bounds, u32)], may_be_uneven: bool) -> (usize, usize) {
 /// Shows `visit` the item of each leaf whose box meets `around`.
 pub(super) fn meeting(nodes: &[Node], around: &Bounds, mut visit: impl FnMut(usize)) {
     let (mut open, mut count) = ([0; DEPTH], usize::from(!nodes.is_empty()));
+    let is_short = |upper: Vec3, lower: Vec3| (upper.x < lower.x) | (upper.y < lower.y) | (upper.z < lower.z);
     while count > 0 {
         count -= 1;
         let Node { bounds, index, axis } = nodes[open[count] as usize];
-        let overlap = bounds.upper.min(around.upper) - bounds.lower.max(around.lower);
+        let is_apart = is_short(bounds.upper, around.lower) | is_short(around.upper, bounds.lower);
         match axis {
-            _ if overlap.x.min(overlap.y).min(overlap.z) < 0.0 => {}
+            _ if is_apart => {}
             None => visit(index as usize),
             Some(_) => (open[count], open[count + 1], count) = (index + 1, index, count + 2),
         }

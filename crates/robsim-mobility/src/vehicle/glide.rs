@@ -23,6 +23,7 @@ pub struct Glide {
     ruler: Box<Ruler>,
     /// A pose in which its gap to all that is fixed was measured, and that gap.
     measured: (Pose, f64),
+    neighbours: Vec<(usize, Pose)>,
     feet: [Vec3; 4],
     has_left: bool,
 }
@@ -37,6 +38,7 @@ impl Glide {
             field: field.clone(),
             ruler: Box::default(),
             measured: (Pose::identity(), f64::NEG_INFINITY),
+            neighbours: Vec::new(),
             feet: chassis.feet().map(|own| own.at_height(-chassis.ride)),
             has_left: true,
         }
@@ -44,32 +46,32 @@ impl Glide {
 
     /// Or [`CLEAR`], if it is no less.
     #[inline(always)]
-    fn gap(&mut self, pose: &Pose, row: &[f64]) -> f64 {
+    fn gap(&mut self, pose: &Pose) -> f64 {
         const LOOKOUT: f64 = 0.4;
-        let (Unit { vehicle, signals, .. }, (then, gap)) = (&self.unit, self.measured);
+        let (vehicle, (then, gap)) = (&self.unit.vehicle, self.measured);
+        let hull = (&vehicle.hull.0, &(*pose * vehicle.hull.1));
         let turned = [0, 1, 2].map(
             #[inline(always)]
             |own| (pose.rotation.row(own) - then.rotation.row(own)).norm(),
         );
         let moved = (pose.position - then.position).norm() + Vec3::from(turned).norm() * vehicle.reach;
         if gap - moved < CLEAR && moved > 0.0 {
-            self.measured =
-                (*pose, self.field.fixed.gap((&vehicle.hull.0, &(*pose * vehicle.hull.1)), LOOKOUT, &mut self.ruler));
+            self.measured = (*pose, self.field.fixed.gap(hull, LOOKOUT, &mut self.ruler));
         }
-        self.field.gap_to_movers((row, signals.pose[0]), (vehicle, pose), self.measured.1.min(CLEAR), &mut self.ruler)
+        self.field.gap_to(&self.neighbours, hull, self.measured.1.min(CLEAR), &mut self.ruler)
     }
 
     /// Between each foot and the ground, which is taken to be right there if there is none at all.
     #[inline(always)]
     fn heights(&self, pose: &Pose) -> [f64; 4] {
-        const DEEPEST: f64 = 1e4;
         let (lift, up) = (self.unit.vehicle.chassis.climbs + 0.01, Vec3::unit(2));
-        self.feet.map(
+        let above = self.feet.map(
             #[inline(always)]
-            |foot| {
-                let depth = self.field.fixed.distance(up.mul_add(lift, *pose * foot), -up, DEEPEST);
-                if depth < DEEPEST { depth - lift } else { 0.0 }
-            },
+            |foot| up.mul_add(lift, *pose * foot),
+        );
+        self.field.fixed.depths(above).map(
+            #[inline(always)]
+            |own| if own.is_finite() { own - lift } else { 0.0 },
         )
     }
 
@@ -102,7 +104,7 @@ impl Glide {
             let ahead = *pose * Pose { position, rotation };
             let is_steep = ahead.rotation.z.z < steepest && (ahead.rotation * velocity.at_height(0.0)).z > 0.0;
             let is_falling = velocity.dot(brink) > 0.0;
-            !(is_steep || is_falling) && self.gap(&ahead, row) >= NEAREST.min(gap - 1e-9)
+            !(is_steep || is_falling) && self.gap(&ahead) >= NEAREST.min(gap - 1e-9)
         };
         // What cannot go all the way may go part of it, or only turn, or only go on.
         let tries = [(1.0, 1.0), (0.5, 0.5), (0.2, 0.2), (0.0, 1.0), (1.0, 0.0)].map(|(a, b)| (velocity * a, turn * b));
@@ -136,7 +138,10 @@ impl Block for Glide {
                     #[inline(always)]
                     |first| pose.rotation.transpose_mul(Vec3::from_slice(&row[own.velocity.start + first..])),
                 );
-                let gap = self.gap(&pose, row);
+                let (vehicle, pace) = (&self.unit.vehicle, now[0].norm().max(self.unit.vehicle.chassis.top_speed()));
+                let range = vehicle.reach + CLEAR + 2.0 * h * pace;
+                self.field.hulls_near((row, own.pose[0]), pose.position, range, &mut self.neighbours);
+                let gap = self.gap(&pose);
                 row[distance.start] += h * Spot::below(now[0]).norm();
                 row[is_touching.start] = (gap < TOUCHING).into();
                 row[collisions.start] += f64::from(gap < TOUCHING && self.has_left);

@@ -127,12 +127,7 @@ impl Sheet {
     }
 
     fn finish(self, title: String) -> Result<Figure, Diagnostic> {
-        Ok(Figure {
-            svg: self.drawing.svg(&title)?,
-            title,
-            legend: self.legend,
-            ..Figure::default()
-        })
+        Ok(Figure { svg: self.drawing.svg(&title)?, title, legend: self.legend, ..Figure::default() })
     }
 }
 

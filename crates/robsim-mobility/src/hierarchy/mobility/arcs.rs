@@ -24,8 +24,7 @@ impl Around {
     ) {
         let turn = Spot::towards(-pose.heading);
         let own = |at: Spot| (at - pose.at).turned(turn);
-        self.discs =
-            others.map(|(at, radius)| (own(at), radius)).filter(|own| own.0.norm() < reach + own.1).collect();
+        self.discs = others.map(|(at, radius)| (own(at), radius)).filter(|own| own.0.norm() < reach + own.1).collect();
         [&mut self.xs, &mut self.ys].into_iter().for_each(Vec::clear);
         let mut add = |at: Spot| {
             self.xs.push(own(at).x as f32);

@@ -238,7 +238,9 @@ impl Planner {
         let has_failed =
             State::of(&row[self.below.node.status.range()], row[self.signals.orders.start]) == Some(State::Failed);
         if let Some(&ahead) = points.iter().find(|own| own.distance(pose.at) > radius + 0.15).or(points.last())
-            && now > self.headway.0.max(self.standing) + if has_failed { Time(Self::PATIENCE.0 / 2) } else { Self::PATIENCE }
+            && now
+                > self.headway.0.max(self.standing)
+                    + if has_failed { Time(Self::PATIENCE.0 / 2) } else { Self::PATIENCE }
         {
             self.barriers.add(ahead, now);
             self.target.into_iter().filter(|_| points.len() < 15).for_each(|cell| self.chart.give_up(cell));
