@@ -70,7 +70,7 @@ def geom(shape: dict[str, Any]) -> str:
 
 
 def ray_rivals(level: str) -> tuple[Rays, Rays]:
-    """Fans of 181 beams over half a turn, from the middle of each cell of an arena, which MuJoCo has shape for shape."""
+    """Fans of 181 beams from the middle of each cell of an arena, which MuJoCo has shape for shape."""
     with tempfile.TemporaryDirectory() as folder:
         robsim.run(f"{level}-arena", set={"duration": 0.01}, out=folder)
         with open(Path(folder) / "run.mcap", "rb") as file:

@@ -344,5 +344,5 @@ def test_the_cockpit_sees_a_clients_robot(yard):
     connect = yard()
     watcher = Client(connect.served)
     connect("P2AT").send("DRIVE {Left 3} {Right 3}")
-    wait_for(lambda: "scout/base/position" in watcher._places and watcher["scout/base/position"][:1] > 0.1)
+    wait_for(lambda: "scout/base/position" in watcher._places and any(watcher["scout/base/position"][:1] > 0.1))
     assert abs(watcher["scout/base/position"][1]) < 1e-6

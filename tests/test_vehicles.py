@@ -139,7 +139,10 @@ def test_odometry_drifts_with_the_root_of_the_distance_and_an_ins_with_that_of_t
     model = "p2dx"
     count = 200
     vehicle.physics = "kinematic"
-    sensors = { scanner = "none", bumpers = "none", odometry.drift = [0.03, 0], ins = { noise = [0, 0], drift = [0.02, 0] } }
+    [robots.car.sensors]
+    scanner = "none"
+    odometry.drift = [0.03, 0]
+    ins = { noise = [0, 0], drift = [0.02, 0] }
     """
     sim, names = robsim.Simulation.load(scenario(text)), [f"car{n + 1}" for n in range(200)]
     starts = {own: sim[f"{own}/base/position"] for own in names}

@@ -8,9 +8,8 @@ docs/autonomy.md lists the inputs and the outputs. Units are SI, and poses are x
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-
 import robsim
+from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Signals = dict[str, Array]
