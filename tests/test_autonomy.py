@@ -107,6 +107,59 @@ def test_a_route_trades_time_against_known_risk(scenario, known, order, goes_rou
     assert "=pit" in [own["properties"].get("name") for own in sim.knowledge()["features"]]
 
 
+def test_a_cart_that_passes_does_not_drag_the_pose_along(scenario):
+    cart = "arena.obstacles.cart = { shape.box = [0.5, 0.5, 0.6], path = [[3, -2, 0.3], [3, 2, 0.3]] }\n"
+    task = "task = [{ do = 'command', node = 'scout', go_to = [6, 0] }]\n"
+    summary = robsim.run(scenario(FIELD + SCOUT + cart + task), set={"duration": 40}).summary
+    assert summary["passed"]
+    assert summary["vehicles"]["scout"]["position_error"]["peak"] < 0.3
+
+
+def test_a_search_that_is_stopped_from_outside_goes_on_when_it_is_resumed():
+    sim = robsim.Simulation.load("search-and-rescue")
+    sim.step(800)
+    sim.command("section", stop=True)
+    sim.step(300)
+    distance = sum(sim[f"scout{n}/distance"] for n in (1, 2, 3))
+    sim.step(500)
+    assert sum(sim[f"scout{n}/distance"] for n in (1, 2, 3)) == pytest.approx(distance)
+    sim.command("section", resume=True)
+    sim.step(1500)
+    assert sum(sim[f"scout{n}/distance"] for n in (1, 2, 3)) > distance + 3
+
+
+def claim_done(figures):
+    def node(time, inputs, outputs):
+        outputs["status"][:] = inputs["command/number"][0], 2
+
+    return node
+
+
+@pytest.mark.parametrize(
+    ("order", "own", "reason"),
+    [
+        ("arcs = [{ length = 3 }]", "primitive", "takes itself to be there"),
+        ("go_to = [3, 0]", "vehicle", "takes itself to be there"),
+        ("go_to = [3, 0], deadline = 2", None, "after its deadline"),
+        ("go_to = [1, 3]", None, "no way there"),
+    ],
+)
+def test_a_command_is_judged_by_the_truth_and_a_failure_has_its_reason(scenario, tmp_path, order, own, reason):
+    (tmp_path / "known.geojson").write_text(json.dumps(square(1, 3, 0.8, kind="Keep out")))
+    task = f"arena.knowledge = 'known.geojson'\ntask = [{{ do = 'command', node = 'scout', {order} }}]\n"
+    nodes = [robsim.Node(f"scout/{own}", claim_done)] if own else []
+    assert reason in robsim.run(scenario(FIELD + SCOUT + task), blocks=nodes).summary["failures"][0]
+
+
+def test_floor_in_fog_or_in_the_dark_is_not_covered(scenario):
+    def area(**keys):
+        return robsim.run(scenario(FIELD + SCOUT), set={"duration": 1, **keys}).summary["score"]["covered_area"]
+
+    dark = {"light": {"ambient": 0, "intensity": 0}}
+    assert area(**dark) < 0.05 < area(light={"visibility": 2}) < 0.2 * area()
+    assert area(**dark, **{"robots.scout.vehicle.headlight": True}) == area()
+
+
 def test_a_sweep_keeps_its_bearings_while_the_vehicle_turns(scenario):
     sim = robsim.Simulation.load(scenario(FIELD + SCOUT))
     sweep = {"from": 0.2, "to": 0.8, "period": 2}

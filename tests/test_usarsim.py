@@ -340,6 +340,13 @@ def test_the_hierarchy_drives_a_robot_on_an_outside_server(live, scenario, robsi
     assert (robot["final_pose"][:2], robot["collisions"]) == (pytest.approx([3, 3], abs=0.2), 0)
 
 
+def test_a_sensor_that_the_outside_server_lacks_is_named(yard, scenario, robsim_cli, tmp_path):
+    brain = scenario("robots.r = { model = 'p2at', autonomy = 'vehicle', sensors.scanner.usarsim = 'Laser' }", "b.toml")
+    port = yard("--lock-step").port
+    result = robsim_cli("live", brain, "--connect", port, "--lock-step", "--port", 0, "--out", tmp_path / "brain")
+    assert (result.returncode, "no RangeScanner `Laser`" in result.stderr) == (2, True)
+
+
 def test_the_cockpit_sees_a_clients_robot(yard):
     connect = yard()
     watcher = Client(connect.served)

@@ -163,6 +163,8 @@ def test_gps_is_on_the_ellipsoid_and_needs_the_sky(car):
     place = [samples(car(more=origin, **keys), f"gps/{own}", 1)[0] for own in ("latitude", "longitude")]
     assert np.degrees(place) - [45, 10] == pytest.approx([300 / 111_132, 200 / 78_847], rel=1e-4)
     roof = "objects.roof = { shape.box = [50, 50, 0.1], position = [200, 300, 2], fixed = true }\n"
+    with pytest.warns(robsim.InputWarning, match="on top of something"):
+        car(more=origin + roof, **keys)
     keys["vehicle__start"] = {"position": [200, 300, 0.2]}
     assert samples(car(more=origin + roof, **keys), "gps/has_fix", 1) == 0
 

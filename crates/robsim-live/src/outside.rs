@@ -112,6 +112,7 @@ impl Outside {
             let mut out = String::new();
             _ = (!is_running && !self.is_in_lock_step).then(|| link.remote.command(None, &mut out));
             link.peer.send(&out);
+            link.remote.check_sensors(pilot.simulation().now(), pilot.simulation().row())?;
             let (name, is_due) = (&link.name, link.is_stepping || !self.is_in_lock_step);
             if link.peer.has_ended() {
                 return Err(Diagnostic::error(format!(

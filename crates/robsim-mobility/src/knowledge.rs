@@ -68,9 +68,9 @@ impl Feature {
 
     /// With how far around it that holds.
     pub(crate) fn risk(&self) -> Option<(f64, f64)> {
-        let (number, is_wall) =
-            (|key| self.properties.get(key).and_then(Value::as_f64), self.text("kind") == Some("wall"));
-        let risk = if is_wall || self.text("kind") == Some("keep_out") { FORBIDDEN } else { number("risk")? };
+        let kind = self.text("kind").unwrap_or_default().to_lowercase().replace(['_', '-', ' '], "");
+        let (number, is_wall) = (|key| self.properties.get(key).and_then(Value::as_f64), kind == "wall");
+        let risk = if is_wall || kind == "keepout" { FORBIDDEN } else { number("risk")? };
         let is_area = self.figures.iter().all(|own| matches!(own, Figure::Polygon(_)));
         Some((risk.min(FORBIDDEN), number("radius").unwrap_or(if is_wall || is_area { 0.0 } else { 0.5 })))
     }

@@ -42,6 +42,12 @@ impl Lighting {
         if self.visibility.is_finite() { 0.02f64.powf(distance / self.visibility) } else { 1.0 }
     }
 
+    /// The share of the light that shows a thing at this distance.
+    pub fn showing(&self, distance: f64, has_headlight: bool) -> f64 {
+        let lamp = if has_headlight { Self::headlight(distance) } else { 0.0 };
+        (self.ambient + self.intensity + lamp) * self.transmittance(distance)
+    }
+
     /// What a headlight adds at this distance.
     pub fn headlight(distance: f64) -> f64 {
         0.8 / (1.0 + distance * distance / 9.0)

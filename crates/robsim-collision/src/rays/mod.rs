@@ -90,7 +90,7 @@ impl Caster {
     /// Straight down from points that are near each other. It is endless where nothing is below.
     pub fn depths<const N: usize>(&self, points: [Vec3; N]) -> [f64; N] {
         const DEEPEST: f64 = 1e4;
-        let (mut below, mut is_bare) = (Bounds::of_points(points.into_iter()).unwrap_or_default(), self.has_floor);
+        let (mut below, mut is_bare) = (Bounds::of_points(points).unwrap_or_default(), self.has_floor);
         below.lower.z = -DEEPEST;
         tree::meeting(&self.solid_nodes, &below, |_| is_bare = false);
         let depths =

@@ -94,13 +94,8 @@ impl Flight<'_> {
                 Ok(vec![Input::Write(path, values)])
             }
             Request::Do { steps } => cockpit.seats.may_command(person, |_| true).map(|()| vec![Input::Do(steps)]),
-            Request::Command { node, text } => {
-                let owner = node.split('/').next().unwrap_or_default();
-                cockpit
-                    .seats
-                    .may_command(person, |own| own == owner)
-                    .map(|()| vec![Input::Command([node.clone(), text])])
-            }
+            // Anyone may: an operator's hand goes before a vehicle's nodes.
+            Request::Command { node, text } => Ok(vec![Input::Command([node, text])]),
             request => {
                 cockpit.seats.may_control_run(person).and_then(|()| self.set_clock(&request)).map(|()| Vec::new())
             }

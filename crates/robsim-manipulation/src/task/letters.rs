@@ -9,8 +9,10 @@ pub struct Letter {
     /// It takes the letter's number, and then its `contents` or, to call it off, zeros.
     pub mailbox: Signal,
     pub contents: Vec<f64>,
-    /// The number of the last letter that has been dealt with, and 1 if that went well.
+    /// The number of the last letter that has been dealt with, and 0 if that went well.
     pub answer: Signal,
+    /// What the answers from 1 on say of it.
+    pub reasons: &'static [&'static str],
 }
 
 /// Which letters are under way.
@@ -33,11 +35,15 @@ impl Post {
     /// `None` until all have answered.
     pub fn answer(&self, entry: usize, letters: &[Vec<Letter>], row: &[f64]) -> Option<Result<(), String>> {
         let (number, letters) = (self.open.iter().find(|own| own.0 == entry)?.1, &letters[entry]);
-        let failed = letters.iter().filter(|own| row[own.answer.start] > number || row[own.answer.start + 1] == 0.0);
-        letters.iter().all(|own| row[own.answer.start] >= number).then(|| {
-            let names = robsim_base::display::names(failed.map(|own| &own.address));
-            if names.is_empty() { Ok(()) } else { Err(format!("{names} could not carry it out")) }
-        })
+        let failure = |own: &Letter| {
+            if row[own.answer.start] > number {
+                return Some(format!("`{}` was given another command", own.address));
+            }
+            let reason = own.reasons.get((row[own.answer.start + 1] as usize).checked_sub(1)?)?;
+            Some(format!("`{}` {reason}", own.address))
+        };
+        let is_answered = letters.iter().all(|own| row[own.answer.start] >= number);
+        is_answered.then(|| letters.iter().find_map(failure).map_or(Ok(()), Err))
     }
 
     /// What has not been answered is called off.

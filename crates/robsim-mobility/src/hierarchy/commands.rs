@@ -223,7 +223,11 @@ impl Command {
             (Level::Primitive, 1, &[speed, x, y, heading, count, ref legs @ ..]) => {
                 let legs = legs.as_chunks().0.iter().take(count as usize);
                 let legs = legs
-                    .map(|&[length, turn, tolerance]| Leg { length, turn, tolerance: tolerance.max(1e-3) })
+                    .map(|&[length, turn, tolerance]| Leg {
+                        length: length.clamp(-1e4, 1e4),
+                        turn: turn.clamp(-100.0, 100.0),
+                        tolerance: tolerance.clamp(1e-3, 10.0),
+                    })
                     .collect();
                 Self::Course(Course { speed, start: Stance { at: Spot::new(x, y), heading }, legs })
             }

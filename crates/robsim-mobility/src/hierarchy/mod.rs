@@ -3,6 +3,7 @@
 
 mod commands;
 mod dispatcher;
+mod errand;
 mod mobility;
 mod outside;
 mod primitive;
@@ -21,6 +22,7 @@ use crate::knowledge::Feature;
 use crate::{Field, Globe, Grid, Unit};
 pub use commands::{Aim, Command, Course, Leg, Level, Mission, Route, State, Sweep};
 use dispatcher::Dispatcher;
+pub use errand::Outcome;
 pub use outside::{Interface, Logic, Maker};
 pub use radio::Reception;
 pub use routes::Mark;

@@ -12,6 +12,8 @@ pub struct Observer {
     position: Signal,
     /// Where it takes itself to be.
     belief: Signal,
+    /// How often that is written.
+    belief_period: Time,
     nodes: Vec<NodeSignals>,
     scores: [Signal; 4],
     /// The arcs that it was last given from outside, with their number.
@@ -27,7 +29,8 @@ impl Observer {
             name: format!("the observer of `{}`", unit.name),
             period: every(0.02, step),
             position: unit.signals.pose[0],
-            belief: signals.primitive.pose,
+            belief: signals.mobility.as_ref().map_or(signals.primitive.pose, |own| own.pose),
+            belief_period: every(if signals.mobility.is_some() { 0.1 } else { 0.02 }, step),
             nodes: signals.nodes().cloned().collect(),
             scores: signals.scores,
             course: (0.0, None),
@@ -70,10 +73,11 @@ impl Block for Observer {
             .filter(|_| is_busy(&self.nodes[0]))
             .and_then(|own| own.deviation(at))
             .unwrap_or_default();
+        let is_fresh = now.0.is_multiple_of(self.belief_period.0);
         let all = [
             deviation,
             tolerance,
-            at.distance(Spot::from_slice(&row[self.belief.range()])),
+            if is_fresh { at.distance(Spot::from_slice(&row[self.belief.range()])) } else { row[self.scores[2].start] },
             (now - self.rest.0).seconds(),
         ];
         self.scores.iter().zip(all).for_each(|(signal, value)| row[signal.start] = value);

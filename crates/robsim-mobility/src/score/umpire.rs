@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use robsim_base::units::Kind;
 use robsim_sim::{Block, Ports, Shape, Signal, SignalTable, Stop, Time};
+use robsim_vision::Lighting;
 
 use super::Floor;
 use crate::hierarchy::{Mark, TeamSignals};
@@ -36,6 +37,7 @@ pub struct Umpire {
     signals: ScoreSignals,
     team: Option<Arc<TeamSignals>>,
     floor: Arc<Floor>,
+    lighting: Lighting,
     victims: Vec<Spot>,
     /// Each vehicle with what it searches with, and the time and the pose of the last look that has counted.
     eyes: Vec<(Unit, usize, f64, Stance)>,
@@ -45,10 +47,20 @@ pub struct Umpire {
     next_review: Time,
 }
 
+/// How much of its `range` fog and darkness leave a sensor.
+fn sight(lighting: &Lighting, sense: &Sense, range: f64, has_headlight: bool) -> f64 {
+    const DIM: f64 = 0.1;
+    if matches!(sense, Sense::Scanner { .. }) {
+        return range.min(lighting.visibility);
+    }
+    let mut distances = (0..100).map(|own| range * (1.0 - 0.01 * f64::from(own)));
+    distances.find(|&own| lighting.showing(own, has_headlight) >= DIM).unwrap_or(0.0)
+}
+
 impl Umpire {
     pub fn new(
         signals: (ScoreSignals, Option<Arc<TeamSignals>>),
-        floor: &Arc<Floor>,
+        (floor, lighting): (&Arc<Floor>, Lighting),
         victims: Vec<Spot>,
         units: &[Unit],
         step: Time,
@@ -59,6 +71,7 @@ impl Umpire {
             signals: signals.0,
             team: signals.1,
             floor: floor.clone(),
+            lighting,
             victims,
             eyes: Vec::new(),
             is_covered: vec![false; floor.grid.count()],
@@ -95,6 +108,7 @@ impl Umpire {
             if std::mem::replace(then, pose) == pose {
                 continue;
             }
+            let range = sight(&self.lighting, &device.sense, range, row[unit.signals.light.start] > 0.0);
             let rays = (angle * range / (1.5 * grid.cell)).ceil().max(1.0);
             let (mut direction, turn) = (Spot::towards(pose.heading - 0.5 * angle), Spot::towards(angle / rays));
             for _ in 0..=rays as usize {

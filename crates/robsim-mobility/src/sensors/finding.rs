@@ -1,7 +1,6 @@
 //! Sensors that list what they find: tags, and the parts of victims.
 
 use robsim_base::{Rng, Vec3};
-use robsim_vision::Lighting;
 
 use super::Moment;
 use crate::Spot;
@@ -53,9 +52,7 @@ impl Moment<'_> {
                 && distance <= range
                 && self.distance(origin, (part.center - origin) * distance.recip(), surface) >= surface
             {
-                let light =
-                    lighting.ambient + lighting.intensity + if has_lamp { Lighting::headlight(distance) } else { 0.0 };
-                let chance = (1.0 - self.flaws.dropouts) * (light * lighting.transmittance(distance) / AMPLE).min(1.0);
+                let chance = (1.0 - self.flaws.dropouts) * (lighting.showing(distance, has_lamp) / AMPLE).min(1.0);
                 found.extend(rng.chance(chance).then_some((part.kind as f64, place)));
             }
         }

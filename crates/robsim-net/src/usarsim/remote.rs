@@ -1,6 +1,6 @@
 //! The client's side, in the role of MOAST's SIM-ware: a vehicle here stands in for a robot on an outside server.
 
-use robsim_base::Vec3;
+use robsim_base::{Diagnostic, Vec3};
 use robsim_mobility::arena::PARTS;
 use robsim_mobility::sensors::{MOST_FOUND, Sense};
 use robsim_mobility::{Steering, Unit};
@@ -34,6 +34,18 @@ impl Remote {
 
     pub fn step(time: Time, out: &mut String) {
         Writer::new(out, "STEP").number("Time", time.seconds());
+    }
+
+    /// Refuses to drive on with no word of a sensor that its autonomy goes by.
+    pub fn check_sensors(&self, now: Time, row: &[f64]) -> Result<(), Diagnostic> {
+        let Unit { name, vehicle, signals, .. } = &self.unit;
+        let used = vehicle.autonomy.iter().flat_map(|own| [Some(own.pose), own.scanner, own.eye]).flatten();
+        let is_overdue = |&own: &usize| {
+            row[signals.devices[own].time.start] < 0.0 && now > vehicle.devices[own].period + Time(2_000_000_000)
+        };
+        let Some(device) = { used }.find(is_overdue).map(|own| &vehicle.devices[own]) else { return Ok(()) };
+        let cause = format!("the server has sent no {} `{}` of `{name}`", type_of(device), device.alias);
+        Err(Diagnostic::error(cause).remedy(format!("`sensors.{}.usarsim` must be its name there", device.name)))
     }
 
     /// Tells it to do what its stand-in does or, with no `row`, to stand. What it has been told is not said again.

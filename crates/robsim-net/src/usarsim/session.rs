@@ -87,9 +87,8 @@ impl Session {
             "GETGEO" => descriptions::geometry(&unit.vehicle, line, out),
             "GETCONF" => self.configuration(&unit.vehicle, line, moment.view.unwrap_or_default().1, out),
             "STEP" => {
-                return Some(Wish::Step(
-                    line.number("Time").map_or(Self::PERIOD, |own| Time::from_seconds(own.clamp(0.0, 1e6))),
-                ));
+                let stated = line.number("Time").filter(|&own| own > 0.0).map(|own| Time::from_seconds(own.min(1e6)));
+                return line.get("Time").map_or(Some(Self::PERIOD), |_| stated).map(Wish::Step);
             }
             _ if moment.row[unit.signals.is_on.start] == 0.0 => {}
             "DRIVE" => {

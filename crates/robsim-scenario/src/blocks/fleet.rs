@@ -91,7 +91,7 @@ impl Assembly<'_, f64> {
         self.blocks.extend(staff.blocks(&units).map_err(Diagnostic::error)?);
         if let Some((floor, score)) = fleet.floor.as_ref().zip(signals.score) {
             let victims = fleet.victims.iter().map(|own| Spot::below(own.position)).collect();
-            self.add(Umpire::new((score, signals.team.clone()), floor, victims, &units, step));
+            self.add(Umpire::new((score, signals.team.clone()), (floor, field.lighting), victims, &units, step));
         }
         Ok(())
     }

@@ -56,6 +56,7 @@ impl FleetSignals {
                     mailbox: node.mailboxes[0],
                     contents: command.encode(),
                     answer: node.answer,
+                    reasons: &robsim_mobility::hierarchy::Outcome::REASONS,
                 })
             };
             nodes.iter().filter_map(letter).collect()

@@ -78,6 +78,8 @@ impl Cloud {
                     .flatten();
                 self.points.push(Point { at, height: z, class, normal });
             }
+            let first = self.points.len() - line.len();
+            distrust_loose_things(&mut self.points[first..], eye);
         }
         true
     }
@@ -90,6 +92,25 @@ impl Cloud {
         for point in &mut self.points {
             (point.at, point.normal) = (carry(point.at), point.normal.map(|own| own.turned(turn)));
         }
+    }
+}
+
+/// What is small and stands free may be moving, and would drag the pose along. So it gets no faces to be matched by.
+fn distrust_loose_things(line: &mut [Point], eye: Spot) {
+    const SMALL: f64 = 1.2;
+    let hits: Vec<(usize, Spot)> =
+        line.iter().enumerate().filter(|own| own.1.class == Class::Obstacle).map(|own| (own.0, own.1.at)).collect();
+    let mut start = 0;
+    for piece in hits.chunk_by(|a, b| a.1.distance(b.1) < 0.15 + 0.08 * a.1.distance(eye)) {
+        let (first, last) = (piece[0], piece[piece.len() - 1]);
+        let is_hidden = |end: (usize, Spot), other: usize| {
+            hits.get(other).is_some_and(|own| own.0.abs_diff(end.0) <= 2 && own.1.distance(eye) < end.1.distance(eye))
+        };
+        let is_free = !is_hidden(first, usize::wrapping_sub(start, 1)) && !is_hidden(last, start + piece.len());
+        if is_free && piece.iter().all(|own| own.1.distance(first.1) < SMALL) {
+            piece.iter().for_each(|own| line[own.0].normal = None);
+        }
+        start += piece.len();
     }
 }
 

@@ -92,7 +92,8 @@ pub(super) fn read(
     let known = places.chain(prior.iter().flat_map(|own| own.points()).map(|own| own.at_height(0.0)));
     let grid = grid(layout.area, fixed.bounds(), Bounds::of_points(known));
     let team = team::read(layout.table.as_ref(), world, grid, (prior, globe)).map(Arc::new);
-    let floor = (layout.table.is_some() || team.is_some())
+    // The truth about a world on another server is not known here.
+    let floor = ((layout.table.is_some() || team.is_some()) && usarsim != Usarsim::Client)
         .then(|| floor(world, hosting.as_ref(), (grid, &fixed), &starts))
         .flatten();
     let stems = [("score", floor.is_some()), ("section", team.is_some()), ("knowledge", team.is_some())];
@@ -185,7 +186,17 @@ fn set_down(top: &Table, (world, crew): (&mut World, &mut Crew), starts: &[Start
         let start = match wish {
             Some((above, heading)) => {
                 let z = ground_below(fixed, above).unwrap_or(0.0) + own.vehicle.chassis.ride;
-                own.vehicle.set_down(fixed, Vec3 { z, ..above }, heading)
+                let mut start = own.vehicle.set_down(fixed, Vec3 { z, ..above }, heading);
+                let (is_level, ground) = (start.rotation.z.z > 1.0 - 1e-9, z - own.vehicle.chassis.ride);
+                let is_hollow = || ground_below(fixed, Vec3 { z: ground - 0.3, ..above }).is_some();
+                if above.z == arena::SKY && is_level && ground > 0.5 && is_hollow() {
+                    let warning = Diagnostic::warning(format!("`{name}` starts on top of something, {ground:.2} m up"));
+                    let remedy = "give it another `vehicle.start`, or one with a height: { position = [0, 0, 0.5] }";
+                    stated(name).unwrap_or(table).note(warning.remedy(remedy));
+                }
+                // On uneven ground a wheel touches beside the point that it was set down by.
+                start.position.z += if !is_level && own.vehicle.physics == Physics::Contact { 0.002 } else { 0.0 };
+                start
             }
             None => Pose {
                 position: Vec3::from_slice(&crew.q[q..]),

@@ -7,7 +7,7 @@ use robsim_base::{Diagnostic, Vec3, limits};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_mobility::hierarchy::{Level, Reception, Team};
 use robsim_mobility::knowledge::{self, Feature};
-use robsim_mobility::{Globe, Grid};
+use robsim_mobility::{Globe, Grid, Spot};
 
 use super::arena::point;
 use super::share;
@@ -54,6 +54,13 @@ pub(super) fn read(
         (key("station").and_then(|own| point(&own, 0.5)), key("range").and_then(|own| own.positive(Kind::Length)));
     let (wall, loss) =
         (key("wall").and_then(|own| own.non_negative(Kind::Length)), key("loss").and_then(|own| share(&own)));
+    let [lower, upper] = grid.corners();
+    let is_off = |[from, to]: [Spot; 2]| to.x < lower.x || to.y < lower.y || from.x > upper.x || from.y > upper.y;
+    let off = prior.iter().position(|own| !own.figures.is_empty() && is_off(own.bounds()));
+    if let Some((index, field)) = off.zip(arena.and_then(|own| own.get("knowledge"))) {
+        let remedy = "positions are in metres or, with an `arena.origin`, longitude and latitude";
+        field.note(Diagnostic::warning(format!("feature {} is off the chart", index + 1)).remedy(remedy));
+    }
     let members =
         world.vehicles().filter(|own| own.2.vehicle.autonomy.as_ref().is_some_and(|own| own.level == Level::Vehicle));
     let first = members.clone().next()?.2.start.position;

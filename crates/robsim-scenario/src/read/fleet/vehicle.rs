@@ -118,7 +118,7 @@ fn autonomy(field: &Field, Vehicle { chassis, devices, .. }: &Vehicle) -> Option
         named("scanner", is_scanner).or(first(is_scanner)),
         named("eye", |own| own.view().is_some()).or(Vehicle::eye(devices)),
     );
-    if level == Level::Vehicle && scanner.is_none() {
+    if level == Level::Vehicle && scanner.is_none() && !field.faults().has_errors() {
         field.note(Diagnostic::error("the vehicle level needs a sensor of the type `scanner` to map with"));
     }
     let figure = |name, kind| key(name).and_then(|own| own.positive(kind));
