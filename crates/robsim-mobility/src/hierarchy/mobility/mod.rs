@@ -29,6 +29,8 @@ pub(super) struct Mobility {
     others: Option<Signal>,
     cloud: Cloud,
     map: Map,
+    /// The last pose whose scan has fitted the map.
+    anchor: Stance,
     inbox: Inbox,
     route: Option<Route>,
     /// The point of the route that it has last passed.
@@ -70,6 +72,7 @@ impl Mobility {
             others: all.vehicle.as_ref().map(|own| own.team.others),
             cloud: Cloud::default(),
             map: Map::new(autonomy.map_cells, start.at),
+            anchor: start,
             inbox: Inbox::default(),
             route: None,
             passed: 0,
@@ -95,7 +98,12 @@ impl Mobility {
             return Stance::default();
         }
         let is_exact = matches!(vehicle.devices[self.autonomy.pose].sense, Sense::Truth);
-        let adjustment = if is_exact { Stance::default() } else { matching::adjustment(&self.map, &self.cloud) };
+        let pose = Stance::from_slice(&row[signals.pose.range()]);
+        let adjustment = if is_exact {
+            Stance::default()
+        } else {
+            matching::adjustment(&self.map, &self.cloud, pose, &mut self.anchor)
+        };
         self.cloud.shift(adjustment);
         self.map.add(&self.cloud);
         adjustment
