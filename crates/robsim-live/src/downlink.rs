@@ -53,7 +53,7 @@ impl Downlink {
             self.rows.clear();
         }
         if self.radio.is_none() || is_first || now.0.is_multiple_of(self.period.0) {
-            self.rows.push_back((now, self.excerpt.take(simulation.row()).1.iter().map(|&own| own as f32).collect()));
+            self.rows.push_back((now, self.excerpt.take(simulation.row()).iter().map(|&own| own as f32).collect()));
         }
         let Some(radio) = &self.radio else { return };
         let arrived = radio.newest(now).unwrap_or(Time::ZERO);
@@ -75,7 +75,7 @@ impl Downlink {
         let mut bytes = Vec::with_capacity(16 + 4 * row.len());
         bytes.extend(times.as_flattened());
         row.iter().for_each(|own| bytes.extend(own.to_le_bytes()));
-        let (whole, present) = ([Signal { start: 0, width: row.len() }], self.excerpt.take(simulation.row()).1);
+        let (whole, present) = ([Signal { start: 0, width: row.len() }], self.excerpt.take(simulation.row()));
         for place in if is_present { &whole } else { &self.local[..] }.iter().flat_map(|own| own.range()) {
             bytes[16 + 4 * place..][..4].copy_from_slice(&(present[place] as f32).to_le_bytes());
         }

@@ -175,8 +175,7 @@ impl Guests {
             let mut moment = client.moment(pilot.simulation(), &mut self.tags, self.pitch);
             match client.session.hear(&line, &mut moment, &mut out) {
                 Some(Wish::Step(time)) if self.lock_step.is_some() => {
-                    let step = pilot.simulation().scenario().step;
-                    client.until = now + time.nearest_whole(step).max(step);
+                    client.until = now + time.in_steps(pilot.simulation().scenario().step);
                 }
                 Some(Wish::Flip) => {
                     client.robot.clone().into_iter().try_for_each(|own| pilot.give(Input::Flip(own)).map(drop))?

@@ -79,10 +79,10 @@ pub struct Arrival {
 }
 
 /// With the first error that `read` has noted.
-fn refusal_of<T>(read: impl FnOnce(&Faults) -> Option<T>) -> Result<(), Diagnostic> {
+fn refusal_of(read: impl FnOnce(&Faults) -> Option<()>) -> Result<(), Diagnostic> {
     let faults = Faults::default();
     let first = || faults.list().into_iter().min_by_key(|own| own.severity != robsim_base::Severity::Error);
-    read(&faults).map(drop).ok_or_else(|| first().unwrap_or_else(|| Diagnostic::error("this is no step")))
+    read(&faults).ok_or_else(|| first().unwrap_or_else(|| Diagnostic::error("this is no step")))
 }
 
 impl Input {

@@ -48,13 +48,11 @@ pub fn map(simulation: &Simulation) -> Option<Value> {
     let (scenario, row) = (simulation.scenario(), simulation.row());
     let team = scenario.world.fleet.as_ref()?.team.as_ref().zip(scenario.team_signals());
     let shared = team.map(|(team, own)| sheet(team.grid, row[own.chart.range()].iter().map(|&own| Mark::of(own))));
-    let victims = team
-        .iter()
-        .flat_map(|(_, own)| row[own.victims.range()].chunks_exact(3).take(row[own.victims_found.start] as usize));
+    let victims = team.iter().flat_map(|(_, own)| own.victims_in(row));
     Some(json!({
         "type": "map",
         "sheets": scenario.units().iter().filter_map(|own| own_sheet(own, row)).take(MOST_SHEETS).chain(shared).collect::<Value>(),
-        "victims": victims.map(|own| json!(own[..2])).collect::<Value>(),
+        "victims": victims.map(|own| json!([own.x, own.y])).collect::<Value>(),
         "intents": scenario.units().iter().filter_map(|own| Some((own.name.to_string(), json!(intent(own, row)?)))).collect::<serde_json::Map<_, _>>(),
     }))
 }

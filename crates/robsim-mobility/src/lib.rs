@@ -71,5 +71,5 @@ pub(crate) use periodic;
 
 /// The whole steps that come nearest to so many seconds, and one at least.
 pub fn every(seconds: f64, step: robsim_sim::Time) -> robsim_sim::Time {
-    robsim_sim::Time::from_seconds(seconds).nearest_whole(step).max(step)
+    robsim_sim::Time::from_seconds(seconds).in_steps(step)
 }

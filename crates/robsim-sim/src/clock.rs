@@ -23,6 +23,11 @@ impl Time {
         Self(self.0.saturating_add(step.0 / 2) / step.0 * step.0)
     }
 
+    /// As a period: the nearest whole number of steps, and one at least.
+    pub fn in_steps(self, step: Self) -> Self {
+        self.nearest_whole(step).max(step)
+    }
+
     /// The first multiple of `step` that is not before this time.
     pub fn rounded_up_to(self, step: Self) -> Self {
         Self(self.0.div_ceil(step.0).saturating_mul(step.0))

@@ -39,14 +39,14 @@ impl Excerpt {
         }
     }
 
-    pub fn take<'a>(&'a mut self, row: &'a [f64]) -> (&'a SignalTable, &'a [f64]) {
+    pub fn take<'a>(&'a mut self, row: &'a [f64]) -> &'a [f64] {
         if let [(Signal { start: 0, width }, 0)] = self.spans[..]
             && width == self.row.len()
         {
-            return (&self.table, &row[..width]);
+            return &row[..width];
         }
         self.spans.iter().for_each(|(from, to)| self.row[*to..][..from.width].copy_from_slice(&row[from.range()]));
-        (&self.table, &self.row)
+        &self.row
     }
 
     /// Where a number of the source's row is here.
@@ -71,12 +71,12 @@ mod tests {
         table.reserve(1);
         table.add("b".into(), one);
         let mut excerpt = Excerpt::new(&table);
-        assert_eq!(excerpt.take(&[1.0, 2.0, 3.0, 4.0, 5.0]).1, [1.0, 5.0]);
+        assert_eq!(excerpt.take(&[1.0, 2.0, 3.0, 4.0, 5.0]), [1.0, 5.0]);
         assert_eq!([0, 1, 3, 4].map(|own| excerpt.place(own)), [Some(0), None, None, Some(1)]);
 
         let mut later = SignalTable::default();
         later.add("b".into(), one);
         excerpt.follow(&later);
-        assert_eq!(excerpt.take(&[7.0]).1, [0.0, 7.0]);
+        assert_eq!(excerpt.take(&[7.0]), [0.0, 7.0]);
     }
 }

@@ -209,10 +209,6 @@ impl SignalTable {
         self.cursor = Some(start);
     }
 
-    pub fn retain(&mut self, keeps: impl FnMut(&SignalInfo) -> bool) {
-        self.signals.retain(keeps);
-    }
-
     /// Those that are recorded and shown, end to end.
     pub fn packed(&self) -> Self {
         let (mut signals, mut start) = (Vec::new(), 0);

@@ -55,7 +55,7 @@ impl<'a> Ledger<'a> {
             return Ok(());
         }
         self.follow(simulation);
-        self.assessor.observe(simulation.now(), self.excerpt.take(simulation.row()).1);
+        self.assessor.observe(simulation.now(), self.excerpt.take(simulation.row()));
         if self.last_row.is_none_or(|own| simulation.now() == own + self.period) {
             self.keep(simulation)
         } else {
@@ -72,7 +72,7 @@ impl<'a> Ledger<'a> {
 
     fn keep(&mut self, simulation: &Simulation) -> Result<()> {
         self.follow(simulation);
-        let (now, row) = (simulation.now(), self.excerpt.take(simulation.row()).1);
+        let (now, row) = (simulation.now(), self.excerpt.take(simulation.row()));
         self.last_row = Some(now);
         self.signals.iter().try_for_each(Signals::has_room)?;
         self.signals.iter_mut().for_each(|own| own.push(now, row));

@@ -1,9 +1,9 @@
 //! What a node can be told and what it answers, and how that lies in the row.
 
 use robsim_base::units::Kind;
-use robsim_sim::{Shape, Signal};
+use robsim_sim::{Shape, Signal, Time};
 
-use crate::{Spot, Stance};
+use crate::{Spot, Stance, every};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -141,6 +141,16 @@ impl Level {
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize].0
+    }
+
+    /// Between two updates of its node.
+    pub(crate) fn period(self, step: Time) -> Time {
+        let seconds = match self {
+            Self::Primitive => 0.02,
+            Self::Mobility | Self::Vehicle => 0.1,
+            Self::Section => 0.5,
+        };
+        every(seconds, step)
     }
 
     /// Of a command to it.

@@ -9,7 +9,7 @@ use super::routes::{Flood, Mark, Terrain, Traveller};
 use super::signals::Reports;
 use super::{Aim, Command, Level, MEMBER, Mission, State, TeamSignals};
 use crate::sensors::Sense;
-use crate::{Grid, Spot, Unit, every, periodic};
+use crate::{Grid, Spot, Unit, periodic};
 
 #[derive(Clone)]
 pub(super) struct Section {
@@ -33,7 +33,7 @@ impl Section {
     pub fn new(grid: Grid, signals: &Arc<TeamSignals>, members: Vec<(Unit, Reports)>, step: Time) -> Self {
         Self {
             name: super::title(Level::Section, None),
-            period: every(0.5, step),
+            period: Level::Section.period(step),
             signals: signals.clone(),
             members,
             inbox: Inbox::default(),

@@ -1,5 +1,6 @@
 //! The signals of the nodes. `docs/autonomy.md` lists them for users.
 
+use robsim_base::Vec3;
 use robsim_base::units::Kind;
 use robsim_sim::{Shape, Signal, SignalTable};
 
@@ -247,7 +248,16 @@ impl PlannerSignals {
     }
 }
 
+/// The places in a list of victims, of which so many are `found`.
+fn listed(victims: Signal, found: Signal, row: &[f64]) -> impl Iterator<Item = Vec3> {
+    row[victims.range()].chunks_exact(3).take(row[found.start] as usize).map(Vec3::from_slice)
+}
+
 impl Findings {
+    pub(super) fn victims_in<'a>(&self, row: &'a [f64]) -> impl Iterator<Item = Vec3> + use<'a> {
+        listed(self.victims, self.victims_found, row)
+    }
+
     pub(super) fn all(&self) -> [Signal; 4] {
         [self.target, self.victims_found, self.victims, self.chart]
     }
@@ -260,6 +270,10 @@ impl Reports {
 }
 
 impl TeamSignals {
+    pub fn victims_in<'a>(&self, row: &'a [f64]) -> impl Iterator<Item = Vec3> + use<'a> {
+        listed(self.victims, self.victims_found, row)
+    }
+
     pub fn new(table: &mut SignalTable, team: &Team) -> Self {
         let mut own = Stem(table, "section".into());
         let (section, members) =

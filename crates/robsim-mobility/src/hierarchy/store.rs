@@ -103,11 +103,7 @@ impl Store {
             (0..chart.width).for_each(|cell| {
                 row[chart.start + cell] = row[chart.start + cell].max(row[findings.chart.start + cell])
             });
-            for at in row[findings.victims.range()]
-                .chunks_exact(3)
-                .take(row[findings.victims_found.start] as usize)
-                .map(Vec3::from_slice)
-            {
+            for at in findings.victims_in(row) {
                 let is_full = self.victims.len() == MOST_VICTIMS;
                 match self.victims.iter_mut().find(|own| Spot::below(own.at).distance(Spot::below(at)) < SAME) {
                     Some(own) => own.at = if own.by == index { at } else { own.at },

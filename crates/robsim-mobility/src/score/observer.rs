@@ -30,7 +30,7 @@ impl Observer {
             period: every(0.02, step),
             position: unit.signals.pose[0],
             belief: signals.mobility.as_ref().map_or(signals.primitive.pose, |own| own.pose),
-            belief_period: every(if signals.mobility.is_some() { 0.1 } else { 0.02 }, step),
+            belief_period: signals.mobility.as_ref().map_or(Level::Primitive, |_| Level::Mobility).period(step),
             nodes: signals.nodes().cloned().collect(),
             scores: signals.scores,
             course: (0.0, None),

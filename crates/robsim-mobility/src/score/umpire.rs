@@ -169,8 +169,7 @@ impl Block for Umpire {
             (covered / all.max(1.0), covered * self.floor.grid.cell.powi(2));
         if let Some((signals, team)) = own.reported.zip(self.team.as_ref()).filter(|_| now >= self.next_review) {
             self.next_review = now + Time(1_000_000_000);
-            let reports = row[team.victims.range()].chunks_exact(3).take(row[team.victims_found.start] as usize);
-            let [found, false_alarms] = self.judge_reports(reports.map(Spot::from_slice)).map(|own| own as f64);
+            let [found, false_alarms] = self.judge_reports(team.victims_in(row).map(Spot::below)).map(|own| own as f64);
             let share = if self.victims.is_empty() { 1.0 } else { found / self.victims.len() as f64 };
             let all = [found, share, false_alarms, self.judge_chart(&row[team.chart.range()])];
             signals.iter().zip(all).for_each(|(signal, value)| row[signal.start] = value);

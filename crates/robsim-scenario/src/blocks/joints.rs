@@ -52,7 +52,7 @@ fn output_limit(Drive { amplifier, stage, controller, .. }: &Drive) -> f64 {
 impl Scenario {
     /// The time between samples at `rate`.
     pub(crate) fn period(&self, rate: Option<f64>) -> Time {
-        rate.map_or(self.step, |rate| Time::from_seconds(rate.recip()).nearest_whole(self.step).max(self.step))
+        rate.map_or(self.step, |rate| Time::from_seconds(rate.recip()).in_steps(self.step))
     }
 
     /// That of the links and the rotor, in the pose `q`.

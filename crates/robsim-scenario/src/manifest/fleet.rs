@@ -1,6 +1,6 @@
 //! Vehicles, and the ground that they are scored on.
 
-use robsim_mobility::{Grid, Physics, Spot, Steering};
+use robsim_mobility::{Grid, Spot, Steering};
 use serde::{Deserialize, Serialize};
 
 use crate::World;
@@ -19,7 +19,6 @@ pub struct FleetInfo {
 pub struct VehicleInfo {
     pub name: String,
     pub steering: String,
-    pub is_kinematic: bool,
     /// Of the circle that it sweeps.
     pub radius: f64,
     pub has_head: bool,
@@ -57,7 +56,6 @@ impl FleetInfo {
         let vehicles = world.vehicles().map(|(_, member, own)| VehicleInfo {
             name: member.arm.name.clone(),
             steering: Steering::NAMES[own.vehicle.chassis.steering as usize].0.into(),
-            is_kinematic: own.vehicle.physics == Physics::Kinematic,
             radius: own.vehicle.chassis.radius(),
             has_head: !own.vehicle.head.joints.is_empty(),
             autonomy: own.vehicle.autonomy.as_ref().map(|own| own.level.name().into()),

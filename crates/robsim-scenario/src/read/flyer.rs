@@ -111,7 +111,7 @@ fn thruster(field: &Field) -> Option<ThrusterInfo> {
 fn hold(field: &Field, step: Time) -> Option<HoldLaw> {
     let table = field.table(&["bandwidth", "damping", "rate", "deadband", "tolerance"])?;
     let bandwidth = table.require("bandwidth", "\"0.1 Hz\"")?.bandwidth()?;
-    let usual = Time::from_seconds((0.1 / bandwidth).min(0.1)).nearest_whole(step).max(step);
+    let usual = Time::from_seconds((0.1 / bandwidth).min(0.1)).in_steps(step);
     let deadband = table.read("deadband", |field| field.non_negative(Kind::Angle)).unwrap_or(0.1f64.to_radians());
     Some(HoldLaw {
         bandwidth,

@@ -53,8 +53,8 @@ impl Scenario {
 }
 
 impl Simulation {
-    /// Gives the nodes that `node` names the command that `text` has, as the keys of a step. It gives their paths.
-    pub fn command(&mut self, node: &str, text: &str, faults: &Faults) -> Option<Vec<String>> {
+    /// Gives the nodes that `node` names the command that `text` has, as the keys of a step.
+    pub fn command(&mut self, node: &str, text: &str, faults: &Faults) -> Option<()> {
         let order = order_in(text, node, &self.scenario.world, faults)?;
         let signals = &self.scenario.wiring.fleet;
         for mailbox in
@@ -64,7 +64,7 @@ impl Simulation {
             numbers.resize(mailbox.width, 0.0);
             _ = self.attempt(|own| own.write(mailbox, &numbers));
         }
-        Some(order.nodes.into_iter().map(|own| own.path).collect())
+        Some(())
     }
 
     /// From the top down.
@@ -104,8 +104,7 @@ impl Simulation {
             let mark = |cell: usize| Mark::of(row[team.chart.start + cell]);
             (findings.obstacles, findings.open) =
                 (grid.rectangles(|own| mark(own) == Mark::Obstacle), grid.rectangles(|own| mark(own).is_open()));
-            let reports = row[team.victims.range()].chunks_exact(3).take(row[team.victims_found.start] as usize);
-            findings.victims = reports.map(Spot::from_slice).collect();
+            findings.victims = team.victims_in(row).map(Spot::below).collect();
         }
         Some(findings)
     }

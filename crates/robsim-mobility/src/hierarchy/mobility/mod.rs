@@ -12,7 +12,7 @@ use super::commands::Inbox;
 use super::signals::{MobilitySignals, PrimitiveSignals};
 use super::{Autonomy, Command, Course, HierarchySignals, Leg, Level, MEMBER, Route, State};
 use crate::sensors::Sense;
-use crate::{Spot, Stance, Unit, every, periodic, wrapped};
+use crate::{Spot, Stance, Unit, periodic, wrapped};
 use arcs::{Around, Pilot};
 use cloud::Cloud;
 use map::Map;
@@ -64,7 +64,7 @@ impl Mobility {
         let start = Stance::below(&unit.start);
         Self {
             name: super::title(Level::Mobility, Some(unit)),
-            period: every(0.1, step),
+            period: Level::Mobility.period(step),
             unit: unit.clone(),
             autonomy: autonomy.clone(),
             signals: signals.clone(),

@@ -8,7 +8,7 @@ use robsim_sim::{Block, Ports, Signal, Stop, Time};
 use super::commands::Inbox;
 use super::signals::PrimitiveSignals;
 use super::{Autonomy, Command, HierarchySignals, Level, State};
-use crate::{Stance, Unit, every, periodic};
+use crate::{Stance, Unit, periodic};
 use following::Follower;
 use reckoning::Reckoner;
 
@@ -29,7 +29,7 @@ impl Primitive {
     pub fn new(unit: &Unit, (autonomy, signals): (&Autonomy, &HierarchySignals), step: Time) -> Self {
         Self {
             name: super::title(Level::Primitive, Some(unit)),
-            period: every(0.02, step),
+            period: Level::Primitive.period(step),
             unit: unit.clone(),
             autonomy: autonomy.clone(),
             signals: signals.primitive.clone(),

@@ -14,7 +14,7 @@ use super::routes::{Flood, Traveller};
 use super::signals::{MobilitySignals, PlannerSignals};
 use super::{Aim, Autonomy, Command, Level, MEMBER, Mission, Route, State, Sweep};
 use crate::sensors::Sense;
-use crate::{Grid, Spot, Stance, Unit, every, periodic};
+use crate::{Grid, Spot, Stance, Unit, periodic};
 use barriers::Barriers;
 use chart::Chart;
 use leads::Leads;
@@ -62,7 +62,7 @@ impl Planner {
     ) -> Self {
         Self {
             name: super::title(Level::Vehicle, Some(unit)),
-            period: every(0.1, step),
+            period: Level::Vehicle.period(step),
             unit: unit.clone(),
             autonomy: autonomy.clone(),
             signals: signals.clone(),
