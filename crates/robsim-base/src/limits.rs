@@ -124,3 +124,21 @@ pub const FEATURE_POINTS: usize = 200_000;
 /// Of a USARSim client: the bytes of a line, and its lines in a second. Beyond the latter it is made to wait.
 pub const LINE_BYTES: usize = 1 << 14;
 pub const LINE_RATE: f64 = 2000.0;
+/// Of PDDL: levels of brackets, the bindings that grounding tries, and the ground actions that it keeps.
+pub const PDDL_NESTING: usize = 100;
+pub const GROUNDING_STEPS: usize = 100_000_000;
+pub const GROUND_ACTIONS: usize = 2_000_000;
+/// States that a search for a plan looks at, unless it is given a budget, and the bytes that it keeps.
+pub const PLAN_STATES: usize = 10_000_000;
+pub const PLAN_BYTES: usize = 4 << 30;
+/// Steps of a query, or of the rules after one change, unless they are given a budget.
+pub const LOGIC_STEPS: u64 = 10_000_000;
+/// Goals that a query has begun and not finished, with its variables.
+pub const LOGIC_CELLS: usize = 8_000_000;
+/// Of a term: its levels, with a list counted as one, and its parts.
+pub const TERM_DEPTH: usize = 500;
+pub const TERM_SIZE: usize = 4_000_000;
+/// Bytes in an atom that a query makes.
+pub const ATOM_BYTES: usize = 1 << 16;
+/// Moves that a look-ahead goes deep.
+pub const LOOK_AHEAD_DEPTH: usize = 100;

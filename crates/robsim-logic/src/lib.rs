@@ -1,0 +1,1 @@
+//! robsim's logic: Prolog, forward rules and look-ahead.

@@ -1,0 +1,1 @@
+//! robsim's task planner, for PDDL.
