@@ -20,6 +20,7 @@ __all__ = [
     "Simulation",
     "SimulationError",
     "Snapshot",
+    "TaskPlan",
     "Trajectory",
     "__version__",
     "command_line",
@@ -27,6 +28,7 @@ __all__ = [
     "instruction_set",
     "linearize",
     "margins",
+    "plan",
     "reach",
     "run",
     "size",
@@ -210,6 +212,13 @@ class RayHit:
     def normal(self) -> _Array: ...
 
 @final
+class TaskPlan:
+    @property
+    def actions(self) -> list[str]: ...
+    @property
+    def cost(self) -> float: ...
+
+@final
 class Trajectory:
     @property
     def duration(self) -> float: ...
@@ -352,5 +361,6 @@ def size(
     set: dict[str, Any] | None = None,
     threads: int | None = None,
 ) -> Run: ...
+def plan(domain: _Path, problem: _Path, *, optimal: bool = False, budget: int | None = None) -> TaskPlan | None: ...
 def instruction_set() -> str: ...
 def command_line(arguments: list[str]) -> int: ...

@@ -20,6 +20,8 @@ pub struct Arguments {
     pub threads: Option<NonZeroUsize>,
 }
 
+const USUAL_PLAN_BUDGET: NonZeroUsize = NonZeroUsize::new(robsim::TaskPlanOptions::USUAL_BUDGET).unwrap();
+
 const AFTER_HELP: &str = "\
 Try:
   robsim run pick-and-place
@@ -119,6 +121,8 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
+    /// Find the actions that reach the goal of a PDDL problem
+    Plan(Planning),
     /// Find every fault in a scenario or robot file without running it
     Check {
         #[command(flatten)]
@@ -213,6 +217,20 @@ pub struct Input {
     pub axes: Option<String>,
     #[command(flatten)]
     pub sources: Sources,
+}
+
+#[derive(Args)]
+pub struct Planning {
+    /// A PDDL file with the predicates and actions
+    pub domain: PathBuf,
+    /// A PDDL file with the objects, the start and the goal
+    pub problem: PathBuf,
+    /// Find a plan of least cost, which can take far longer
+    #[arg(long)]
+    pub optimal: bool,
+    /// The most states to look at
+    #[arg(long, value_name = "STATES", default_value_t = USUAL_PLAN_BUDGET)]
+    pub budget: NonZeroUsize,
 }
 
 #[derive(Args)]

@@ -49,6 +49,7 @@ pub fn execute(arguments: &Arguments) -> Result<Status> {
             let scenario = load(input, [list_key("identify.fit", fit)])?;
             analyse(arguments, "Fitting", out.clone(), |options| scenario.identify(data, options))
         }
+        Command::Plan(planning) => crate::task_plan::plan(planning, arguments.json),
         Command::Check { input } => Ok(check(input, arguments.json)),
         Command::New(new) => authoring::new(new),
         Command::Convert { file, output, out, to, sources } => authoring::convert(

@@ -6,6 +6,7 @@ mod arguments;
 mod authoring;
 mod commands;
 mod live;
+mod task_plan;
 mod terminal;
 
 use std::ffi::OsString;

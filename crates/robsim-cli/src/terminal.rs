@@ -68,3 +68,24 @@ impl Drop for Progress {
         self.bar.finish_and_clear();
     }
 }
+
+/// For work whose end cannot be foreseen: a line now and then, ever more rarely.
+pub struct Waiting {
+    verb: &'static str,
+    start: Instant,
+    next_line_s: AtomicU64,
+}
+
+impl Waiting {
+    pub fn new(verb: &'static str) -> Self {
+        Self { verb, start: Instant::now(), next_line_s: AtomicU64::new(2) }
+    }
+
+    pub fn show(&self) {
+        let now = self.start.elapsed().as_secs();
+        let postpone = |due: u64| (now >= due).then(|| now + now.min(60));
+        if self.next_line_s.fetch_update(Ordering::Relaxed, Ordering::Relaxed, postpone).is_ok() {
+            remark(format_args!("{}: still at work after {now} s", self.verb));
+        }
+    }
+}

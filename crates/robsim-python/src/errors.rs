@@ -7,14 +7,14 @@ use robsim::{ErrorKind, Message};
 pyo3::create_exception!(robsim, InputError, PyValueError, "A file or an argument is at fault.");
 pyo3::create_exception!(robsim, InputWarning, PyUserWarning, "Something in a file is doubtful, or was not used.");
 pyo3::create_exception!(robsim, SimulationError, PyRuntimeError, "A simulation cannot go on.");
-pyo3::create_exception!(robsim, PlanningError, PyRuntimeError, "No pose, path or timing was found.");
+pyo3::create_exception!(robsim, PlanningError, PyRuntimeError, "No pose, path, timing or plan was found.");
 
 pub fn raise(error: robsim::Error) -> PyErr {
     let text = error.to_string();
     match error.kind() {
         ErrorKind::Output => PyOSError::new_err(text),
         ErrorKind::TaskFailed | ErrorKind::BrokeDown => SimulationError::new_err(text),
-        ErrorKind::NoSolution => PlanningError::new_err(text),
+        ErrorKind::NoSolution | ErrorKind::OutOfBudget => PlanningError::new_err(text),
         ErrorKind::Cancelled => PyKeyboardInterrupt::new_err(text),
         _ => InputError::new_err(text),
     }

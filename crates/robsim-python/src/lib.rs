@@ -12,6 +12,7 @@ mod planner;
 mod robot;
 mod scenario;
 mod simulation;
+mod task_plan;
 
 use pyo3::prelude::*;
 
@@ -39,6 +40,8 @@ mod _native {
     use crate::scenario::{Run, identify, margins, reach, run, size};
     #[pymodule_export]
     use crate::simulation::{Simulation, Snapshot};
+    #[pymodule_export]
+    use crate::task_plan::{TaskPlan, plan};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

@@ -17,8 +17,10 @@ pub enum ErrorKind {
     Output,
     /// The robot did not manage its task.
     TaskFailed,
-    /// No pose, path or timing was found.
+    /// No pose, path or timing was found, or there is no plan.
     NoSolution,
+    /// The work stopped at its budget, with no answer either way.
+    OutOfBudget,
     /// The motion grew without bound.
     BrokeDown,
     /// The progress callback asked to stop.

@@ -42,6 +42,7 @@ mod simulation;
 mod sketch;
 mod summary;
 mod target;
+mod task_plan;
 mod trajectory;
 
 pub use block::Block;
@@ -63,6 +64,7 @@ pub use simulation::Simulation;
 pub use sketch::{Sketch, json_schema, start_scenario};
 pub use summary::Summary;
 pub use target::Target;
+pub use task_plan::{TaskPlan, TaskPlanOptions, TaskProblem};
 pub use trajectory::{Timing, Trajectory};
 
 /// The SIMD instruction set that batches use on this processor, such as `AVX2`.
