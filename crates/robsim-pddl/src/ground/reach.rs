@@ -4,6 +4,7 @@
 //! patterns has the fewest candidates under the binding so far.
 
 use indexmap::IndexSet;
+use robsim_base::limits;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::budget::Budget;
@@ -12,6 +13,7 @@ use crate::Failure;
 use crate::rows::Rows;
 
 const UNBOUND: u32 = u32::MAX;
+const _: () = assert!(limits::PDDL_NESTING < u128::BITS as usize, "each pattern of a body has a bit");
 
 #[derive(Default)]
 pub struct Reached {
