@@ -19,6 +19,7 @@ from peers import BATCH, ROBOTS, contests, urdf_of
 from planning import planning_table
 from scaling import scaling_table
 from selection import selection_table
+from task_planning import task_planning_table
 from timing import duration, side_by_side, table
 
 DOC = Path(__file__).parent.parent / "docs" / "performance.md"
@@ -58,17 +59,23 @@ TABLES = {
     "rays": rays_table,
     "search": search_table,
 }
+# Tables of problems that are kept elsewhere, each with the option that names their folder.
+OF_PROBLEMS = {"planning": ("problems", planning_table), "task-planning": ("pddl", task_planning_table)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")
-    parser.add_argument("--only", action="append", choices=[*TABLES, "planning"], help="measure just this table")
+    parser.add_argument("--only", action="append", choices=[*TABLES, *OF_PROBLEMS], help="measure just this table")
     parser.add_argument("--problems", type=Path, help="the folder of the planning problems, which that table needs")
+    parser.add_argument("--pddl", type=Path, help="the folder of the competitions' domains, for task-planning")
     arguments = parser.parse_args()
-    tables = TABLES | ({"planning": partial(planning_table, arguments.problems)} if arguments.problems else {})
-    if "planning" in (arguments.only or []) and not arguments.problems:
-        parser.error("the table of planning needs --problems")
+    tables = dict(TABLES)
+    for name, (option, measure) in OF_PROBLEMS.items():
+        if folder := getattr(arguments, option):
+            tables[name] = partial(measure, folder)
+        elif name in (arguments.only or []):
+            parser.error(f"the table of {name} needs --{option}")
     for name in arguments.only or tables:
         text = tables[name]()
         print(text, end="\n\n", flush=True)
