@@ -193,6 +193,19 @@ impl Location {
         self.source.text()[line.start..self.bytes.start].chars().count() + 1
     }
 
+    /// `text`, which is written here within quotes, as a source whose places lead here.
+    pub fn embedded(&self, text: &str) -> Source {
+        let mut builder = SourceBuilder::default();
+        match self.source.text()[self.bytes.clone()].find(text).map(|own| self.bytes.start + own) {
+            Some(start) => builder.copy(&self.source, start..start + text.len()),
+            None => {
+                builder.stand_for(self);
+                builder.push(text);
+            }
+        }
+        builder.finish(self.file())
+    }
+
     /// The text of the first line, and the bytes of it that are meant.
     pub(crate) fn excerpt(&self) -> (&str, Range<usize>) {
         let line = self.source.locate_line(self.line()).bytes;

@@ -29,6 +29,7 @@ Try:
   robsim size size-drives
   robsim margins servo
   robsim reach access-panel
+  robsim run autonomous-servicing
   robsim live delay-alignment
   robsim live search-and-rescue
 
@@ -123,10 +124,15 @@ pub enum Command {
     },
     /// Find the actions that reach the goal of a PDDL problem
     Plan(Planning),
-    /// Find every fault in a scenario or robot file without running it
+    /// Put a question to a file of rules, or to a scenario's: whether something holds, why, or why not
+    Ask(Asking),
+    /// Find every fault in a scenario, a robot or a file of rules without running it
     Check {
         #[command(flatten)]
         input: Input,
+        /// For a file of rules: ask what holds in each situation that none covers, and add the answers as rules
+        #[arg(long, short)]
+        interactive: bool,
     },
     /// Start a robot from its joints, lengths and masses, a scenario for a robot that you have, or a node of autonomy
     New(New),
@@ -231,6 +237,33 @@ pub struct Planning {
     /// The most states to look at
     #[arg(long, value_name = "STATES", default_value_t = USUAL_PLAN_BUDGET)]
     pub budget: NonZeroUsize,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  robsim ask rules.pl 'ancestor(X, carl)'
+  robsim ask rules.pl 'why not alarm' --given 'temperature(70)'
+  robsim ask fault-diagnosis 'why is there a fault'")]
+pub struct Asking {
+    /// A file of rules ending in .pl, or a scenario with an [executive]
+    pub file: PathBuf,
+    /// In plain words or in Prolog's syntax, and perhaps after why or why not [default: each line of the input]
+    pub question: Vec<String>,
+    /// A fact to add first
+    #[arg(long, value_name = "FACT")]
+    pub given: Vec<String>,
+    /// When in a scenario's run to ask [default: at its end]
+    #[arg(long, value_name = "TIME")]
+    pub at: Option<String>,
+    /// Set any scenario key, spelt as in TOML
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// The most solutions to show
+    #[arg(long, value_name = "N", default_value = "1000")]
+    pub limit: NonZeroUsize,
+    /// The most steps that the search may take [default: 10000000, or the scenario's]
+    #[arg(long, value_name = "STEPS")]
+    pub budget: Option<u64>,
 }
 
 #[derive(Args)]

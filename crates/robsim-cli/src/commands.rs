@@ -2,10 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use robsim::{
-    Catalogue, ImageFormat, LiveOptions, LoadOptions, Message, Plot, Recording, Result, Run, RunOptions, Scenario,
-    Summary,
-};
+use robsim::{ImageFormat, LiveOptions, LoadOptions, Plot, Recording, Result, Run, RunOptions, Scenario, Summary};
 use serde_json::json;
 
 use crate::arguments::{Arguments, Command, Format, Input, MarginTerms, ReachTerms, Sources};
@@ -50,7 +47,8 @@ pub fn execute(arguments: &Arguments) -> Result<Status> {
             analyse(arguments, "Fitting", out.clone(), |options| scenario.identify(data, options))
         }
         Command::Plan(planning) => crate::task_plan::plan(planning, arguments.json),
-        Command::Check { input } => Ok(check(input, arguments.json)),
+        Command::Ask(asking) => crate::rules::ask(asking, arguments.json),
+        Command::Check { input, interactive } => crate::check::check(input, *interactive, arguments.json),
         Command::New(new) => authoring::new(new),
         Command::Convert { file, output, out, to, sources } => authoring::convert(
             file,
@@ -201,32 +199,6 @@ pub fn wrote(files: &[PathBuf]) {
             files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(", ")
         ));
     }
-}
-
-fn check(input: &Input, as_json: bool) -> Status {
-    let result = match Catalogue::recognises(&input.file) {
-        true => Catalogue::load(&input.file).map(|own| (own.describe(), own.warnings().to_vec())),
-        false => Scenario::load_with(&input.file, &load_options(input, []))
-            .and_then(|own| own.require_fed().map(|()| own))
-            .map(|own| (own.describe(), [own.warnings(), &own.foresee()].concat())),
-    };
-    let messages = result.as_ref().map_or_else(|error| error.messages(), |(_, warnings)| warnings);
-    let [errors, warnings] =
-        [true, false].map(|wanted| messages.iter().filter(|message| message.is_error() == wanted).collect::<Vec<_>>());
-    terminal::show(messages);
-    if as_json {
-        let entry = |message: &&Message| json!({"file": message.file(), "line": message.line(), "cause": message.cause(), "remedy": message.remedy()});
-        let [errors, warnings] = [errors, warnings].map(|messages| messages.iter().map(entry).collect::<Vec<_>>());
-        print(format_args!(
-            "{:#}",
-            json!({"format": 1, "passed": result.is_ok(), "errors": errors, "warnings": warnings})
-        ));
-    } else {
-        result.iter().for_each(|(contents, _)| print(format_args!("{contents}\n")));
-        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        print(format_args!("{}, {}.", count(errors.len(), "error"), count(warnings.len(), "warning")));
-    }
-    if result.is_ok() { Status::Done } else { Status::BadInput }
 }
 
 fn list(name: Option<&str>, as_json: bool) -> Status {

@@ -4,8 +4,10 @@
 
 mod arguments;
 mod authoring;
+mod check;
 mod commands;
 mod live;
+mod rules;
 mod task_plan;
 mod terminal;
 

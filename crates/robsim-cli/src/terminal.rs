@@ -18,6 +18,11 @@ pub fn remark(text: impl Display) {
     _ = writeln!(stderr().lock(), "{text}");
 }
 
+/// Users' text, made unable to steer a terminal.
+pub fn plain(text: &str) -> String {
+    text.chars().map(|own| if own.is_control() && own != '\n' { char::REPLACEMENT_CHARACTER } else { own }).collect()
+}
+
 /// For arguments that make no sense together.
 pub fn refuse(cause: impl Display) -> Status {
     remark(format_args!("error: {cause}"));

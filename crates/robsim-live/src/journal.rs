@@ -63,6 +63,8 @@ pub enum Input {
     Do(String),
     /// A node, and the keys of a command.
     Command([String; 2]),
+    /// A sentence to the executive.
+    Say(String),
     /// Of the robots of USARSim's clients.
     Join(Arrival),
     Leave(String),
@@ -103,6 +105,7 @@ impl Input {
             Self::Write(path, values) => simulation.write(path, values),
             Self::Do(steps) => refusal_of(|faults| simulation.begin_errand(&format!("task = {steps}"), faults)),
             Self::Command([node, text]) => refusal_of(|faults| simulation.command(node, text, faults)),
+            Self::Say(text) => simulation.say(text).map(drop),
             Self::Join(own) => {
                 simulation.join([&own.name, &own.class], Pose::from_rpy(own.position.into(), own.rpy.into()))
             }
@@ -126,6 +129,8 @@ struct Line {
     #[serde(skip_serializing_if = "Option::is_none")]
     command: Option<[String; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    say: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     join: Option<Arrival>,
     #[serde(skip_serializing_if = "Option::is_none")]
     leave: Option<String>,
@@ -139,7 +144,10 @@ impl Line {
     fn inputs(self) -> impl Iterator<Item = Input> {
         let written = self.write.zip(self.values).map(|(path, values)| Input::Write(path, values));
         let guests = [self.join.map(Input::Join), self.leave.map(Input::Leave), self.flip.map(Input::Flip)];
-        [written, self.steps.map(Input::Do), self.command.map(Input::Command)].into_iter().chain(guests).flatten()
+        [written, self.steps.map(Input::Do), self.command.map(Input::Command), self.say.map(Input::Say)]
+            .into_iter()
+            .chain(guests)
+            .flatten()
     }
 }
 
@@ -176,6 +184,7 @@ impl Journal {
             Input::Write(path, values) => Line { write: Some(path), values: Some(values), ..line },
             Input::Do(steps) => Line { steps: Some(steps), ..line },
             Input::Command(own) => Line { command: Some(own), ..line },
+            Input::Say(text) => Line { say: Some(text), ..line },
             Input::Join(own) => Line { join: Some(own), ..line },
             Input::Leave(name) => Line { leave: Some(name), ..line },
             Input::Flip(name) => Line { flip: Some(name), ..line },

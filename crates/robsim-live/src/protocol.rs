@@ -53,6 +53,9 @@ pub enum Request {
         node: String,
         text: String,
     },
+    Say {
+        text: String,
+    },
 }
 
 /// They must keep coming.
@@ -70,7 +73,7 @@ impl Request {
     /// What it counts for in a connection's allowance.
     pub fn weight(&self) -> f64 {
         match self {
-            Self::Reset | Self::Rewind { .. } | Self::Do { .. } | Self::Command { .. } => 15.0,
+            Self::Reset | Self::Rewind { .. } | Self::Do { .. } | Self::Command { .. } | Self::Say { .. } => 15.0,
             _ => 1.0,
         }
     }

@@ -29,6 +29,7 @@ pub fn setup(simulation: &Simulation) -> Value {
         "step": manifest.step,
         "plan": scenario.task.actions().map(|own| &*own.0.name).collect::<Value>(),
         "isIdle": scenario.duration == Time::ZERO,
+        "hasExecutive": scenario.executive.is_some(),
         "hasGravity": manifest.gravity != [0.0; 3],
         "scene": manifest.scene,
         "signals": scenario.signals().packed(),

@@ -7,9 +7,11 @@ mod block;
 mod contact;
 mod errors;
 mod linear;
+mod look_ahead;
 mod node;
 mod planner;
 mod robot;
+mod rules;
 mod scenario;
 mod simulation;
 mod task_plan;
@@ -31,11 +33,15 @@ mod _native {
     #[pymodule_export]
     use crate::linear::{LinearModel, linearize};
     #[pymodule_export]
+    use crate::look_ahead::{Outlook, look_ahead};
+    #[pymodule_export]
     use crate::node::Node;
     #[pymodule_export]
     use crate::planner::{Planner, Trajectory};
     #[pymodule_export]
     use crate::robot::Robot;
+    #[pymodule_export]
+    use crate::rules::Rules;
     #[pymodule_export]
     use crate::scenario::{Run, identify, margins, reach, run, size};
     #[pymodule_export]

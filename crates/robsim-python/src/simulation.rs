@@ -183,6 +183,18 @@ impl Simulation {
         self.0.tell(&text).map_err(raise)
     }
 
+    /// Says to the executive anything that its operator can, and returns the reply.
+    fn say(&mut self, py: Python<'_>, sentence: &str) -> PyResult<String> {
+        py.detach(|| self.0.say(sentence)).map_err(raise)
+    }
+
+    /// A dict for each solution of a goal, by the executive's rules as things are now.
+    #[pyo3(signature = (goal, *, limit=None))]
+    fn query<'py>(&self, py: Python<'py>, goal: &str, limit: Option<i64>) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        let most = crate::rules::most(limit)?;
+        crate::rules::solutions(py, &py.detach(|| self.0.ask(goal, most)).map_err(raise)?)
+    }
+
     fn snapshot(&self) -> PyResult<Snapshot> {
         Ok(Snapshot(self.0.snapshot().map_err(raise)?, self.1.clone()))
     }

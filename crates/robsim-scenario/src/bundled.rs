@@ -38,6 +38,8 @@ pub const SCENARIOS: &[Bundled] = bundle!(
     "dual-arm-truss",
     "docking",
     "ross-servicing",
+    "autonomous-servicing",
+    "fault-diagnosis",
     "shuttle-arm",
     "shuttle-two-arms",
     "shuttle-arm-dynamic",

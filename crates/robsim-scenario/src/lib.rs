@@ -42,7 +42,7 @@ pub use robsim_formats::toml_file::quoted;
 pub use robsim_formats::{table, write};
 pub use robsim_physics::EffortLimits;
 pub use robsim_vision::Picture;
-pub use simulation::{NodeStatus, RayHit, Simulation, Touch};
+pub use simulation::{ExecutiveTerms, NodeStatus, RayHit, Simulation, Touch, blank_program};
 pub use start::Start;
 pub use tape::Tape;
 pub use terms::{FitTerms, MarginTerms, ReachTerms};
@@ -69,6 +69,7 @@ pub struct Scenario {
     pub margins: MarginTerms,
     pub fit: FitTerms,
     pub reach: ReachTerms,
+    pub executive: Option<Arc<ExecutiveTerms>>,
     blocks: Arc<Vec<control::OwnBlock>>,
     nodes: Vec<OwnNode>,
     pub task: Arc<Task>,
@@ -113,7 +114,12 @@ impl Scenario {
     pub fn noiseless(&self) -> Self {
         let mut world = World::clone(&self.world);
         world.links.iter_mut().for_each(|link| link.joint.drive.noise = Default::default());
-        for flaws in world.sensors.iter_mut().map(|own| &mut own.flaws) {
+        for flaws in world
+            .sensors
+            .iter_mut()
+            .map(|own| &mut own.flaws)
+            .chain(world.telemetry.iter_mut().map(|own| &mut own.flaws))
+        {
             flaws.noise.iter_mut().chain(&mut flaws.resolution).for_each(|own| *own = 0.0);
         }
         Self { world: Arc::new(world), ..self.clone() }

@@ -15,6 +15,12 @@ pub struct Tape {
     pub starts: Vec<(usize, [f64; 2])>,
 }
 
+impl Tape {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.motions.is_empty() && self.inputs.is_empty()
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct TapePlayer {
     pub tape: Arc<Tape>,

@@ -1,6 +1,7 @@
 //! Everything physical in a scenario.
 
 use robsim_base::display::names;
+use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Pose, Vec3, position_of, suggest};
 use robsim_dynamics::{Load, Twist, Wrench};
 use robsim_manipulation::{Arm, HoldLaw};
@@ -28,6 +29,7 @@ pub struct World {
     /// The temperature around the motors.
     pub ambient: f64,
     pub(crate) sensors: Vec<Sensor>,
+    pub(crate) telemetry: Vec<Telemetry>,
     pub(crate) faults: Vec<JointFault>,
     /// The links whose joints' parts are to be selected.
     pub to_select: Vec<usize>,
@@ -59,6 +61,15 @@ pub(crate) struct Sensor {
     pub link: usize,
     pub measures: Measures,
     pub shape: Shape,
+    pub flaws: Flaws,
+}
+
+/// A steady value that an object reports.
+#[derive(Clone, Debug)]
+pub(crate) struct Telemetry {
+    pub path: String,
+    pub kind: Kind,
+    pub value: f64,
     pub flaws: Flaws,
 }
 

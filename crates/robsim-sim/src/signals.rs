@@ -135,7 +135,7 @@ impl SignalInfo {
         named.map(|(index, component)| self.channel(&component.name, index, 1))
     }
 
-    fn channels_and_sizes(&self) -> impl Iterator<Item = Channel> {
+    pub fn channels_and_sizes(&self) -> impl Iterator<Item = Channel> {
         self.channels().chain(self.sizes.iter().enumerate().map(|(index, name)| self.channel(name, 3 * index, 3)))
     }
 

@@ -23,7 +23,21 @@ pub(crate) fn scenario(scenario: &Scenario) -> String {
     let mut tables: Vec<Table> = robots.map(|(robot, info)| tree(&scenario.world, robot, info)).collect();
     tables.extend((!scenario.units().is_empty()).then(|| vehicles(scenario)));
     tables.extend((!manifest.steps.is_empty()).then(|| task(manifest)));
+    tables.extend(scenario.executive.as_ref().and_then(|own| own.first.charter().model.as_ref()).map(predicates));
     printable(&tables.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n"))
+}
+
+fn predicates(model: &robsim_decide::Model) -> Table {
+    let rows = model.predicates().map(|(key, is_sensed)| {
+        (vec![Cell::Text(key.to_string()), Cell::Text(if is_sensed { "sensed" } else { "believed" }.into())], false)
+    });
+    let note = "Rules or the simulation decide what is sensed. What is believed is facts, which each action changes.";
+    Table::new(
+        format!("The domain: {}", count(model.domain.actions().count(), "action")),
+        note,
+        &["Predicate", "Is"],
+        rows.collect(),
+    )
 }
 
 fn vehicles(scenario: &Scenario) -> Table {

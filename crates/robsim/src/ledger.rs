@@ -81,6 +81,7 @@ impl<'a> Ledger<'a> {
 
     pub fn finish(mut self, simulation: &Simulation, selection: Option<Selection>) -> Result<Run> {
         self.assessor.follow(simulation);
+        self.assessor.take_decisions(simulation);
         if simulation.status().is_ok() && self.last_row != Some(simulation.now()) {
             self.keep(simulation)?;
         }

@@ -30,11 +30,14 @@ mod inverse_kinematics;
 mod ledger;
 mod linear;
 mod live;
+mod look_ahead;
 mod node;
 mod picture;
 mod planner;
 mod recording;
 mod robot;
+mod rule_findings;
+mod rules;
 mod run;
 mod scenario;
 mod signals;
@@ -44,6 +47,7 @@ mod summary;
 mod target;
 mod task_plan;
 mod trajectory;
+mod value;
 
 pub use block::Block;
 pub use catalogue::Catalogue;
@@ -52,11 +56,14 @@ pub use convert::RobotFormat;
 pub use error::{Error, ErrorKind, Message, Result};
 pub use linear::{LinearModel, LinearOptions};
 pub use live::{Live, LiveOptions, send};
+pub use look_ahead::{Branches, Game, LookAhead, Outlook};
 pub use node::{Node, NodePorts, start_node};
 pub use picture::Picture;
 pub use planner::{PathOptions, Planner, PlannerOptions};
 pub use recording::{ImageFormat, Plot, Recording};
 pub use robot::{Base, Integrator, Options, Robot};
+pub use rule_findings::{RuleFindings, RuleGap};
+pub use rules::{Answer, Rules};
 pub use run::{Run, RunOptions, replay};
 pub use scenario::{Bundled, LoadOptions, Scenario, bundled};
 pub use signals::Signals;
@@ -66,6 +73,7 @@ pub use summary::Summary;
 pub use target::Target;
 pub use task_plan::{TaskPlan, TaskPlanOptions, TaskProblem};
 pub use trajectory::{Timing, Trajectory};
+pub use value::Value;
 
 /// The SIMD instruction set that batches use on this processor, such as `AVX2`.
 pub fn instruction_set() -> &'static str {

@@ -1,11 +1,16 @@
 //! A scenario under a program's control.
 
-use robsim_base::Diagnostic;
+use robsim_base::units::Kind;
+use robsim_base::{Diagnostic, limits};
+use robsim_decide::Heard;
 use robsim_scenario::EffortLimits;
+use robsim_sim::Time;
 
 use crate::error::{self, bad};
+use crate::rules::no_question;
 use crate::{
-    Block, Contact, Error, ErrorKind, Message, Picture, Planner, PlannerOptions, RayHit, Result, Scenario, signals,
+    Answer, Block, Contact, Error, ErrorKind, Message, Picture, Planner, PlannerOptions, RayHit, Result, Scenario,
+    signals,
 };
 
 /// A clone goes on exactly as the original would, unless a block keeps its own state.
@@ -39,6 +44,34 @@ impl Simulation {
     pub fn pursue(&mut self, steps: u64) -> Result<bool> {
         let outcome = self.0.pursue_errand(steps).map_err(Error::stopped)?;
         outcome.transpose().map(|own| own.is_some()).map_err(|cause| Error::new(ErrorKind::TaskFailed, cause))
+    }
+
+    /// Takes steps until `time`, such as `3 s`, or with none until the scenario's own run is over.
+    pub fn run_to(&mut self, time: Option<&str>) -> Result<()> {
+        let end = time
+            .map(|own| Kind::Time.parse(own).map(|own| Time::from_seconds(own.clamp(0.0, limits::DURATION))))
+            .transpose()
+            .map_err(bad)?;
+        if let Some(fault) = self.0.scenario().prompts.first().filter(|_| end.is_none()) {
+            return Err(bad(fault.clone()));
+        }
+        while end.map_or(!self.0.is_over(), |own| self.0.now() < own) {
+            self.step(1)?;
+        }
+        Ok(())
+    }
+
+    /// Puts a question to the executive's rules, in plain words or in Prolog's syntax. It changes nothing.
+    pub fn ask(&self, question: &str, most: usize) -> Result<Answer> {
+        match self.0.hear(question, most).map_err(bad)? {
+            Heard::Question(answer) => Ok(Answer(answer)),
+            _ => Err(no_question(question)),
+        }
+    }
+
+    /// Says anything to the executive that its operator can, and gives the reply.
+    pub fn say(&mut self, sentence: &str) -> Result<String> {
+        self.0.say(sentence).map_err(bad)
     }
 
     /// Among things as they are now, with the joints as they are commanded.

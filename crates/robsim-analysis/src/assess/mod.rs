@@ -16,6 +16,7 @@ mod task;
 
 use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
+use robsim_decide::Decision;
 use robsim_scenario::{Manifest, Simulation};
 use robsim_sim::{Channel, SignalTable, Stop, Time};
 
@@ -48,6 +49,8 @@ pub struct Assessor<'a> {
     remote: RemoteWatch,
     fleet: Option<FleetWatch>,
     debrief: Option<DebriefWatch<'a>>,
+    /// The executive's decisions, and what it has not achieved.
+    decided: (Vec<Decision>, Vec<String>),
     last: Option<Time>,
 }
 
@@ -74,6 +77,7 @@ impl<'a> Assessor<'a> {
             remote: RemoteWatch::new(manifest, signals),
             fleet: FleetWatch::new(manifest, signals),
             debrief: DebriefWatch::new(manifest, signals),
+            decided: Default::default(),
             last: None,
         })
     }
@@ -81,6 +85,13 @@ impl<'a> Assessor<'a> {
     /// Comes before each row of a live run, and after its last. Without it, the steps are taken to be as rehearsed.
     pub fn follow(&mut self, simulation: &Simulation) {
         self.task.follow(simulation);
+    }
+
+    /// Comes after the last row.
+    pub fn take_decisions(&mut self, simulation: &Simulation) {
+        if let Some(own) = simulation.executive() {
+            self.decided = (own.decisions().0.iter().map(|own| Decision::clone(own)).collect(), own.shortfalls());
+        }
     }
 
     pub fn observe(&mut self, now: Time, row: &[f64]) {
@@ -123,6 +134,7 @@ impl<'a> Assessor<'a> {
             .into_iter()
             .chain(self.task.failure().filter(|_| is_complete))
             .chain(self.task.skips())
+            .chain(self.decided.1.into_iter().filter(|_| is_complete))
             .chain(checks.iter().filter_map(|own| checks::failure(own, is_complete)))
             // A trainer judges the student, by its checks. That the arm gives way under a heavy load is no fault of theirs.
             .chain(breach_failures.into_iter().filter(|_| self.debrief.is_none()))
@@ -137,6 +149,8 @@ impl<'a> Assessor<'a> {
             Analysis::Run => manifest.faults.clone(),
             _ => left_out_of_sizing(manifest),
         };
+        let drawn: Vec<String> = manifest.random.iter().map(|(name, value)| format!("`{name}` is {value}")).collect();
+        assumptions.extend((!drawn.is_empty()).then(|| format!("Drawn at random: {}.", drawn.join(", "))));
         let audit = self.auditor.map(|auditor| auditor.finish(&mut assumptions));
         let forces =
             self.forces.iter().map(|[force, torque]| ForceSummary { peak_force: force.1, peak_torque: torque.1 });
@@ -166,6 +180,8 @@ impl<'a> Assessor<'a> {
             teleoperation: self.remote.finish(manifest, &steps, has_ended),
             debrief: self.debrief.map(DebriefWatch::finish),
             steps,
+            decisions: self.decided.0,
+            random: manifest.random.clone(),
             poses: manifest.poses.clone(),
             designs: manifest.designs.clone(),
             audit,

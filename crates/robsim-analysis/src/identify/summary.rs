@@ -197,6 +197,7 @@ impl Identification {
             assumptions: self.assumptions.clone(),
             warnings: self.all_warnings.clone(),
             tables: vec![self.figures(), self.agreements()],
+            decisions: Vec::new(),
             paste: (!self.toml.is_empty()).then(|| Paste {
                 title: "The fitted figures",
                 heading: heading.into(),

@@ -46,6 +46,7 @@ impl Stability {
             assumptions: self.assumptions.clone(),
             warnings: self.warnings.clone(),
             tables,
+            decisions: Vec::new(),
             paste: self.tuning.as_ref().map(|own| Paste {
                 title: "The proposed gains",
                 heading: own.heading(),

@@ -25,6 +25,7 @@ impl Reach {
             assumptions: self.assumptions.clone(),
             warnings: self.warnings.clone(),
             tables,
+            decisions: Vec::new(),
             paste: self.base.map(|own| self.paste(own)),
         }
     }

@@ -45,6 +45,10 @@ pub struct Summary {
     pub debrief: Option<Debrief>,
     pub steps: Vec<StepInfo>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<robsim_decide::Decision>,
+    #[serde(default, skip_serializing_if = "std::collections::BTreeMap::is_empty")]
+    pub random: std::collections::BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub poses: Vec<PoseInfo>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub designs: Vec<Design>,

@@ -18,6 +18,8 @@ pub struct Digest {
     pub warnings: Vec<String>,
     pub tables: Vec<Table>,
     pub paste: Option<Paste>,
+    #[serde(skip)]
+    pub decisions: Vec<robsim_decide::Decision>,
 }
 
 /// Lines for the user's scenario.
@@ -44,6 +46,7 @@ impl Summary {
             assumptions: self.assumptions.clone(),
             warnings: self.warnings.clone(),
             tables: contents::tables(self),
+            decisions: self.decisions.clone(),
             paste: (self.selection.as_ref()).map(|own| Paste {
                 title: "The selection",
                 heading: own.heading(),

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use robsim_base::display::printable;
+use robsim_decide::{Decision, Kind};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Digest, Table};
@@ -14,6 +15,7 @@ impl fmt::Display for Digest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = vec![self.title.clone()];
         parts.extend(self.tables.iter().map(ToString::to_string));
+        parts.extend((!self.decisions.is_empty()).then(|| decisions(&self.decisions)));
         let list =
             |items: &[String]| items.iter().map(|item| format!("\n{}", wrapped(item, "  - "))).collect::<String>();
         parts
@@ -24,6 +26,25 @@ impl fmt::Display for Digest {
         parts.push(format!("{}{}", self.verdict, list(&self.failures)));
         out.write_str(&printable(&parts.join("\n\n")))
     }
+}
+
+/// A long log is shown with few of its firings, and by its beginning and its end.
+fn decisions(all: &[Decision]) -> String {
+    const SHOWN: usize = 60;
+    let is_routine = |own: &Decision| matches!(own.kind, Kind::Rule | Kind::Withdrawal) && own.trees.is_empty();
+    let kept: Vec<&Decision> = all.iter().filter(|own| all.len() <= SHOWN || !is_routine(own)).collect();
+    let shown = kept.iter().enumerate().filter(|own| own.0 < SHOWN / 2 || own.0 + SHOWN / 2 >= kept.len());
+    let mut lines = vec!["Decisions".to_owned()];
+    for (_, own) in shown {
+        let mark = if matches!(own.kind, Kind::Surprise | Kind::Failure) { '!' } else { ' ' };
+        let steps: Vec<&str> = own.steps.iter().filter(|_| own.kind == Kind::Plan).map(|own| &*own.action).collect();
+        let steps = if steps.is_empty() { String::new() } else { format!(": {}", steps.join(", ")) };
+        lines.push(wrapped(&format!("{}{steps}", own.text), &format!("{mark} {:7.2} s  ", own.time)));
+        let proof = own.proof.iter().filter(|_| own.kind == Kind::Remark).map(ToString::to_string).collect::<String>();
+        lines.extend(proof.lines().map(|own| format!("{:15}{own}", "")));
+    }
+    lines.extend((all.len() > SHOWN).then(|| format!("  The report and the JSON summary have all {}.", all.len())));
+    lines.join("\n")
 }
 
 /// `text` in lines that fit, the first after `lead` and the others under it.

@@ -104,6 +104,8 @@ pub fn worst_case(
         teleoperation: None,
         debrief: None,
         steps: Vec::new(),
+        decisions: Vec::new(),
+        random: manifest.random.clone(),
         poses: manifest.poses.clone(),
         designs: Vec::new(),
         audit: None,

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use robsim_base::Diagnostic;
+use robsim_decide::Heard;
 use robsim_sim::Time;
 
 use super::{Flight, Landing};
@@ -10,6 +11,8 @@ use crate::guests::Pilot;
 use crate::journal::Input;
 use crate::protocol::{Event, Person, Request, answer};
 
+/// Of a question.
+const SOLUTIONS: usize = 50;
 const SPEEDS: [f64; 2] = [0.01, 100.0];
 
 impl Flight<'_> {
@@ -35,14 +38,25 @@ impl Flight<'_> {
             }
             Event::Edited(Err(fault)) => self.cockpit.fault = Some(fault),
             Event::Asked(person, request) => {
+                let heard = if let Request::Say { text } = &request {
+                    Some(self.simulation.hear(text, SOLUTIONS))
+                } else {
+                    None
+                };
                 let told = match &request {
+                    Request::Say { .. } => heard.iter().flatten().map(ToString::to_string).next(),
                     Request::Write { path, .. } => Some(format!("`{path}` is set.")),
                     Request::Do { .. } => Some("It has begun. The task's panel shows how it ends.".into()),
                     Request::Command { node, .. } => Some(format!("`{node}` has the command.")),
                     _ => None,
                 };
                 let is_heartbeat = matches!(request, Request::Fly(_));
-                let news = match self.grant(person, request)? {
+                // Anyone may ask a question, and it is no input.
+                let granted = match heard {
+                    None | Some(Ok(Heard::Order(..))) => self.grant(person, request)?,
+                    Some(other) => other.map(drop),
+                };
+                let news = match granted {
                     Ok(()) => told.map(|own| answer(&own, false)),
                     Err(_) if is_heartbeat => None,
                     Err(Diagnostic { cause, remedy: None, .. }) => Some(answer(&cause, true)),
@@ -94,6 +108,7 @@ impl Flight<'_> {
                 Ok(vec![Input::Write(path, values)])
             }
             Request::Do { steps } => cockpit.seats.may_command(person, |_| true).map(|()| vec![Input::Do(steps)]),
+            Request::Say { text } => cockpit.seats.may_control_run(person).map(|()| vec![Input::Say(text)]),
             // Anyone may: an operator's hand goes before a vehicle's nodes.
             Request::Command { node, text } => Ok(vec![Input::Command([node, text])]),
             request => {

@@ -19,6 +19,8 @@ pub(super) struct Bulletin {
     next_setup: Instant,
     /// How often the steps had changed, and the last of them.
     steps: (Option<usize>, Value),
+    /// Likewise, of the executive's decisions.
+    decisions: (Option<usize>, Value),
     /// The names of the blocks as the browsers have them.
     blocks: Vec<String>,
 }
@@ -27,6 +29,7 @@ impl Bulletin {
     const STATUS_PERIOD: Duration = Duration::from_millis(200);
     const MAP_PERIOD: Duration = Duration::from_millis(500);
     const MOST_STEPS: usize = 60;
+    const MOST_DECISIONS: usize = 40;
     const MOST_NODES: usize = 300;
 
     pub fn new() -> Self {
@@ -39,6 +42,7 @@ impl Bulletin {
             is_outdated: false,
             next_setup: now,
             steps: (None, Value::Null),
+            decisions: (None, Value::Null),
             blocks: Vec::new(),
         }
     }
@@ -88,6 +92,14 @@ impl Flight<'_> {
             let skipped = simulation.step_count().saturating_sub(Bulletin::MOST_STEPS);
             bulletin.steps = (Some(changes), json!({"skipped": skipped, "last": simulation.steps(skipped)}));
         }
+        if let Some((all, changes)) =
+            simulation.executive().map(|own| own.decisions()).filter(|own| bulletin.decisions.0 != Some(own.1))
+        {
+            let last = all[all.len().saturating_sub(Bulletin::MOST_DECISIONS)..].iter();
+            let shown =
+                last.map(|own| json!({"time": own.time, "kind": own.kind, "text": own.text, "steps": own.steps}));
+            bulletin.decisions = (Some(changes), shown.collect());
+        }
         if !simulation.blocks().map(|own| own.name()).eq(&bulletin.blocks) {
             bulletin.blocks = simulation.blocks().map(|own| own.name().into()).collect();
             self.timing.forget_blocks(bulletin.blocks.len());
@@ -106,6 +118,8 @@ impl Flight<'_> {
             "steps": bulletin.steps.1["last"],
             "earlierSteps": bulletin.steps.1["skipped"],
             "nodes": simulation.nodes().into_iter().take(Bulletin::MOST_NODES).collect::<Vec<_>>(),
+            "decisions": bulletin.decisions.1,
+            "awaitsApproval": simulation.executive().is_some_and(|own| own.awaits_approval()),
             "verdict": self.verdict,
             "hasReport": cockpit.server.has_report(),
             "fault": cockpit.fault,

@@ -117,7 +117,7 @@ impl Stage for Live<'_> {
             self.look(situation);
         }
         let (rehearsal, memory) = (self.rehearsal?, &mut *self.memory);
-        let segment = &rehearsal.segments[*memory.rehearsed[step].get(memory.passed[step])?];
+        let segment = &rehearsal.segments[*memory.rehearsed.get(step)?.get(memory.passed[step])?];
         memory.passed[step] += 1;
         let mut entries = situation.q.iter().zip(&segment.before.q).zip(&*memory.is_commanded);
         let is_still = |(now, then): (&robsim_motion::Place, &robsim_motion::Place)| {

@@ -30,7 +30,7 @@ pub use action::{
 pub use letters::Letter;
 pub use live::{Condition, Reading, TaskSignals};
 pub use planner::Motion;
-pub use player::{CommandSignals, TaskPlayer};
+pub use player::{CommandSignals, SideOutcome, TaskPlayer};
 pub use progress::{Ending, Record};
 pub use rehearsal::{Jump, Rehearsal, Segment};
 pub use running::Played;
@@ -40,7 +40,7 @@ pub struct Task {
     pub cell: Arc<Workcell>,
     pub arms: Vec<Arm>,
     pub jobs: Vec<Job>,
-    /// Each comes after those within it, so the last is the whole.
+    /// Each comes after those within it, so the last is the whole, or the last of several that run side by side.
     pub steps: Vec<Step>,
     /// Whether a job that fails is a step's failure, for the task to deal with. Else it ends the run at once.
     pub is_forgiving: bool,
@@ -124,7 +124,37 @@ impl Step {
     }
 }
 
+/// Those that a step of `steps` or any within it has to itself.
+pub fn robots_of(steps: &[Step], step: usize) -> Vec<usize> {
+    let step = &steps[step];
+    let legs = step.action().and_then(Action::as_move).into_iter().flat_map(|own| &own.legs).map(|own| own.0);
+    let mut all: Vec<usize> =
+        step.robot.into_iter().chain(legs).chain(step.parts().flat_map(|own| robots_of(steps, own))).collect();
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
 impl Task {
+    /// This with the steps of `earlier` before its own. `conditions` and `letters` are how many that one has.
+    pub fn after(&self, earlier: &Self, conditions: usize, letters: usize) -> Self {
+        let (mut steps, first) = (self.steps.clone(), earlier.steps.len());
+        for step in &mut steps {
+            match &mut step.kind {
+                Kind::Sequence(all) | Kind::Parallel(all) => all.iter_mut().for_each(|own| *own += first),
+                Kind::Repeat { body, .. } => *body += first,
+                Kind::Act(action) => {
+                    if let Action::Command(entry) = &mut **action {
+                        *entry += letters;
+                    }
+                }
+            }
+            step.until.iter_mut().for_each(|own| own.condition += conditions);
+            step.recovery.iter_mut().flat_map(|own| &mut own.steps).for_each(|own| *own += first);
+        }
+        Self { steps: [&earlier.steps[..], &steps].concat(), ..self.clone() }
+    }
+
     pub fn actions(&self) -> impl Iterator<Item = (&Step, &Action)> {
         self.steps.iter().filter_map(|step| Some((step, step.action()?)))
     }

@@ -7,7 +7,7 @@ use robsim_motion::{Setpoint, Situation};
 use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
 
 use super::live::{Live, Memory, Reading, TaskSignals};
-use super::progress::{Failure, Progress, Stage, Status};
+use super::progress::{Failure, Progress, Stage};
 use super::running::{Played, Running};
 use super::{Ending, Job, Record, Rehearsal, Task};
 use crate::laws::Insertion;
@@ -33,6 +33,9 @@ impl CommandSignals {
     }
 }
 
+/// How steps that ran beside the task have ended: with the verb of the one that has failed, and why.
+pub type SideOutcome = Result<(), (&'static str, String)>;
+
 #[derive(Clone)]
 pub struct TaskPlayer {
     task: Arc<Task>,
@@ -48,6 +51,11 @@ pub struct TaskPlayer {
     mishap: Option<(usize, String)>,
     /// Whether it works for a program, to which a failure is no more than an answer.
     is_on_errand: bool,
+    /// The last step of each side task that is at work, with its number. And those that have ended, and how.
+    sides: Vec<(usize, u64)>,
+    side_outcomes: Vec<(u64, SideOutcome)>,
+    /// What is to be called off in the next tick: side tasks by their numbers, and the task itself.
+    called_off: Vec<Option<u64>>,
 }
 
 impl TaskPlayer {
@@ -81,6 +89,9 @@ impl TaskPlayer {
             outcome: None,
             mishap: None,
             is_on_errand: false,
+            sides: Vec::new(),
+            side_outcomes: Vec::new(),
+            called_off: Vec::new(),
         }
     }
 
@@ -90,6 +101,38 @@ impl TaskPlayer {
         jobs.resize(task.jobs.len(), false);
         self.progress = Progress::new(&task, situation, jobs, 0);
         (self.task, self.signals, self.rehearsal, self.outcome, self.is_on_errand) = (task, signals, None, None, true);
+    }
+
+    /// Begins the last step of `task` beside all else, under `number`. Unless nothing is at work, `task` is the last one
+    /// with more steps.
+    pub fn run_side_task(&mut self, number: u64, task: Arc<Task>, signals: Arc<TaskSignals>, row: &[f64]) {
+        self.sides.push((task.steps.len() - 1, number));
+        if self.is_idle() {
+            let outcome = self.outcome.take();
+            self.run_errand(task, signals, row);
+            self.outcome = outcome;
+        } else {
+            self.progress.extend(&task);
+            (self.task, self.signals) = (task, signals);
+        }
+    }
+
+    /// A side task by its number, or else the task itself, comes to rest from the next tick on. That is no failure.
+    pub fn call_off(&mut self, side: Option<u64>) {
+        self.called_off.push(side);
+    }
+
+    pub fn take_side_outcomes(&mut self) -> Vec<(u64, SideOutcome)> {
+        std::mem::take(&mut self.side_outcomes)
+    }
+
+    /// The last step of each task that is at work.
+    pub fn roots(&self) -> &[usize] {
+        &self.progress.roots
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.progress.roots.is_empty()
     }
 
     /// With the joints as they are commanded, and all else as it truly is.
@@ -176,17 +219,28 @@ impl TaskPlayer {
             };
             progress.fail(task, now, Failure { step, fault: Diagnostic::error(cause) }, &stage);
         }
+        let side_of = |sides: &[(usize, u64)], root: usize| sides.iter().find(|own| own.0 == root).map(|own| own.1);
+        for side in self.called_off.drain(..) {
+            let root = progress.roots.iter().copied().find(|&own| side_of(&self.sides, own) == side);
+            root.into_iter().for_each(|own| progress.call_off(task, now, own, &stage));
+        }
         stage.mind_helms(progress);
-        let status = if self.outcome.is_none() { progress.advance(task, now, &mut stage) } else { Status::Going };
-        stage.give_orders(progress, self.outcome.is_none() && matches!(status, Status::Going));
-        match status {
-            Status::Going => {}
-            Status::Done => self.outcome = Some(Ok(())),
-            Status::Failed(Failure { step, fault }) => {
-                return Some(format!("step `{}` has failed: {}", task.steps[step].name, fault.cause));
+        progress.advance(task, now, &mut stage);
+        stage.give_orders(progress, !progress.roots.is_empty());
+        let mut cause = None;
+        for (root, failure) in progress.ended.drain(..) {
+            let words = |own: &Failure| format!("step `{}` has failed: {}", task.steps[own.step].name, own.fault.cause);
+            match (side_of(&self.sides, root), failure) {
+                (Some(number), failure) => {
+                    self.sides.retain(|own| own.0 != root);
+                    let outcome = failure.map_or(Ok(()), |own| Err((task.steps[own.step].verb, own.fault.cause)));
+                    self.side_outcomes.push((number, outcome));
+                }
+                (None, Some(failure)) if !failure.is_called_off() => cause = Some(words(&failure)),
+                (None, _) => self.outcome = Some(Ok(())),
             }
         }
-        None
+        cause
     }
 }
 
@@ -196,7 +250,7 @@ impl Block for TaskPlayer {
     }
 
     fn ports(&self) -> Ports {
-        let is_idle = self.is_on_errand && self.outcome.is_some();
+        let is_idle = self.is_on_errand && self.is_idle();
         let remote = || self.signals.remote.iter();
         let flown = remote().flat_map(|own| &own.model.joints).filter(|own| own.is_driven).map(|own| own.link);
         let mut joints: Vec<usize> = self.task.commanded().into_iter().filter(|_| !is_idle).chain(flown).collect();
@@ -242,6 +296,7 @@ impl Block for TaskPlayer {
             signal.iter().for_each(|signal| signal.write(row, &own.to_array()));
         }
         let Some(cause) = failure else { return Ok(()) };
+        self.progress.roots.retain(|root| self.sides.iter().any(|own| own.0 == *root));
         self.outcome = Some(Err(cause.clone()));
         if self.is_on_errand { Ok(()) } else { Err(Stop::TaskFailed(cause)) }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use robsim_base::display::seconds;
-use robsim_base::{Diagnostic, Pose, Vec3};
+use robsim_base::{Diagnostic, Pose, Severity, Vec3};
 use robsim_model::coordinate_starts;
 use robsim_motion::{Place, Rig, Situation, Sweep, link_poses};
 use robsim_sim::Time;
@@ -49,7 +49,18 @@ pub(super) struct Failure {
     pub fault: Diagnostic,
 }
 
-pub(super) enum Status {
+impl Failure {
+    /// For a step that is stopped from outside, with nothing wrong.
+    pub fn called_off(step: usize) -> Self {
+        Self { step, fault: Diagnostic::warning("it was called off") }
+    }
+
+    pub fn is_called_off(&self) -> bool {
+        self.fault.severity == Severity::Warning
+    }
+}
+
+enum Status {
     Going,
     Done,
     Failed(Failure),
@@ -105,6 +116,10 @@ struct State {
 #[derive(Clone, Debug)]
 pub(super) struct Progress {
     states: Vec<State>,
+    /// The steps that stand on their own and are at work: the whole task, and any that have been begun beside it.
+    pub roots: Vec<usize>,
+    /// Those of them that have ended, each with its failure.
+    pub ended: Vec<(usize, Option<Failure>)>,
     /// With the joints as they are commanded.
     pub situation: Situation,
     pub jobs: Vec<bool>,
@@ -128,6 +143,8 @@ impl Progress {
     pub fn new(task: &Task, situation: Situation, jobs: Vec<bool>, records: usize) -> Self {
         Self {
             states: vec![State::default(); task.steps.len()],
+            roots: vec![task.steps.len() - 1],
+            ended: Vec::with_capacity(1),
             situation,
             jobs,
             running: Vec::with_capacity(task.arms.len() + 1),
@@ -143,16 +160,41 @@ impl Progress {
         }
     }
 
-    pub fn advance(&mut self, task: &Task, now: Time, stage: &mut dyn Stage) -> Status {
+    /// `task` has all the steps that it had, and more, of which the last now begins.
+    pub fn extend(&mut self, task: &Task) {
+        self.states.resize(task.steps.len(), State::default());
+        self.jobs.resize(task.jobs.len(), false);
+        self.roots.push(task.steps.len() - 1);
+    }
+
+    pub fn advance(&mut self, task: &Task, now: Time, stage: &mut dyn Stage) {
         (self.now, self.wake, self.is_first_pass, self.has_deferred) = (now, Time(u64::MAX), true, false);
         loop {
-            let ends = self.ends;
-            let status = self.poll(task, task.steps.len() - 1, stage);
+            let (ends, mut roots) = (self.ends, std::mem::take(&mut self.roots));
+            roots.retain(|&root| {
+                let failure = match self.poll(task, root, stage) {
+                    Status::Going => return true,
+                    Status::Done => None,
+                    Status::Failed(failure) => Some(failure),
+                };
+                self.ended.push((root, failure));
+                false
+            });
+            self.roots = roots;
             let is_waiting = std::mem::take(&mut self.has_deferred) && (self.is_first_pass || self.ends != ends);
-            if !(matches!(status, Status::Going) && is_waiting) {
-                return status;
+            if self.roots.is_empty() || !is_waiting {
+                return;
             }
             self.is_first_pass = false;
+        }
+    }
+
+    /// Has one of the roots come to rest and end.
+    pub fn call_off(&mut self, task: &Task, now: Time, root: usize, stage: &dyn Stage) {
+        if self.states[root].phase != Phase::Idle {
+            self.fail(task, now, Failure::called_off(root), stage);
+        } else if let Some(index) = self.roots.iter().position(|&own| own == root) {
+            self.ended.push((self.roots.remove(index), Some(Failure::called_off(root))));
         }
     }
 
@@ -393,6 +435,7 @@ impl Progress {
         let ending = match &failure {
             None if running.is_interrupted => Ending::Stopped,
             None => running.skipped.clone().map_or(Ending::Done, Ending::Skipped),
+            Some(own) if own.is_called_off() => Ending::Stopped,
             Some(own) if own.step == id => Ending::Failed(own.fault.cause.clone()),
             Some(own) if task.steps[own.step].action().is_none() => {
                 Ending::Failed(format!("`{}`: {}", task.steps[own.step].name, own.fault.cause))

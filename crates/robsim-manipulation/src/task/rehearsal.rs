@@ -11,7 +11,7 @@ use robsim_model::coordinate_starts;
 use robsim_motion::{Keep, Profile, Situation, Space};
 use robsim_sim::Time;
 
-use super::progress::{Failure, Progress, Stage, Status};
+use super::progress::{Failure, Progress, Stage};
 use super::running::{Played, Running};
 use super::{Action, Motion, Record, Task, Until};
 
@@ -134,18 +134,12 @@ impl Rehearsal {
         let found = Self { segments, log, start, start_v, end, final_jump: None, open_from: None, faults };
         let (mut stage, mut now) = (Rehearser { task, stated, found, records: Vec::new() }, Time::ZERO);
         let failure = loop {
-            match progress.advance(task, now, &mut stage) {
-                Status::Going
-                    if progress
-                        .running
-                        .iter()
-                        .any(|own| task.steps[own.step].action().and_then(Action::as_steering).is_some()) =>
-                {
-                    break None;
-                }
-                Status::Going => now = progress.wake.rounded_up_to(task.tick),
-                Status::Done => break None,
-                Status::Failed(failure) => break Some(failure),
+            progress.advance(task, now, &mut stage);
+            let steers = |own: &Running| task.steps[own.step].action().and_then(Action::as_steering).is_some();
+            match progress.ended.pop() {
+                Some((_, failure)) => break failure,
+                None if progress.running.iter().any(steers) => break None,
+                None => now = progress.wake.rounded_up_to(task.tick),
             }
         };
         let mut is_open = vec![false; task.steps.len()];

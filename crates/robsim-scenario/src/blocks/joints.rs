@@ -137,8 +137,12 @@ impl<T: Real> Assembly<'_, T> {
         let (scenario, law) = (self.scenario, self.scenario.world.effort_law(axis.link));
         let drive = &scenario.world.links[axis.link].joint.drive;
         let ([per_effort, per_speed], sign) = (drive.output_per(), drive.ratio().signum());
-        let pauses =
-            axis.drive.brake.filter(|_| drive.brake.applied == Applied::AtRest).into_iter().chain(axis.drive.limp);
+        let pauses = axis
+            .drive
+            .brake
+            .filter(|_| matches!(drive.brake.applied, Applied::AtRest | Applied::Commanded))
+            .into_iter()
+            .chain(axis.drive.limp);
         let effort = axis.control.effort.map(|signal| Measured { signal, scale: per_effort });
         let mut signals = PidSignals {
             goal: Goal::Position,

@@ -114,6 +114,12 @@ impl<'a, T: Real> Assembly<'a, T> {
                 sensor.early()
             });
         }
+        for (own, &signals) in world.telemetry.iter().zip(&wiring.telemetry) {
+            signals.iter().for_each(|signal| self.row[signal.start] = T::of(own.value));
+            if !self.start.is_trimmed {
+                self.add(Sensor::new(signals, own.flaws.clone(), scenario.step, self.streams(signals[1])));
+            }
+        }
         wiring.axes.iter().for_each(|axis| self.add_joint(axis));
         scenario.flyers().for_each(|(robot, signals)| self.add_flyer(robot, signals));
         for (law, &finding) in world.laws.iter().zip(&wiring.findings) {

@@ -41,6 +41,9 @@ pub struct Manifest {
     /// The scenario as it was written, and the keys that were set over it.
     pub source: String,
     pub overrides: Vec<String>,
+    /// What `[random]` has drawn.
+    #[serde(default)]
+    pub random: std::collections::BTreeMap<String, String>,
     pub step: f64,
     pub duration: f64,
     /// From this time on, the steps are only as they were rehearsed, and a run may go another way.

@@ -75,6 +75,10 @@ impl Timeline {
         Self(all.collect())
     }
 
+    pub fn after(&self, earlier: &Self) -> Self {
+        Self([&earlier.0[..], &self.0].concat())
+    }
+
     pub fn describe(&self, Record { step, start, end, ending }: &Record) -> StepInfo {
         let (outcome, cause) = match ending {
             None => (StepOutcome::Unfinished, None),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, position_of, suggest};
 use robsim_formats::toml_file::{Field, Table};
-use robsim_sim::{SensorFault, Time};
+use robsim_sim::{SensorFault, Shape, Time};
 
 use super::sensors::components;
 use super::window;
@@ -22,6 +22,7 @@ pub(super) fn read<'a>(top: &Table<'a>, world: &mut World, step: Time) -> Vec<(S
 
 enum Target {
     Joint(usize),
+    /// Among the sensors, and then the objects' telemetry.
     Sensor(usize),
     /// A robot, or one of its sensors.
     Vehicle(usize, Option<usize>),
@@ -29,7 +30,8 @@ enum Target {
 
 /// All that a fault of this kind can befall, each with its path.
 fn targets(world: &World, kind: &str) -> Vec<(Target, String)> {
-    let sensors = world.sensors.iter().enumerate().map(|(index, own)| (Target::Sensor(index), own.path.clone()));
+    let sensors = world.sensors.iter().map(|own| &own.path).chain(world.telemetry.iter().map(|own| &own.path));
+    let sensors = sensors.enumerate().map(|(index, path)| (Target::Sensor(index), path.clone()));
     let devices = world.vehicles().flat_map(|(robot, member, own)| {
         let path = move |name: &str| format!("{}/sensors/{name}", member.arm.name);
         own.vehicle
@@ -95,12 +97,15 @@ fn fault<'a>(field: Field<'a>, world: &mut World, step: Time) -> Option<(String,
         }
         .push(window);
     } else if let Target::Sensor(target) = target {
-        let sensor = &mut world.sensors[*target];
+        let sensors = world.sensors.iter_mut().map(|own| (own.shape, &mut own.flaws));
+        let (shape, flaws) = sensors
+            .chain(world.telemetry.iter_mut().map(|own| (Shape::Scalar(own.kind), &mut own.flaws)))
+            .nth(*target)?;
         let fault = match kind {
-            "stuck" => SensorFault::Stuck(table.read("value", |field| components(field, sensor.shape, true))),
-            _ => SensorFault::Noisy(components(&table.require("noise", "\"0.5 deg\"")?, sensor.shape, false)?),
+            "stuck" => SensorFault::Stuck(table.read("value", |field| components(field, shape, true))),
+            _ => SensorFault::Noisy(components(&table.require("noise", "\"0.5 deg\"")?, shape, false)?),
         };
-        sensor.flaws.faults.push((window, fault));
+        flaws.faults.push((window, fault));
     }
     let until = window.until.map(|until| format!(" until {}", seconds(until.seconds()))).unwrap_or_default();
     Some((format!("`{path}` is {kind} from {}{until}.{remark}", seconds(window.from.seconds())), field, window.from))

@@ -5,17 +5,20 @@ mod cameras;
 mod checks;
 mod contact;
 mod control;
+mod executive;
 mod faults;
 mod fleet;
 mod flyer;
 mod inheritance;
 mod model;
+mod random;
 mod reach;
 mod robots;
 mod sensors;
 mod sizing;
 mod surroundings;
 mod task;
+mod telemetry;
 mod terms;
 mod trainer;
 
@@ -93,7 +96,7 @@ impl Adjustments {
     }
 }
 
-const KEYS: [&str; 35] = [
+const KEYS: [&str; 37] = [
     "format",
     "title",
     "extends",
@@ -121,6 +124,8 @@ const KEYS: [&str; 35] = [
     "poses",
     "tasks",
     "task",
+    "executive",
+    "random",
     "reach",
     "checks",
     "faults",
@@ -158,6 +163,7 @@ impl Scenario {
             (document(&source, &folder, &adjustments.files, faults)?, source.text().to_owned());
         let mut document = inheritance::resolve(document, &adjustments.overrides, &folder, &mut text, faults)?;
         adjustments.overrides.iter().for_each(|assignment| document.set(assignment, faults));
+        let (document, drawn) = random::resolve(document, faults);
         let document = fleet::roster::complete(document, &folder, adjustments.usarsim == Usarsim::Server, faults);
         let top = document.root(faults).table(&KEYS)?;
         let is_bare = bare_robot.is_some();
@@ -172,7 +178,8 @@ impl Scenario {
         let manifest = &mut scenario.manifest;
         manifest.name = name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         manifest.title = top.read("title", Field::text).unwrap_or(&manifest.name).to_owned();
-        manifest.source = if is_bare { String::new() } else { text };
+        text.extend(scenario.executive.iter().map(|own| &*own.texts));
+        (manifest.source, manifest.random) = (if is_bare { String::new() } else { text }, drawn.into_iter().collect());
         manifest.overrides = adjustments.describe();
         manifest.warnings = faults.list().iter().map(ToString::to_string).collect();
         (!faults.has_errors()).then_some(scenario)
@@ -283,6 +290,7 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
         gravity,
         ambient,
         sensors,
+        telemetry: telemetry::read(top, step),
         to_select,
         ..World::default()
     };
@@ -294,12 +302,16 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
     cameras::read(top, &mut world, &mut names, step);
     let (steps, poses, is_whole) = task::read(top, (&world, &crew, folder), &expansions);
     world.touching.jobs.clone_from(&steps.jobs);
-    let cell = world.workcell(&crew.q, is_live || top.get("task").or(top.get("duration")).is_some());
+    let decides = top.get("executive").filter(|own| !own.is("none"));
+    let cell =
+        world.workcell(&crew.q, is_live || decides.is_some() || top.get("task").or(top.get("duration")).is_some());
     let is_remote = top.get("teleoperation").map_or(audience == Audience::Operator, |own| !own.is("none"))
         || !steps.flown.is_empty()
         || training.is_some();
     let mut task = Task { is_remote, ..steps.task(&world, Arc::new(cell), step, seed) };
+    task.is_forgiving |= decides.is_some();
     let mut plan = steps.rehearse(&task, &world, &crew).filter(|_| is_whole);
+    plan.iter_mut().filter(|_| decides.is_some()).for_each(|own| own.open_from = Some(Time::ZERO));
     // A run of a task that waits for something lasts as long as that takes.
     let length = plan.as_ref().map(|own| if own.open_from.is_some() { own.end.max(step) } else { own.end });
     let ends_with_task = stated_duration.is_none() && plan.as_ref().is_some_and(|own| own.open_from.is_some());
@@ -330,7 +342,8 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
     let scheduled = faults::read(top, &mut world, step);
     plan.iter().flat_map(|plan| steps.warnings(&world, plan)).for_each(|warning| faults.push(warning));
     robots::check_passive_joints(&world, top, step);
-    let mut wiring = Wiring::new(&world, reaction_axes == ReactionAxes::World, &blocks::own_signals(top, foreign));
+    let own_signals = [blocks::own_signals(top, foreign), executive::own_signals(top)].concat();
+    let mut wiring = Wiring::new(&world, reaction_axes == ReactionAxes::World, &own_signals);
     fleet::check_size(top, wiring.width())?;
     wiring.connect_remote(&world, start, step);
     wiring.fleet.address(&steps.orders);
@@ -339,6 +352,9 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
 
     let reach = reach::read(top, (&world, &crew, &poses));
     wiring.conditions = steps.conditions.iter().filter_map(|own| own.resolve(&world, &wiring, step)).collect();
+
+    let executive =
+        decides.and_then(|own| executive::read(&own, (&steps.subtasks, &wiring.table), (folder, step, is_live)));
 
     let duration = stated_duration.or(length);
     let latest = if ends_with_task { Some(Time::from_seconds(limits::DURATION)) } else { duration };
@@ -353,13 +369,15 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
         field.note(Diagnostic::warning("this fault starts after the run has ended"));
     }
     let (timeline, jumps) = (Timeline::new(&world, &task, Some(&plan)), steps.jumps(&world, &plan, duration));
-    let (unfed, prompts) = (steps.unattended(&world), steps.prompts());
+    let (unfed, mut prompts) = (steps.unattended(&world), steps.prompts());
+    prompts.extend(executive.iter().filter_map(|own| own.approval.clone()));
     let manifest = Manifest {
         format: 1,
         name: String::new(),
         title: String::new(),
         source: String::new(),
         overrides: Vec::new(),
+        random: Default::default(),
         step: step.seconds(),
         duration: duration.seconds(),
         open_from: plan.open_from.map(Time::seconds),
@@ -396,6 +414,7 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
         timeline: Arc::new(timeline),
         script: Arc::new(Script { crew, folder: folder.into(), definitions }),
         reach,
+        executive: executive.map(Arc::new),
         unfed,
         prompts,
         catalogue: Arc::new(catalogue),
@@ -413,6 +432,9 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
             Diagnostic::error(format!("there is no node `{pattern}`"))
                 .remedy(suggest(pattern, paths.iter().map(String::as_str))),
         );
+    }
+    if !faults.has_errors() {
+        executive::try_actions(&scenario, faults);
     }
     // The user's nodes are made only for a run.
     Some(Scenario {
@@ -521,7 +543,7 @@ fn check_duration(top: &Table, duration: Time, task_end: Time, step: Time) {
 struct Names(HashSet<String>);
 
 pub(crate) fn is_valid_name(name: &str) -> bool {
-    !name.trim().is_empty() && !name.contains('/') && !["world", "blocks"].contains(&name)
+    !name.trim().is_empty() && !name.contains('/') && !["world", "blocks", "executive"].contains(&name)
 }
 
 impl Names {
@@ -539,7 +561,7 @@ impl Names {
             let name = field.key();
             if !is_valid_name(name) {
                 let fault = Diagnostic::error(format!("`{name}` cannot be a name"))
-                    .remedy("a name has no `/`, and is neither `world` nor `blocks`");
+                    .remedy("a name has no `/`, and is not `world`, `blocks` or `executive`");
                 field.faults().push(fault.at(location));
             } else if !self.0.insert(name.to_owned()) {
                 field.faults().push(Diagnostic::error(format!("two things are named `{name}`")).at(location));

@@ -65,7 +65,8 @@ pub(super) fn body(table: &Table, meshes: &mut MeshCache) -> (MassProperties, Ve
 }
 
 fn object(field: &Field, meshes: &mut MeshCache) -> Option<Object> {
-    const KEYS: [&str; 13] = [
+    const KEYS: [&str; 14] = [
+        "telemetry",
         "shape",
         "shapes",
         "mass",

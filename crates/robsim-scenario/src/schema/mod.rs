@@ -4,6 +4,7 @@ mod contact;
 mod control;
 mod drive;
 mod equipment;
+mod executive;
 mod fleet;
 mod remote;
 mod task;
@@ -19,10 +20,10 @@ pub fn json_schema() -> String {
     let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A robsim scenario, robot or catalogue file",
-        "anyOf": [defined("scenario"), defined("extension"), defined("robot"), defined("catalogue")],
+        "anyOf": [defined("scenario"), defined("extension"), defined("drawn"), defined("robot"), defined("catalogue")],
         "definitions": {
             "scenario": scenario(), "robot": robot(), "catalogue": drive::catalogue(), "step": task::step(),
-            "extension": extension(), "drive": drive::drive(), "shapes": shapes(), "sizing": drive::sizing(), "law": control::law(),
+            "extension": extension(), "drawn": executive::drawn(), "drive": drive::drive(), "shapes": shapes(), "sizing": drive::sizing(), "law": control::law(),
             "member": member(), "sensors": equipment::sensors(),
             "believed": table(&[], [("file", typed("string"), "Another robot file.")].into_iter().chain(changes())),
         },
@@ -264,7 +265,15 @@ fn scenario() -> Value {
         ("robots", named(member()), "Each by its name."),
         (
             "objects",
-            named(table(&[], object.into_iter().chain(mass()).chain(pose()).chain(contact::material()))),
+            named(table(
+                &[],
+                object
+                    .into_iter()
+                    .chain([executive::telemetry()])
+                    .chain(mass())
+                    .chain(pose())
+                    .chain(contact::material()),
+            )),
             "Loads and scenery, each by its name.",
         ),
         ("forces", named(table(&["on"], force.into_iter().chain(times()))), "Outside forces, each by its name."),
@@ -282,6 +291,7 @@ fn scenario() -> Value {
         .chain(task::of_a_scenario())
         .chain(remote::of_a_scenario())
         .chain(trainer::of_a_scenario())
+        .chain(executive::of_a_scenario())
         .chain(fleet::of_a_scenario());
     let mut whole = table(&["format"], common().into_iter().chain(own).chain(more));
     whole["anyOf"] = ["robots", "objects", "arena", "usarsim"].map(|own| json!({"required": [own]})).into();

@@ -1,16 +1,19 @@
 //! A scenario in motion.
 
+mod deciding;
+mod errands;
 mod fleet;
 mod guests;
 mod rewiring;
+mod senses;
 
 use std::sync::Arc;
 
 use robsim_base::display::seconds;
-use robsim_base::{Diagnostic, Faults, Pose, Rng, Vec3, position_of, suggest, units};
+use robsim_base::{Diagnostic, Pose, Rng, Vec3, position_of, suggest, units};
 use robsim_collision::Ruler;
 use robsim_manipulation::CommandSignals;
-use robsim_manipulation::task::{Job, TaskPlayer};
+use robsim_manipulation::task::TaskPlayer;
 use robsim_model::coordinate_starts;
 use robsim_motion::Situation;
 use robsim_physics::EffortLimits;
@@ -18,10 +21,15 @@ use robsim_sim::{Block, Scheduler, Signal, Stop, Time};
 
 use crate::blocks::{Assembly, PlantBlock};
 use crate::control::OwnBlock;
-use crate::manifest::{StepInfo, Timeline};
+use crate::manifest::StepInfo;
 use crate::tape::{Tape, TapePlayer};
 use crate::{Guest, Picture, Scenario};
+use deciding::Deliberation;
+pub use deciding::ExecutiveTerms;
+pub(crate) use deciding::steps_of;
 pub use fleet::NodeStatus;
+pub use senses::blank_program;
+pub(crate) use senses::{channels_at, path_text};
 
 #[derive(Clone)]
 pub struct Simulation {
@@ -36,6 +44,7 @@ pub struct Simulation {
     /// The scenario as it is with no guests, and those by name.
     host: Arc<Scenario>,
     guests: Vec<Guest>,
+    deliberation: Option<Box<Deliberation>>,
 }
 
 /// A point of contact, in the world. The normal goes from the first body to the second, on which the force acts.
@@ -104,8 +113,13 @@ impl Simulation {
             is_on_errand: false,
             host: scenario.clone(),
             guests: Vec::new(),
+            deliberation: scenario
+                .executive
+                .as_ref()
+                .filter(|_| tape.is_empty())
+                .map(|own| Box::new(Deliberation::new(own))),
         };
-        _ = simulation.attempt(Scheduler::start);
+        _ = simulation.attempt(Scheduler::start).and_then(|()| simulation.deliberate());
         Ok(simulation)
     }
 
@@ -123,7 +137,7 @@ impl Simulation {
         assembly.add_cameras();
         assembly.add_trainer();
         assembly.add_fleet()?;
-        match tape.motions.is_empty() && tape.inputs.is_empty() {
+        match tape.is_empty() {
             true => _ = assembly.add_teleoperation(&mut commands),
             false => signals.remote = Arc::default(),
         }
@@ -134,7 +148,7 @@ impl Simulation {
             signals,
             commands,
         )));
-        if !tape.motions.is_empty() || !tape.inputs.is_empty() {
+        if !tape.is_empty() {
             assembly.blocks.push(Box::new(TapePlayer { tape: tape.clone(), commands: played, step: scenario.step }));
         }
         assembly.finish()
@@ -169,12 +183,12 @@ impl Simulation {
     }
 
     pub fn tick(&mut self) -> Result<(), Stop> {
-        self.attempt(Scheduler::tick)
+        self.attempt(Scheduler::tick).and_then(|()| self.deliberate())
     }
 
     /// `after` is told the number of each block that has just done some of its work.
     pub fn tick_with(&mut self, after: impl FnMut(usize)) -> Result<(), Stop> {
-        self.attempt(|own| own.tick_with(after))
+        self.attempt(|own| own.tick_with(after)).and_then(|()| self.deliberate())
     }
 
     /// In the order in which they run.
@@ -184,7 +198,13 @@ impl Simulation {
 
     /// What only a reader of the row needs is worked out in the last alone.
     pub fn ticks(&mut self, count: u64) -> Result<(), Stop> {
-        (1..count).try_for_each(|_| self.attempt(Scheduler::tick_unseen))?;
+        for _ in 1..count {
+            if self.thinks_at(self.now() + self.scenario.step) {
+                self.tick()
+            } else {
+                self.attempt(Scheduler::tick_unseen)
+            }?;
+        }
         if count > 0 { self.tick() } else { self.status() }
     }
 
@@ -216,13 +236,15 @@ impl Simulation {
     }
 
     pub fn has_ended_task(&self) -> bool {
-        self.player().is_some_and(|own| own.outcome().is_some())
+        self.player().is_some_and(|own| own.outcome().is_some() && own.is_idle())
     }
 
     /// Whether the scenario's own run is at its end.
     pub fn is_over(&self) -> bool {
         match self.scenario.manifest.ends_with_task {
-            true => self.is_on_errand || self.has_ended_task(),
+            true => {
+                self.deliberation.as_ref().map_or_else(|| self.is_on_errand || self.has_ended_task(), |own| own.is_over)
+            }
             false => self.now() >= self.scenario.duration,
         }
     }
@@ -231,6 +253,10 @@ impl Simulation {
     pub fn progress(&self) -> f64 {
         let manifest = &self.scenario.manifest;
         match manifest.ends_with_task && manifest.teleoperation.is_some() {
+            // Nobody knows what an executive will find to do.
+            _ if manifest.ends_with_task && self.deliberation.is_some() => {
+                self.now().seconds() / (self.now().seconds() + 30.0)
+            }
             true => self.step_count().saturating_sub(1) as f64 / self.scenario.task.actions().count().max(1) as f64,
             false => self.now().seconds() / manifest.duration,
         }
@@ -256,62 +282,6 @@ impl Simulation {
     /// With the joints as they are commanded.
     pub fn situation(&self) -> Situation {
         self.player().map(|own| own.situation(self.scheduler.row())).unwrap_or_default()
-    }
-
-    /// Begins the steps that `text` gives as `task`, in the next tick.
-    pub fn begin_errand(&mut self, text: &str, faults: &Faults) -> Option<()> {
-        if self.scenario.world.hosting().is_some() {
-            return faults.refuse(Diagnostic::error("a run that serves USARSim's clients takes no further steps"));
-        }
-        if !self.has_ended_task() {
-            return faults
-                .refuse(Diagnostic::error("the task is still going on").remedy("let it come to its end first"));
-        }
-        let held = self
-            .player()?
-            .jobs()
-            .filter_map(|own| if let Job::Grip { robot, body } = own { Some((robot, body)) } else { None });
-        let mut scenario = self.scenario.with_errand(text, held.collect(), faults)?;
-        scenario.timeline = Arc::new(Timeline::new(&scenario.world, &scenario.task, None));
-        let (scenario, mut scheduler) = (Arc::new(scenario), self.scheduler.clone());
-        scheduler.block_mut::<PlantBlock<f64>>()?.0.adopt(&scenario);
-        let (player, row) = scheduler.block_mut::<TaskPlayer>()?;
-        player.run_errand(scenario.task.clone(), Arc::new(scenario.wiring.of_task()), row);
-        faults.take(
-            scheduler.rewire(scenario.signals(), &vec![0.0; scenario.wiring.width() - self.scenario.wiring.width()]),
-        )?;
-        (self.earlier, self.scenario, self.scheduler) = (Arc::new(self.steps(0)), scenario, scheduler);
-        self.is_on_errand = true;
-        Some(())
-    }
-
-    /// Takes up to `count` steps of an errand. It gives how that has ended, if it has.
-    pub fn pursue_errand(&mut self, count: u64) -> Result<Option<Result<(), String>>, Stop> {
-        for _ in 0..count {
-            self.tick()?;
-            if let Some(outcome) = self.player().and_then(|own| own.outcome().cloned()) {
-                return Ok(Some(outcome.and_then(|()| self.lag().map_or(Ok(()), Err))));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Of the first joint that is far from its command.
-    fn lag(&self) -> Option<String> {
-        /// For an ideal joint, which follows exactly unless a limit holds it back.
-        const HELD_BACK: f64 = 1e-3;
-        let joints =
-            self.scenario.manifest.robots.iter().flat_map(|robot| robot.joints.iter().map(move |own| (robot, own)));
-        joints.filter(|own| !own.1.grips).find_map(|(robot, joint)| {
-            let [position, command] = ["position", "command/position"]
-                .map(|own| self.scenario.signals().channel(&robot.signal(joint, own)).ok());
-            let (tolerance, kind) =
-                (joint.tolerance.or((!joint.is_servo()).then_some(HELD_BACK))?, position.as_ref()?.kind);
-            let gap = (position?.value(self.row()) - command?.value(self.row())).abs();
-            (gap > tolerance).then(|| {
-                format!("joint `{}` of `{}` is still {} from its command", joint.name, robot.name, kind.show(gap))
-            })
-        })
     }
 
     fn body_poses(&self) -> Vec<Pose> {
@@ -395,6 +365,10 @@ impl Simulation {
                 .into_iter()
                 .for_each(|((job, cause), (own, _))| own.hear(job, cause, now));
         }
+        self.note_stop(result)
+    }
+
+    fn note_stop(&mut self, result: Result<(), Stop>) -> Result<(), Stop> {
         if let Err(stop) = result {
             let dated = |cause| format!("at {}, {cause}", seconds(self.now().seconds()));
             self.stop = Some(match stop {

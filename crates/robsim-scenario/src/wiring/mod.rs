@@ -96,6 +96,8 @@ pub(crate) struct Wiring {
     pub totals: Vec<Signal>,
     /// Of each sensor: the truth, and what it reads.
     pub sensors: Vec<[Signal; 2]>,
+    /// Likewise, of what objects report.
+    pub telemetry: Vec<[Signal; 2]>,
     pub flyers: Vec<FlyerSignals>,
     pub fleet: FleetSignals,
     /// Of each beam, as its first and last piece and its end.
@@ -126,6 +128,8 @@ impl Wiring {
             world.sensors.iter().map(|own| wiring.table.add(own.path.clone(), own.shape)).collect();
         wiring.objects =
             world.objects.iter().map(|object| (!object.is_fixed).then(|| wiring.add_body(&object.name))).collect();
+        let reports: Vec<Signal> =
+            world.telemetry.iter().map(|own| wiring.table.add(own.path.clone(), Shape::Scalar(own.kind))).collect();
         wiring.contact = ContactSignals::new(&mut wiring.table, world);
         for force in world.forces.iter().chain(&world.pushes) {
             let parts = [("force", Kind::Force), ("torque", Kind::Torque)];
@@ -156,6 +160,7 @@ impl Wiring {
         own.iter().for_each(|path| _ = wiring.table.add(path.clone(), Shape::Scalar(Kind::Number)));
 
         wiring.first_private = wiring.width();
+        wiring.telemetry = reports.into_iter().map(|own| [wiring.table.reserve(1), own]).collect();
         wiring.add_private(world, readings, starts[world.links.len()].0);
         wiring
     }

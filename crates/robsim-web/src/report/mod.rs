@@ -1,6 +1,7 @@
 //! `report.html`: fills the template with the findings, their plots and the set-up.
 
 mod catalog;
+mod decisions;
 mod duty;
 mod envelope;
 mod figure;
@@ -21,6 +22,7 @@ use robsim_scenario::Manifest;
 use robsim_sim::recording::Recording;
 use serde::Serialize;
 
+use decisions::Decisions;
 use figure::Section;
 use replay::Replay;
 use setup::Setup;
@@ -44,6 +46,7 @@ struct Page<'a> {
     digest: &'a Digest,
     has_recording: bool,
     replay: Option<Replay>,
+    decisions: Option<Decisions>,
     /// Plots that are not of a recording.
     sections: Vec<Section>,
     /// For the 3D view of an envelope, as JSON that is safe inside a script element.
@@ -71,6 +74,7 @@ fn page(digest: &Digest, manifest: &Manifest, evidence: Evidence, client: &str) 
         digest,
         has_recording: matches!(evidence, Evidence::Recording(..)),
         replay,
+        decisions: if let Evidence::Recording(summary, _) = evidence { Decisions::new(summary) } else { None },
         sections,
         envelope: match evidence {
             Evidence::Reach(map) if !map.points.is_empty() => {

@@ -1,9 +1,10 @@
 //! Steps that hold others: sequences, `parallel`, `repeat`, sub-tasks, and what is done on failure.
 
 use robsim_base::{Diagnostic, limits, position_of, suggest};
+use robsim_decide::SubTask;
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::remote::Mode;
-use robsim_manipulation::task::{Action, Kind, Move, Recovery, Step, Way};
+use robsim_manipulation::task::{Action, Kind, Move, Recovery, Step, Way, robots_of};
 
 use super::Reader;
 use super::steering::MODES;
@@ -19,6 +20,14 @@ pub(super) struct Subtask<'a> {
     /// Each with its default, if it has one.
     parameters: Vec<(&'a str, Option<Field<'a>>)>,
     steps: Option<Field<'a>>,
+}
+
+impl Subtask<'_> {
+    pub(super) fn outline(&self) -> SubTask {
+        let (needed, parameters) =
+            (self.parameters.iter().filter(|own| own.1.is_none()).count(), self.parameters.iter());
+        SubTask { name: self.name.into(), parameters: parameters.map(|own| own.0.into()).collect(), needed }
+    }
 }
 
 pub(super) fn subtasks<'a>(top: &Table<'a>) -> Vec<Subtask<'a>> {
@@ -39,8 +48,8 @@ pub(super) fn subtasks<'a>(top: &Table<'a>) -> Vec<Subtask<'a>> {
         for (field, name, default) in needed.chain(defaults) {
             let is_word =
                 name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-            if !is_word || COMMON.iter().any(|own| own.eq_ignore_ascii_case(name)) {
-                let remedy = "use letters, digits and `_`, and no key that every step has";
+            if !is_word || COMMON.iter().any(|own| own.eq_ignore_ascii_case(name) && name != "robot") {
+                let remedy = "use letters, digits and `_`, and no key that every step has but `robot`";
                 field.note(Diagnostic::error(format!("`{name}` cannot name a parameter")).remedy(remedy));
             }
             parameters.retain(|own| own.0 != name);
@@ -211,7 +220,7 @@ impl<'a> Reader<'a, '_> {
         let branches: Vec<Option<usize>> = field.list()?.iter().map(|own| self.steps(own)).collect();
         let (branches, mut busy) = (branches.into_iter().collect::<Option<Vec<usize>>>()?, Vec::new());
         for &branch in &branches {
-            let own = self.robots_of(branch);
+            let own = robots_of(&self.found.steps, branch);
             if let Some(&robot) = own.iter().find(|own| busy.contains(*own)) {
                 let fault =
                     Diagnostic::error(format!("`{}` is in two branches at once", self.world.robots[robot].arm.name));
@@ -222,16 +231,6 @@ impl<'a> Reader<'a, '_> {
             busy.extend(own);
         }
         Some(self.as_one_move(&branches).unwrap_or(Step::group(Kind::Parallel(branches))))
-    }
-
-    fn robots_of(&self, step: usize) -> Vec<usize> {
-        let step = &self.found.steps[step];
-        let legs = step.action().and_then(Action::as_move).into_iter().flat_map(|own| &own.legs).map(|own| own.0);
-        let mut all: Vec<usize> =
-            step.robot.into_iter().chain(legs).chain(step.parts().flat_map(|own| self.robots_of(own))).collect();
-        all.sort_unstable();
-        all.dedup();
-        all
     }
 
     /// Branches that are each one plain planned move are planned together.

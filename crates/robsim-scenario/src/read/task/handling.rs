@@ -106,28 +106,31 @@ impl<'a> Reader<'a, '_> {
                 .remedy("give it one: wrench = { torque = \"30 N*m\" }")
         };
         let (wrench, own) = (table.whole().take(member.wrench.ok_or_else(lacking))?, &bolts[bolt].bolt);
-        let (limit, turns) = if tightens {
-            let field = table.require("torque", "\"20 N*m\"")?;
-            let torque = field.positive(Kind::Torque)?;
-            if torque > wrench.torque {
-                return field.refuse(Diagnostic::error(format!(
-                    "the wrench gives at most {}",
-                    Kind::Torque.show(wrench.torque)
-                )));
-            }
+        let field = if tightens { Some(table.require("torque", "\"20 N*m\"")?) } else { table.get("torque") };
+        let torque = field.map_or(Some(wrench.torque), |own| own.positive(Kind::Torque))?;
+        if torque > wrench.torque {
+            return field?
+                .refuse(Diagnostic::error(format!("the wrench gives at most {}", Kind::Torque.show(wrench.torque))));
+        }
+        let turns = if tightens {
             if torque <= own.running_torque {
                 let running = Kind::Torque.show(own.running_torque);
-                return field.refuse(Diagnostic::error(format!(
+                return field?.refuse(Diagnostic::error(format!(
                     "this bolt takes {running} just to turn, so it would get no preload"
                 )));
             }
-            (torque, torque / (own.torques(1.0)[0] - own.running_torque) / (own.stiffness * own.pitch))
+            torque / (own.torques(1.0)[0] - own.running_torque) / (own.stiffness * own.pitch)
         } else {
-            (wrench.torque, own.engagement / own.pitch)
+            own.engagement / own.pitch
         };
         let time =
             if table.get("time").is_some() { length(table)? } else { (turns + SPARE_TURNS) * TAU / wrench.speed };
-        let job = self.job(Job::Turn { robot, bolt, rate: if tightens { -wrench.speed } else { wrench.speed }, limit });
+        let job = self.job(Job::Turn {
+            robot,
+            bolt,
+            rate: if tightens { -wrench.speed } else { wrench.speed },
+            limit: torque,
+        });
         Some((Action::Work { job, time: time.min(robsim_base::limits::DURATION) }, bolts[bolt].name.clone()))
     }
 

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, Faults, Location, Source};
+use robsim_decide::Tasks;
 use robsim_formats::toml_file::{self, Field, Node, Table};
 use robsim_manipulation::laws::EffortLaw;
 use robsim_manipulation::remote::Mode;
@@ -71,6 +72,7 @@ pub(super) struct Steps<'a> {
     /// For each step: the value that a fault in planning is shown at, and how many steps it may come to.
     subjects: Vec<(Field<'a>, usize)>,
     pub jobs: Vec<Job>,
+    pub subtasks: Tasks,
     pub orders: Vec<Order>,
     pub conditions: Vec<Wanted<'a>>,
     pub insertions: Vec<Insert<'a>>,
@@ -119,6 +121,7 @@ pub(super) fn read<'a>(
     if !is_whole {
         reader.add(Step::group(Kind::Sequence(Vec::new())), top.whole());
     }
+    reader.found.subtasks = Tasks(reader.subtasks.iter().map(groups::Subtask::outline).collect());
     (reader.found, reader.poses, is_whole && !all.contains(&None))
 }
 
@@ -230,6 +233,16 @@ impl Steps<'_> {
 }
 
 impl Scenario {
+    /// This, which is `earlier` with an errand, with the steps of that before its own.
+    pub(crate) fn after(self, earlier: &Self) -> Self {
+        let (mut wiring, before) = (crate::wiring::Wiring::clone(&self.wiring), &earlier.wiring);
+        let task = self.task.after(&earlier.task, before.conditions.len(), before.fleet.letters.len());
+        wiring.conditions.splice(..0, before.conditions.iter().cloned());
+        wiring.fleet.letters.splice(..0, before.fleet.letters.iter().cloned());
+        let timeline = Arc::new(self.timeline.after(&earlier.timeline));
+        Self { wiring: Arc::new(wiring), task: Arc::new(task), timeline, ..self }
+    }
+
     /// The same scenario with other steps to do, which begin where the last have ended. `text` sets `task`.
     pub(crate) fn with_errand(&self, text: &str, gripping: Vec<(usize, usize)>, faults: &Faults) -> Option<Self> {
         let (document, expansions) = (toml_file::parse(&Source::new("the step", text), faults)?, Arena::new());
@@ -270,6 +283,7 @@ impl Scenario {
             ..steps.task(&world, self.task.cell.clone(), self.step, self.seed)
         };
         (!faults.has_errors()).then(|| Self {
+            timeline: Arc::new(crate::manifest::Timeline::new(&world, &task, None)),
             world: Arc::new(world),
             wiring: Arc::new(wiring),
             task: Arc::new(task),

@@ -47,7 +47,7 @@ pub(crate) const VERBS: [(&str, &[&str]); 16] = [
     ("grasp", &["object", "time"]),
     ("release", &["object", "time"]),
     ("insert", &["depth", "direction", "time", "force", "center", "viscosity", "sensor"]),
-    ("unscrew", &["bolt", "time"]),
+    ("unscrew", &["bolt", "torque", "time"]),
     ("tighten", &["bolt", "torque", "time"]),
     (
         "steer",

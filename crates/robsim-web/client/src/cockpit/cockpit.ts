@@ -6,6 +6,7 @@ import { Alerts } from "./alerts";
 import { Commands } from "./commands";
 import type { Context, Panel } from "./context";
 import { Diagnostics } from "./diagnostics";
+import { Executive } from "./executive";
 import { Gamepads } from "./gamepads";
 import { AXES, Hand } from "./hand";
 import { Hierarchy } from "./hierarchy";
@@ -31,6 +32,7 @@ export class Cockpit {
   readonly diagnostics: Diagnostics;
   readonly map: LiveMap | undefined;
   private readonly hierarchy: Hierarchy | undefined;
+  private readonly executive: Executive | undefined;
   private readonly alerts: Alerts;
   private readonly commands: Commands;
 
@@ -85,6 +87,7 @@ export class Cockpit {
       plots.add(path);
       this.openTab("plots");
     });
+    if (setup.hasExecutive) this.executive = new Executive(context, () => this.openTab("executive"));
     if (setup.fleet) {
       this.hierarchy = new Hierarchy(context, setup.fleet);
       this.map = new LiveMap(context, setup.fleet, (x, y) => {
@@ -101,6 +104,7 @@ export class Cockpit {
     const panels: Panel[] = [transport, station, new Steps(context), new Instruments(context, hand)];
     panels.push(new Joints(context, hand), this.alerts, plots, this.diagnostics, ...(view ? [view] : []));
     if (this.map && this.hierarchy) panels.push(this.map, this.hierarchy);
+    if (this.executive) panels.push(this.executive);
     if (setup.trainer) panels.push(new ArmPanel(context, switches), new Display(context, switches));
     let updated = -PANEL_PERIOD;
     const animate = (now: number) => {
@@ -119,7 +123,7 @@ export class Cockpit {
 
   answer(text: string, isError: boolean): void {
     this.commands.tell(text, isError);
-    if (this.hierarchy?.tell(text, isError)) return;
+    if (this.executive?.tell(text, isError) || this.hierarchy?.tell(text, isError)) return;
     if (isError && document.activeElement?.id !== "command") this.alerts.refuse(text);
   }
 
@@ -134,11 +138,10 @@ export class Cockpit {
     Object.assign(element(page, "[data-tab=warnings]"), { hidden: count === 0, textContent: `Warnings (${count})` });
     element(page, "[data-tab=panel]").hidden = !setup.trainer;
     element(page, "[data-tab=hierarchy]").hidden = !setup.fleet;
+    element(page, "[data-tab=executive]").hidden = !setup.hasExecutive;
     const isThere = choices.tab === "" || tabs.some(({ dataset, hidden }) => dataset.tab === choices.tab && !hidden);
-    this.openTab(
-      (isThere ? choices.tab : undefined) ??
-        (setup.trainer ? "panel" : setup.fleet && setup.arms.length === 0 ? "hierarchy" : "plots"),
-    );
+    const usual = setup.trainer ? "panel" : setup.fleet && setup.arms.length === 0 ? "hierarchy" : "plots";
+    this.openTab((isThere ? choices.tab : undefined) ?? (setup.hasExecutive ? "executive" : usual));
   }
 
   private openTab(chosen: string): void {

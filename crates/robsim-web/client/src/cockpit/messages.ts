@@ -81,6 +81,7 @@ export interface Setup {
   plan: string[];
   /** Whether there is nothing to do but to look at a robot. */
   isIdle: boolean;
+  hasExecutive: boolean;
   hasGravity: boolean;
   scene: SceneNode[];
   signals: SignalInfo[];
@@ -110,6 +111,13 @@ export interface Step {
   prompt?: string;
 }
 
+export interface Decision {
+  time: number;
+  kind: string;
+  text: string;
+  steps: { action: string; outcome: string }[];
+}
+
 export interface BlockInfo {
   name: string;
   /** Zero for every step, and null for once. */
@@ -133,6 +141,9 @@ export interface Status {
   /** How many came before `steps`. */
   earlierSteps: number;
   nodes: NodeStatus[];
+  /** The executive's last few. */
+  decisions: Decision[] | null;
+  awaitsApproval: boolean;
   verdict: { passed: boolean; failures: string[] } | null;
   hasReport: boolean;
   /** Why the file, as it is now, does not load. */
@@ -162,6 +173,7 @@ export type Request =
   | { type: "reference"; point: number[] }
   | { type: "write"; path: string; values: number[] }
   | { type: "do"; steps: string }
-  | { type: "command"; node: string; text: string };
+  | { type: "command"; node: string; text: string }
+  | { type: "say"; text: string };
 
 export type Send = (request: Request) => void;

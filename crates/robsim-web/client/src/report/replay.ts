@@ -1,5 +1,6 @@
 // The replay of a recording: its slider, its plots and its 3D view.
 
+import { connectDecisions } from "./decisions";
 import { Playhead } from "./playhead";
 import { connectDuty, connectPlot } from "./plots";
 import { Recorded, type ReportData } from "./recorded";
@@ -14,6 +15,7 @@ export function connectReplay(replay: HTMLElement, data: ReportData): void {
   const playhead = new Playhead(recorded);
   replay.classList.add("live");
   connectTransport(replay, playhead, data.steps);
+  connectDecisions(replay, playhead);
   for (const figure of replay.querySelectorAll<HTMLElement>("figure.timed")) connectPlot(figure, playhead);
   for (const figure of replay.querySelectorAll<HTMLElement>("figure.duty")) connectDuty(figure, playhead);
   const viewer = stage(replay, data, "The slider and the plots work.");
