@@ -17,6 +17,7 @@ from margins import margins_table
 from mobile import fleet_table, rays_table, search_table
 from peers import BATCH, ROBOTS, contests, urdf_of
 from planning import planning_table
+from rules import decisions_table, rules_table
 from scaling import scaling_table
 from selection import selection_table
 from task_planning import task_planning_table
@@ -58,6 +59,8 @@ TABLES = {
     "fleet": fleet_table,
     "rays": rays_table,
     "search": search_table,
+    "rules": rules_table,
+    "decisions": decisions_table,
 }
 # Tables of problems that are kept elsewhere, each with the option that names their folder.
 OF_PROBLEMS = {"planning": ("problems", planning_table), "task-planning": ("pddl", task_planning_table)}

@@ -85,3 +85,26 @@ def board(browser, live):
     for page in pages:
         page.close()
     assert faults == []
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens the report in a folder. The test fails if a page logs an error or asks for anything but itself."""
+    pages, faults = [], []
+
+    def open_report(folder, first_script="", **options):
+        address = (folder / "report.html").as_uri()
+        page = browser.new_page(**{"viewport": {"width": 1400, "height": 900}, **options})
+        pages.append(page)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: request.url != address and faults.append(request.url))
+        if first_script:
+            page.add_init_script(first_script)
+        page.goto(address)
+        return page
+
+    yield open_report
+    for page in pages:
+        page.close()
+    assert faults == []

@@ -3,7 +3,6 @@
 import random
 
 import pytest
-
 import robsim
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
@@ -15,14 +14,19 @@ def tic_tac_toe():
 
     def score(board):
         if board not in scores:
-            scores[board] = next(({"x": 1, "o": -1}[board[a]] for a, b, c in LINES if "." != board[a] == board[b] == board[c]), 0)
+            scores[board] = next(
+                ({"x": 1, "o": -1}[board[a]] for a, b, c in LINES if "." != board[a] == board[b] == board[c]), 0
+            )
         return scores[board]
 
     def branches(board):
         if board not in moves:
             mark = "x" if board.count(".") % 2 else "o"
             free = [] if score(board) else [own for own in range(9) if board[own] == "."]
-            moves[board] = ("max" if mark == "x" else "min", [(own, board[:own] + mark + board[own + 1 :]) for own in free])
+            moves[board] = (
+                "max" if mark == "x" else "min",
+                [(own, board[:own] + mark + board[own + 1 :]) for own in free],
+            )
         return moves[board]
 
     return branches, score
@@ -84,7 +88,11 @@ def test_rules_look_ahead_through_their_own_choices_threats_and_chances():
     ("follow", "terms", "words"),
     [
         (lambda n: ("max", [("on", n + 1)]), {}, "limited to 100 levels"),
-        (lambda n: ("max", [("a", n), ("b", n)]), {"depth": 50, "prune": False, "budget": 1000}, "budget of 1000 nodes"),
+        (
+            lambda n: ("max", [("a", n), ("b", n)]),
+            {"depth": 50, "prune": False, "budget": 1000},
+            "budget of 1000 nodes",
+        ),
         (lambda n: ("chance", [("a", 0.5, n), ("b", 0.4, n)]), {"depth": 1}, "add up to 1, and come to 0.9"),
         (lambda n: [("a", n)], {}, "`branches` must return"),
     ],

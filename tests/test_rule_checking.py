@@ -7,7 +7,6 @@ import subprocess
 import sys
 
 import pytest
-
 import robsim
 
 
@@ -19,7 +18,9 @@ def check(robsim_cli, tmp_path):
         (tmp_path / "rules.pl").write_text(text)
         done = robsim_cli("check", tmp_path / "rules.pl", "--json")
         found = json.loads(done.stdout)
-        return sorted((own["line"], f"{own['cause']} | {own['remedy']}") for own in found["errors"] + found["warnings"]), done.returncode
+        return sorted(
+            (own["line"], f"{own['cause']} | {own['remedy']}") for own in found["errors"] + found["warnings"]
+        ), done.returncode
 
     return run
 
@@ -40,10 +41,22 @@ def test_sound_rules_have_no_findings(check):
 @pytest.mark.parametrize(
     ("more", "words", "status"),
     [
-        ("leak @ leaking, temperature(T), T > 90 ==> fan(off).", "gives `fan(off)`, and the rule `hot` on line 5 gives `fan(fast)`, when `leaking, temperature(X), X > 90`", 1),
-        ("quiet @ leaking ==> \\+ fan(slow).", "denies `fan(slow)`, which holds when `leaking, temperature(X), X >= 40, X =< 80`", 1),
+        (
+            "leak @ leaking, temperature(T), T > 90 ==> fan(off).",
+            "gives `fan(off)`, and the rule `hot` on line 5 gives `fan(fast)`, when `temperature(X), leaking, X > 90`",
+            1,
+        ),
+        (
+            "quiet @ leaking ==> \\+ fan(slow).",
+            "denies `fan(slow)`, which holds when `leaking, temperature(X), X >= 40, X =< 80`",
+            1,
+        ),
         ("never @ leaking, fan(fast) ==> false.", "`never` is broken when", 1),
-        ("boiling @ temperature(T), T > 100, leaking ==> fan(fast).", "is redundant: whenever it fires, the rule `hot` on line 5 gives", 0),
+        (
+            "boiling @ temperature(T), T > 100, leaking ==> fan(fast).",
+            "is redundant: whenever it fires, the rule `hot` on line 5 gives",
+            0,
+        ),
         ("odd @ temperature(T), T > 90, fan(slow) ==> alarm.", "`odd` can never fire", 0),
         ("odd @ leaking, \\+ leaking ==> alarm.", "`odd` can never fire", 0),
         ("odd @ fan(turbo) ==> alarm.", "`odd` can never fire", 0),
@@ -61,7 +74,10 @@ def test_a_faulty_rule_is_named_with_its_line(check, more, words, status):
 def test_a_cut_or_a_rule_set_that_keeps_rules_apart_is_no_contradiction(check):
     head = ":- dynamic t/1, night/0.\n:- one_of(m/1, [a, b]).\n"
     assert check(head + "m(M) :- t(T), T > 1, !, M = a.\nm(b).") == ([], 0)
-    assert check(head + "night ==> enabled(n), disabled(d).\n:- rule_set(n, off).\ntrue ==> m(a).\n:- rule_set(d).\ntrue ==> m(b).") == ([], 0)
+    assert check(
+        head
+        + "night ==> enabled(n), disabled(d).\n:- rule_set(n, off).\ntrue ==> m(a).\n:- rule_set(d).\ntrue ==> m(b)."
+    ) == ([], 0)
 
 
 def test_findings_are_those_of_trying_every_situation(check):
@@ -73,7 +89,10 @@ def test_findings_are_those_of_trying_every_situation(check):
         tests = ["a", "b", "c", "\\+ a", "\\+ b", "\\+ c", "X > 1", "X =< 1", "X >= 2", "X < 2"]
         rules = [(rng.sample(tests, rng.randint(1, 3)), rng.choice("uv")) for _ in range(5)]
         text = ":- dynamic a/0, b/0, c/0, x/1.\n:- one_of(m/1, [u, v]).\n"
-        text += "".join(f"x(X), number(X), {', '.join(own)} ==> m({value}).\n".replace("number(X)", "X > -9") for own, value in rules)
+        text += "".join(
+            f"x(X), number(X), {', '.join(own)} ==> m({value}).\n".replace("number(X)", "X > -9")
+            for own, value in rules
+        )
 
         def holds(test, situation):
             return eval(test.replace("\\+", "not").replace("=<", "<="), dict(zip("abcX", situation, strict=True)))
@@ -90,7 +109,9 @@ def test_findings_are_those_of_trying_every_situation(check):
         kinds = ["contradiction", "redundant", "never fire"]
         findings = check(text)[0]
         assert {(line, kind) for line, words in findings for kind in kinds if kind in words} == expected, text
-        assert any("no rule gives" in words and "X =< -9" not in words for _, words in findings) == (set().union(*fires) != set(situations)), text
+        assert any("no rule gives" in words and "X =< -9" not in words for _, words in findings) == (
+            set().union(*fires) != set(situations)
+        ), text
         seen |= {kind for _, kind in expected}
     assert len(seen) == 3
 
@@ -111,7 +132,7 @@ def test_the_expert_is_asked_about_each_gap_and_the_answers_become_rules(check, 
     assert "no rule gives `action(c1, ?)` when `light(green), load(c1, X), X >= 50, X =< 70`" in findings[0][1]
     file = tmp_path / "rules.pl"
     command = [sys.executable, "-m", "robsim", "check", "--interactive", file]
-    done = subprocess.run(command, input="fly\ngo\n2\n", capture_output=True, text=True, check=True)
+    done = subprocess.run(command, input="fly\n2\ngo\n", capture_output=True, text=True, check=True)
     assert "Give one of these" in done.stderr
     assert done.stdout.endswith("0 errors, 0 warnings.\n")
     assert file.read_text().startswith(GAPS)

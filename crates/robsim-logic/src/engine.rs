@@ -3,7 +3,7 @@
 use robsim_base::{Diagnostic, limits};
 
 use crate::explain::Explainer;
-use crate::forward::Network;
+use crate::forward::{Grounds, Network};
 use crate::machine::Context;
 use crate::program::Birth;
 use crate::{Effects, Event, Program, Proof, Term, World};
@@ -29,10 +29,13 @@ impl Engine {
         Self { program, network: Network::default(), budget: limits::LOGIC_STEPS }
     }
 
-    /// A fact, a clause or a forward rule. A fact that is stored already stays as it is.
-    pub fn tell(&mut self, term: &Term) -> Result<(), Diagnostic> {
-        let is_known = self.program.copies(term).iter().any(|own| own.birth != Birth::Concluded);
-        if is_known { Ok(()) } else { self.program.add(&term.canonical(), Birth::Asserted, true).map(drop) }
+    /// A fact, a clause or a forward rule. A fact that is stored already stays as it is. Proofs give `reason` for it.
+    pub fn tell(&mut self, term: &Term, reason: Option<&str>) -> Result<(), Diagnostic> {
+        if self.program.copies(term).iter().all(|own| own.birth == Birth::Concluded) {
+            let order = self.program.add(&term.canonical(), Birth::Asserted, true)?.order;
+            self.network.grounds.extend(reason.map(|own| (order, Grounds::Told(own.into()))));
+        }
+        Ok(())
     }
 
     /// Takes out each fact, clause or forward rule that fits, and says how many there were.

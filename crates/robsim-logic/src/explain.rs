@@ -2,12 +2,14 @@
 
 use robsim_base::Diagnostic;
 
-use crate::forward::Network;
+use crate::forward::{Grounds, Network};
 use crate::machine::{Context, Machine};
 use crate::program::{Birth, Clause, Keeper};
 use crate::proof::{LONGEST, Reason, Step};
-use crate::statement::Statement;
+use crate::statement::{Call, Statement, calls};
 use crate::{Line, Proof, Term};
+
+const READ: &str = "as it is read";
 
 type Done = Result<(), Diagnostic>;
 
@@ -72,13 +74,31 @@ impl<'c, 'a> Explainer<'c, 'a> {
             match reason {
                 _ if self.lines.len() > LONGEST => break,
                 Reason::Test => self.add(depth, text, true, "", None),
-                Reason::Outside => self.add(depth, text, true, "as it is read now", None),
+                Reason::Outside => self.add(depth, text, true, READ, None),
                 Reason::Absent => self.add(depth, text, true, "nothing shows otherwise", None),
                 Reason::Clause(clause) => match (clause.birth, &clause.body) {
                     (Birth::Concluded, _) => self.conclusion(&clause, depth)?,
                     (Birth::Library, _) => self.add(depth, text, true, "", None),
                     (_, Some(_)) => self.add(depth, text, true, "by a rule", Some(&clause)),
-                    (Birth::Asserted, None) => self.add(depth, text, true, "asserted", None),
+                    (Birth::Asserted, None) => match self.network.grounds.get(&clause.order) {
+                        Some(Grounds::Told(reason)) => self.add(depth, text, true, reason, None),
+                        Some(Grounds::Rule(rule, lines)) => {
+                            self.add(
+                                depth,
+                                text,
+                                true,
+                                &format!("asserted by {}, when these held", rule.short_title()),
+                                Some(&rule.clause),
+                            );
+                            let past = |own: &Line| Line {
+                                depth: depth + 1 + own.depth,
+                                reason: own.reason.replace(READ, "as it was read"),
+                                ..own.clone()
+                            };
+                            self.lines.extend(lines.iter().map(past));
+                        }
+                        None => self.add(depth, text, true, "asserted", None),
+                    },
                     (Birth::Written(_), None) => self.add(depth, text, true, "a fact", Some(&clause)),
                 },
             }
@@ -111,8 +131,7 @@ impl<'c, 'a> Explainer<'c, 'a> {
             self.add(depth, text, true, "concluded when the rules last ran", None);
             return Ok(());
         };
-        let title = if rule.name().starts_with("==>") { "a rule".into() } else { rule.title() };
-        self.add(depth, text, true, &format!("by {title}"), Some(&rule.clause));
+        self.add(depth, text, true, &format!("by {}", rule.short_title()), Some(&rule.clause));
         self.steps(steps, depth + 1)
     }
 
@@ -171,9 +190,15 @@ impl<'c, 'a> Explainer<'c, 'a> {
         const DEEPEST: usize = 40;
         let (mut rules, width) = (Vec::new(), goal.width());
         for rule in self.context.program.statements().collect::<Vec<_>>() {
-            for head in rule.heads.iter().chain(&rule.actions).filter(|own| own.key() == goal.key()) {
+            let mut given = rule.heads.clone();
+            rule.actions.iter().for_each(|own| {
+                calls(own, &mut |own, call| given.extend((call != Call::Retracts).then(|| own.clone())))
+            });
+            for head in given.iter().filter(|own| own.key() == goal.key()) {
+                // That its set is off says less than a condition of its own that fails.
+                let body = Term::all_of(rule.conditions.iter().chain(&rule.switches).map(|own| own.shifted(width)));
                 let fits = Term::new("=", [goal.clone(), head.shifted(width)]);
-                rules.extend(self.context.first(&rule.body().shifted(width), &fits)?.map(|own| (rule.clone(), own)));
+                rules.extend(self.context.first(&body, &fits)?.map(|own| (rule.clone(), own)));
             }
         }
         if !rules.is_empty() {
@@ -183,7 +208,8 @@ impl<'c, 'a> Explainer<'c, 'a> {
             let line = self.lines.len();
             self.add(depth + 1, rule.title(), false, "", Some(&rule.clause));
             if !self.first_failure(&body.canonical().conjuncts(), depth + 2)? {
-                let why = if rule.is_forward() { "it has fired" } else { "an earlier cut keeps it from being tried" };
+                let why =
+                    if rule.is_forward() { "it has fired already" } else { "an earlier cut keeps it from being tried" };
                 self.lines[line].reason = format!("its conditions hold, but {why}");
             }
         }

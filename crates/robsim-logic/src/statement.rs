@@ -78,6 +78,11 @@ impl Statement {
         format!("the rule {}`{}`", if self.is_forward() { "" } else { "for " }, self.name())
     }
 
+    /// For where its conclusion is in view.
+    pub fn short_title(&self) -> String {
+        if self.name().starts_with("==>") { "a rule".into() } else { self.title() }
+    }
+
     /// With its line, where another place is shown.
     pub fn title_with_line(&self) -> String {
         self.title() + &self.origin.as_ref().map(|own| format!(" on line {}", own.location.line())).unwrap_or_default()

@@ -101,7 +101,7 @@ impl Rules {
 
     /// Adds a clause, a forward rule, or facts with commas between them. It gives the names of the rules that then fire.
     pub fn tell(&mut self, clause: &str) -> Result<Vec<String>> {
-        term(clause)?.conjuncts().iter().try_for_each(|own| self.engine.tell(own)).map_err(bad)?;
+        term(clause)?.conjuncts().iter().try_for_each(|own| self.engine.tell(own, Some("given"))).map_err(bad)?;
         self.settle()
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use robsim_base::Diagnostic;
+use robsim_base::display::seconds;
 use robsim_logic::Term;
 use robsim_pddl::{Atom, Condition, State};
 
@@ -68,7 +69,7 @@ impl Executive {
                 let term = &action.errand.term;
                 self.engine.forget(&Term::new("done", [term.clone()]))?;
                 self.engine.forget(&Term::new("failed", [term.clone(), Term::Variable(0), Term::Variable(1)]))?;
-                self.engine.tell(&Term::new("doing", [term.clone()]))?;
+                self.note(&Term::new("doing", [term.clone()]))?;
                 self.actions.push(Action { ticket, ..action });
             }
             Err(fault) => self.fail(&action, Mishap { verb: "begin".into(), cause: fault.cause })?,
@@ -100,7 +101,7 @@ impl Executive {
             Ok(()) => {
                 self.log.mark(action.place, "done");
                 self.pursuit.note_success();
-                self.engine.tell(&Term::new("done", [action.errand.term]))
+                self.note(&Term::new("done", [action.errand.term]))
             }
             Err(_) if action.is_called_off => {
                 self.log.mark(action.place, "stopped");
@@ -116,7 +117,7 @@ impl Executive {
         let text = format!("`{term:#}` has failed: {cause}");
         self.log.add(Kind::Failure, text.clone());
         action.planned.iter().for_each(|own| self.pursuit.note_failure(&own.0, text.clone()));
-        self.engine.tell(&Term::new("failed", [term.clone(), Term::atom(&verb), Term::atom(&cause)]))
+        self.note(&Term::new("failed", [term.clone(), Term::atom(&verb), Term::atom(&cause)]))
     }
 
     /// Believes what an action of the domain is said to do. What can be sensed of that must then be so.
@@ -131,9 +132,10 @@ impl Executive {
             .map_or_else(|| model.state(&things, &mut self.engine, body), |own| Ok(own.1.clone()))?;
         let (added, deleted) =
             model.problem(&things, State::new(), BTreeMap::new(), Condition::ALWAYS)?.effects(&before, &call);
+        let reason = format!("believed since `{:#}` was done, at {}", action.errand.term, seconds(self.log.now));
         let effects = || deleted.iter().map(|own| (own, false)).chain(added.iter().map(|own| (own, true)));
         for (fact, is_added) in effects().filter(|own| !model.is_sensed(own.0)).map(|own| (things.term(own.0), own.1)) {
-            if is_added { self.engine.tell(&fact) } else { self.engine.forget(&fact).map(drop) }?;
+            if is_added { self.engine.tell(&fact, Some(&reason)) } else { self.engine.forget(&fact).map(drop) }?;
         }
         self.run_rules(body)?;
         for (fact, is_added) in effects().filter(|own| model.is_sensed(own.0)).map(|own| (things.term(own.0), own.1)) {

@@ -97,7 +97,7 @@ impl Executive {
             Order::Want(goal) => {
                 self.pursuit.dropped.shift_remove(&goal.canonical());
                 self.pursuit.reached.shift_remove(&goal.canonical());
-                self.engine.tell(&Term::new("goal", [goal]))?;
+                tell(&mut self.engine, &Term::new("goal", [goal]))?;
             }
             Order::Tell(facts) => tell(&mut self.engine, &facts)?,
             Order::Forget(fact) => _ = self.engine.forget(&fact)?,
@@ -119,7 +119,7 @@ impl Executive {
 fn tell(engine: &mut robsim_logic::Engine, facts: &Term) -> Result<(), Diagnostic> {
     facts.conjuncts().iter().try_for_each(|own| match own.parts() {
         ("\\+" | "not", [inner]) => engine.forget(inner).map(drop),
-        _ => engine.tell(own),
+        _ => engine.tell(own, Some("the operator has said so")),
     })
 }
 

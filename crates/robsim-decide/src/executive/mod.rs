@@ -126,6 +126,11 @@ impl Executive {
         self.run_rules(body)
     }
 
+    fn note(&mut self, fact: &Term) -> Result<(), Diagnostic> {
+        self.engine
+            .tell(fact, Some(&format!("noted by the executive at {}", robsim_base::display::seconds(self.log.now))))
+    }
+
     fn run_rules(&mut self, body: &mut dyn Body) -> Result<(), Diagnostic> {
         let mut events = Vec::new();
         let result = self.engine.settle(body, self.log.keeps_firings(), &mut events);
@@ -146,8 +151,12 @@ impl Executive {
         body: &mut dyn Body,
     ) -> Result<(), Diagnostic> {
         let Effects { output, deeds, outlooks } = effects;
-        let told =
-            conclusions.iter().filter(|own| !["format", "write", "writeln", "nl", "explain"].contains(&own.parts().0));
+        let is_told = |own: &&Term| {
+            own.parts().0.starts_with("retract")
+                || own.parts().0.starts_with("assert")
+                || self.engine.program.stores(own)
+        };
+        let told = conclusions.iter().filter(is_told).chain(deeds.iter().filter(|own| own.parts().0 != "explain"));
         let told = Term::all_of(told.cloned().collect::<Vec<_>>());
         let name = if rule.starts_with("==>") { "A rule".into() } else { format!("The rule `{rule}`") };
         let text =

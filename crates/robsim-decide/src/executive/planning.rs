@@ -79,22 +79,27 @@ impl Executive {
         self.pursuit.is_upset = false;
     }
 
-    /// Those of the steps to come that can still be done, or else the shortest end of the whole plan that reaches the goal.
+    /// Some of the steps to come, or else of the shortest end of the whole plan that will do.
     fn repaired(&self, old: &Plan, outlook: &Outlook) -> Option<Vec<Atom>> {
-        let coming = old.steps.iter().filter(|own| own.1).collect::<Vec<_>>();
-        let ends = (0..old.steps.len()).rev().map(|own| old.steps[own..].iter().collect());
-        [coming].into_iter().chain(ends).find_map(|steps| {
+        // Those of `steps` that can be done in turn, if they reach the goal.
+        let workable = |steps: &mut dyn Iterator<Item = &Atom>| {
             let (mut state, mut kept) = (outlook.expected.clone(), Vec::new());
-            for (call, _) in steps {
-                let is_open =
-                    !self.pursuit.failures.contains_key(call) && !outlook.problem.holds(&state, outlook.problem.goal());
-                if is_open && outlook.problem.unmet(&state, call).is_none() {
+            for call in steps.filter(|own| !self.pursuit.failures.contains_key(*own)) {
+                if outlook.problem.unmet(&state, call).is_none() {
                     outlook.apply(&mut state, call);
                     kept.push(call.clone());
                 }
             }
             outlook.problem.holds(&state, outlook.problem.goal()).then_some(kept)
-        })
+        };
+        let ending = |first: usize| workable(&mut old.steps[first..].iter().map(|own| &own.0));
+        let coming = workable(&mut old.steps.iter().filter(|own| own.1).map(|own| &own.0));
+        let mut kept = coming.or_else(|| (0..old.steps.len()).rev().find_map(ending))?;
+        for index in (0..kept.len()).rev() {
+            let others = &mut kept.iter().enumerate().filter(|own| own.0 != index).map(|own| own.1);
+            kept = workable(others).unwrap_or(kept);
+        }
+        Some(kept)
     }
 
     /// A call that has failed is left out, unless there is no plan without it and something has been done since.

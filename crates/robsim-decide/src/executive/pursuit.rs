@@ -229,7 +229,7 @@ impl Executive {
         let others = self.engine.instances(&Key::new("goal", 1).pattern(), &robsim_logic::Nowhere)?;
         let kept = others.iter().filter(|own| !goal.is_ground() && own.canonical() != fact && fact.covers(own));
         self.engine.forget(&fact)?;
-        kept.into_iter().try_for_each(|own| self.engine.tell(own))
+        kept.into_iter().try_for_each(|own| self.engine.tell(own, None))
     }
 
     /// It is not pursued again unless it is raised again.
@@ -247,7 +247,7 @@ impl Executive {
     pub(super) fn abandon(&mut self, goal: &Term, why: String) -> Result<(), Diagnostic> {
         self.log.add(Kind::Failure, format!("The goal `{goal:#}` is given up: {why}"));
         self.abandoned.insert(goal.clone(), why);
-        self.engine.tell(&Term::new("abandoned", [goal.clone()]))?;
+        self.note(&Term::new("abandoned", [goal.clone()]))?;
         self.drop_goal(goal)
     }
 }

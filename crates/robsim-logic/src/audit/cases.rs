@@ -78,7 +78,7 @@ impl Case {
             if let ("\\+" | "not", [inner]) = given.parts() {
                 engine.forget(inner).map(drop)
             } else {
-                engine.tell(given)
+                engine.tell(given, None)
             }?;
         }
         engine.settle(&Nowhere, false, &mut events)?;
@@ -90,7 +90,7 @@ impl Case {
         deeds.collect::<Vec<_>>().into_iter().try_for_each(|own| engine.program.declare(own))?;
         for event in &events {
             let Event::Fired(firing) = event else { continue };
-            firing.effects.deeds.iter().try_for_each(|own| engine.tell(own))?;
+            firing.effects.deeds.iter().try_for_each(|own| engine.tell(own, None))?;
         }
         for goal in self.expected.iter().map(Term::canonical) {
             if let Some(key) = goal.key().filter(|own| goal.is_ground() && engine.program.choices.contains_key(own)) {

@@ -18,7 +18,7 @@ use crate::explain::Explainer;
 use crate::machine::Context;
 use crate::program::{Change, RULE};
 use crate::statement::Statement;
-use crate::{Effects, Proof, Term};
+use crate::{Effects, Line, Proof, Term};
 use rule::{Rule, Strata};
 use support::{Activation, Turn};
 use tokens::Token;
@@ -47,6 +47,13 @@ pub enum Event {
     Withdrawn(Term),
 }
 
+#[derive(Clone)]
+pub(crate) enum Grounds {
+    /// With what held as it fired.
+    Rule(Arc<Statement>, Arc<[Line]>),
+    Told(Arc<str>),
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Network {
     rules: SlotMap<RuleId, Rule>,
@@ -71,9 +78,21 @@ pub(crate) struct Network {
     /// Conclusions that may have to go, each with whether it must, for now, and those that may have to come.
     doubted: Vec<(Term, bool)>,
     wanted: Vec<Term>,
+    /// The last rules to have fired or to have had a conclusion put back.
+    stirred: VecDeque<Arc<str>>,
+    /// By the place of each asserted fact.
+    pub grounds: FxHashMap<i64, Grounds>,
 }
 
 impl Network {
+    /// With fewer firings than this, a budget has gone on one search and not on a loop.
+    const STIRRED: usize = 50;
+
+    fn stir(&mut self, rule: RuleId) {
+        self.stirred.drain(..usize::from(self.stirred.len() == Self::STIRRED));
+        self.stirred.push_back(self.rules[rule].name.clone());
+    }
+
     /// Asks again what has been read from outside.
     pub fn look_outside(&mut self, context: &mut Context) -> Result<(), Diagnostic> {
         for token in self.watchers.of_changed_readings(context)? {
@@ -85,20 +104,13 @@ impl Network {
     /// Fires rules until none is due.
     pub fn settle(&mut self, context: &mut Context, explains: bool, events: &mut Vec<Event>) -> Result<(), Diagnostic> {
         let first = events.len();
+        self.stirred.clear();
         let result = self.run(context, explains, events);
-        if result.is_ok() || !context.is_spent() {
+        if result.is_ok() || !context.is_spent() || self.stirred.len() < Self::STIRRED {
             return result;
         }
-        let fired = events[first..].iter().rev().take(200).filter_map(|own| match own {
-            Event::Fired(own) => Some(own.rule.clone()),
-            Event::Withdrawn(_) => None,
-        });
-        let fired: Vec<Arc<str>> = fired.collect();
-        events.truncate(first + 100);
-        if fired.len() < 50 {
-            return result;
-        }
-        let last: indexmap::IndexSet<Arc<str>> = fired.into_iter().collect();
+        events.truncate(first + Self::STIRRED);
+        let last: indexmap::IndexSet<&str> = self.stirred.iter().rev().map(|own| &**own).collect();
         let cause = format!(
             "the rules have not come to rest within their budget of {} steps; the last to fire: {}",
             context.budget(),
@@ -110,17 +122,27 @@ impl Network {
     fn run(&mut self, context: &mut Context, explains: bool, events: &mut Vec<Event>) -> Result<(), Diagnostic> {
         /// Of one call: beyond these, firings are too many to be read.
         const EXPLAINED: usize = 200;
+        /// In lines. A fact that is made from the last would else carry the whole history.
+        const GROUNDS: usize = 30;
         let first = events.len();
         loop {
             self.propagate(context, events)?;
             let Some((_, id)) = self.agenda.pop_first() else { return Ok(()) };
             self.activations[id].turn = None;
             let (rule, values) = (&self.rules[self.activations[id].rule], self.activations[id].values.arguments());
-            let proof = (explains && events.len() < first + EXPLAINED)
+            let is_shown = explains && events.len() < first + EXPLAINED;
+            let proof = (is_shown || rule.asserts)
                 .then(|| Explainer::new(context, self).conditions(&rule.statement, values))
                 .transpose()?;
             let statement = rule.statement.clone();
-            events.push(Event::Fired(Firing { proof, ..self.fire(id, context).map_err(|own| statement.place(own))? }));
+            self.stir(self.activations[id].rule);
+            let firing = self.fire(id, context).map_err(|own| statement.place(own))?;
+            let lines: Arc<[Line]> = proof.iter().flat_map(|own| &own.0).take(GROUNDS).cloned().collect();
+            for change in context.program.changes.iter().filter(|own| own.is_added && proof.is_some()) {
+                self.grounds.insert(change.clause.order, Grounds::Rule(statement.clone(), lines.clone()));
+            }
+            context.steps += lines.len() as u64;
+            events.push(Event::Fired(Firing { proof: proof.filter(|_| is_shown), ..firing }));
         }
     }
 
@@ -160,6 +182,7 @@ impl Network {
             self.fell(root, context.program);
             self.retired.push(rule);
         }
+        _ = (!change.is_added).then(|| self.grounds.remove(&clause.order));
         self.mind_copies(change, context.program);
         for token in self.watchers.of_change(clause) {
             context.spend()?;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::machine::is_built_in;
 use crate::program::{Keeper, Program};
-use crate::statement::Statement;
+use crate::statement::{Call, Statement, calls};
 use crate::{Key, Term};
 
 /// One call of a stored predicate, or a run of other conditions.
@@ -26,13 +26,14 @@ pub(super) struct Rule {
     pub statement: Arc<Statement>,
     pub name: Arc<str>,
     pub segments: Arc<[Segment]>,
-    pub asked: Arc<[Key]>,
+    pub asserts: bool,
 }
 
 impl Rule {
     pub fn new(statement: Statement, program: &mut Program) -> Result<Self, Diagnostic> {
-        let asked = statement.asked();
-        for &key in &asked {
+        let mut asserts = false;
+        statement.actions.iter().for_each(|own| calls(own, &mut |_, call| asserts |= call == Call::Asserts));
+        for key in statement.asked() {
             if program.get(key).is_none() && !is_built_in(key) {
                 program.declare(key)?;
             }
@@ -53,12 +54,7 @@ impl Rule {
             segments.insert(0, Segment { goal, is_needed: is_needed.clone() });
             need(&segments[0].goal, &mut is_needed);
         }
-        Ok(Self {
-            name: statement.name().into(),
-            statement: statement.into(),
-            segments: segments.into(),
-            asked: asked.into(),
-        })
+        Ok(Self { name: statement.name().into(), statement: statement.into(), segments: segments.into(), asserts })
     }
 
     pub fn nothing_known(&self) -> Term {
@@ -67,7 +63,8 @@ impl Rule {
 }
 
 /// Each predicate's rank: it is above all that it depends on, and shared by those that depend on each other.
-pub(super) struct Strata(FxHashMap<Key, usize>);
+/// With whether it may depend on itself.
+pub(super) struct Strata(FxHashMap<Key, (usize, bool)>);
 
 impl Strata {
     pub fn new(program: &Program) -> Self {
@@ -79,13 +76,17 @@ impl Strata {
                     .extend(asked.iter().map(|&own| (keys.insert_full(head).0 as u32, keys.insert_full(own).0 as u32)));
             }
         }
-        let circles = petgraph::algo::kosaraju_scc(&Graph::<(), ()>::from_edges(edges));
-        let ranked = circles.iter().enumerate().flat_map(|(rank, own)| own.iter().map(move |own| (own.index(), rank)));
-        Self(ranked.map(|(index, rank)| (keys[index], rank)).collect())
+        let graph = Graph::<(), ()>::from_edges(edges);
+        let mut all = FxHashMap::default();
+        for (rank, circle) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
+            let is_circular = circle.len() > 1 || graph.contains_edge(circle[0], circle[0]);
+            all.extend(circle.iter().map(|own| (keys[own.index()], (rank, is_circular))));
+        }
+        Self(all)
     }
 
-    pub fn of_key(&self, key: Key) -> Option<usize> {
-        self.0.get(&key).copied()
+    fn of_key(&self, key: Key) -> Option<usize> {
+        self.0.get(&key).map(|own| own.0)
     }
 
     fn of_heads(&self, rule: &Rule) -> impl Iterator<Item = usize> {
@@ -101,7 +102,8 @@ impl Strata {
         self.of_key(key).is_some_and(|rank| self.of_heads(rule).any(|own| own == rank))
     }
 
+    /// Whether any of its conclusions may come to support itself.
     pub fn is_circular(&self, rule: &Rule) -> bool {
-        rule.asked.iter().any(|&own| self.is_in_circle(rule, own))
+        rule.statement.heads.iter().filter_map(|own| self.0.get(&own.key()?)).any(|own| own.1)
     }
 }

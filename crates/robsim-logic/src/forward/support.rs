@@ -103,9 +103,15 @@ impl Network {
         }
     }
 
-    pub(super) fn establish(&self, fact: &Term, program: &mut Program) -> Result<(), Diagnostic> {
-        let is_due = self.upholders(fact).next().is_some() && program.copies(fact).is_empty();
-        if is_due { program.add(fact, Birth::Concluded, true).map(drop) } else { Ok(()) }
+    pub(super) fn establish(&mut self, fact: &Term, program: &mut Program) -> Result<(), Diagnostic> {
+        let mut all = self.supports.get(fact).into_iter().flatten().map(|&own| &self.activations[own]);
+        let Some(rule) =
+            all.find(|own| own.matches > 0).map(|own| own.rule).filter(|_| program.copies(fact).is_empty())
+        else {
+            return Ok(());
+        };
+        self.stir(rule);
+        program.add(fact, Birth::Concluded, true).map(drop)
     }
 
     /// A fact that is both stored and concluded stands once.

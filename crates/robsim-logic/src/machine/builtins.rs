@@ -17,7 +17,7 @@ const NAMES: [&str; 8] = [
     "\\+ not tnot once ignore call var nonvar atom number integer float atomic compound callable is_list ground \
      assertz asserta retract retractall write writeln print format",
     ", ; -> ^ forall call = \\= == \\== @< @> @=< @>= is =:= =\\= < > =< >= =.. copy_term term_variables sort msort \
-     keysort clause atom_length atomic_list_concat format",
+     $whole keysort clause atom_length atomic_list_concat format",
     "findall call between compare functor arg atomic_list_concat",
     "call look_ahead",
     "call",
@@ -101,12 +101,15 @@ impl Machine<'_, '_> {
         let list = |own: &Term| own.as_list().ok_or_else(|| needs(goal, "a list"));
         match goal.parts() {
             ("is_list", [own]) => Ok(own.as_list().is_some()),
+            ("$whole", [_, Term::Int(_)]) => Ok(true),
+            ("$whole", [call, _]) => Err(needs(call, "a whole number")),
             ("ground", [own]) => Ok(own.is_ground()),
             ("compare", [order, first, second]) => {
                 self.unify(order, &Term::atom(["<", "=", ">"][(first.cmp(second) as i8 + 1) as usize]))
             }
             ("between", &[Term::Int(from), ref to, ref value]) => match (to, value) {
                 (&Term::Int(to), &Term::Int(value)) => Ok((from..=to).contains(&value)),
+                (_, Term::Float(_) | Term::Atom(_) | Term::Compound(_)) => Err(needs(goal, "whole numbers")),
                 (&Term::Int(to), _) => self.try_between(value.clone(), from, to),
                 _ if to.as_atom() == Some("inf") => self.try_between(value.clone(), from, i64::MAX),
                 _ => Err(needs(goal, "two whole numbers")),

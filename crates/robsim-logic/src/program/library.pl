@@ -19,8 +19,8 @@ reverse(L, R) :- '$onto'(L, [], R).
 
 last(L, X) :- '$onto'(L, [], [X|_]).
 
-length(L, N) :- integer(N), !, N >= 0, '$sized'(N, L).
-length(L, N) :- '$length'(L, 0, N).
+length(L, N) :- var(N), !, '$length'(L, 0, N).
+length(L, N) :- '$whole'(length(L, N), N), N >= 0, '$sized'(N, L).
 '$sized'(0, L) :- !, L = [].
 '$sized'(N, [_|T]) :- M is N - 1, '$sized'(M, T).
 '$length'([], N, N).

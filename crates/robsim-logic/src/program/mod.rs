@@ -106,6 +106,11 @@ impl Program {
         self.predicates.iter().filter(move |own| !is_library(own.1)).map(|own| *own.0)
     }
 
+    /// Whether `fact` is of a predicate of the user's own.
+    pub fn stores(&self, fact: &Term) -> bool {
+        fact.key().and_then(|own| self.get(own)).is_some_and(|own| !own.is_given)
+    }
+
     pub fn defines(&self, key: Key) -> bool {
         self.keys().any(|own| own == key)
     }
@@ -227,8 +232,13 @@ impl Program {
 
     /// What to do about a predicate that nothing defines.
     pub(crate) fn remedy_for(&self, key: Key) -> String {
-        let defined =
-            || self.predicates.keys().copied().chain(crate::machine::built_in_keys()).filter(|own| *own != key);
+        let defined = || {
+            self.predicates
+                .keys()
+                .copied()
+                .chain(crate::machine::built_in_keys())
+                .filter(|own| *own != key && !own.0.starts_with('$'))
+        };
         let near = nearest(&key.0, defined().map(|own| own.0.as_str()));
         let same = defined().filter(|own| near == Some(own.0.as_str())).min_by_key(|own| own.1.abs_diff(key.1));
         let declare = format!("if its facts come later, write `:- dynamic {key}.`");

@@ -62,7 +62,11 @@ pub(super) fn read(
         None => Err(Diagnostic::error("a goal needs a `domain` to be planned in")),
     };
     for own in one_or_several(table.get("goal")) {
-        term(&own).map(|goal| own.take(check_goal(&goal).and_then(|()| engine.tell(&Term::new("goal", [goal])))));
+        term(&own).map(|goal| {
+            own.take(
+                check_goal(&goal).and_then(|()| engine.tell(&Term::new("goal", [goal]), Some("the scenario's goal"))),
+            )
+        });
     }
     for (goal, location) in engine.program.outward_goals(Key::new("goal", 1)) {
         let checked = match goal.parts() {
@@ -106,6 +110,9 @@ pub(super) fn try_actions(scenario: &Scenario, faults: &Faults) {
         return;
     };
     let things = model.things(&mut first.engine.clone(), &Nowhere).unwrap_or_default();
+    // A `release` may count on what an earlier action has grasped.
+    let held: Vec<(usize, usize)> =
+        (0..scenario.world.robots.len()).map(|own| (own, scenario.world.body_count() - 1)).collect();
     for (action, calls) in model.samples(&things) {
         let general = Key::new(&action.name.replace('-', "_"), action.parameters.len()).pattern();
         let errand = |call: &Term| first.charter().tasks.errand(call, Some(&model.domain));
@@ -127,7 +134,7 @@ pub(super) fn try_actions(scenario: &Scenario, faults: &Faults) {
         }
         let errors = |call: &Term| {
             let own = Faults::default();
-            _ = errand(call).map(|errand| scenario.with_errand(&steps_of(&errand), Vec::new(), &own));
+            _ = errand(call).map(|errand| scenario.with_errand(&steps_of(&errand), held.clone(), &own));
             own.list().into_iter().filter(|own| own.severity == Severity::Error).collect::<Vec<_>>()
         };
         if let Some(call) = calls.first().filter(|_| calls.iter().all(|own| !errors(own).is_empty())) {
