@@ -60,7 +60,7 @@ impl Model {
                 program.declare(key_of(own)).map_err(|fault| fault.at(&own.location))?;
             }
         }
-        for own in domain.functions().filter(|own| !program.defines(Self::cost_key(own))) {
+        if let Some(own) = domain.functions().find(|own| !program.defines(Self::cost_key(own))) {
             let fault = Diagnostic::error(format!("the rules do not define `{}`, for this cost", Self::cost_key(own)));
             return Err(fault.at(&own.location).remedy("its last argument is the value"));
         }

@@ -5,7 +5,9 @@
 //! dynamic facts. Each question is then put to that program in every situation that it can tell apart.
 
 mod cases;
+mod contradictions;
 mod coverage;
+mod idle;
 mod situations;
 
 use std::sync::Arc;
@@ -178,130 +180,6 @@ impl Auditor {
             Ok(found.is_none())
         });
         found.unwrap_or(if is_whole { Verdict::Never } else { Verdict::Open })
-    }
-
-    /// From the last to the first, so that of two rules which say the same, the later is named.
-    fn find_idle_rules(&mut self) {
-        for (rule, clauses) in self.rules.clone().into_iter().rev().filter(|own| self::stands_alone(&own.0)) {
-            let before_cut = rule.body().conjuncts().into_iter().take_while(|own| own.as_atom() != Some("!"));
-            let (body, outcomes) = (Term::all_of(before_cut.collect::<Vec<_>>()), Term::all_of(outcomes(&rule)));
-            let is_guard = rule.actions.iter().any(|own| denied(own).is_some());
-            let fault = match self.search(true, &mut |own| own.first(&body, &body)) {
-                Verdict::Never if !is_guard => Diagnostic::warning(format!("{} can never fire", rule.title()))
-                    .remedy("its conditions rule each other out, or need a fact that is neither there nor `dynamic`"),
-                Verdict::Witness(..) if !is_guard && body == rule.body() => {
-                    let whole = self.program.clone();
-                    clauses.iter().for_each(|own| _ = self.program.remove(own));
-                    let Some(others) = self.what_replaces(&body, &outcomes) else {
-                        self.program = whole;
-                        continue;
-                    };
-                    Diagnostic::warning(format!("{} is redundant: whenever it fires, {others} the same", rule.title()))
-                }
-                _ => continue,
-            };
-            self.findings.faults.push(rule.place(fault));
-        }
-    }
-
-    /// As in "... the same", if all that `body` gives of `outcomes` holds without it.
-    fn what_replaces(&mut self, body: &Term, outcomes: &Term) -> Option<String> {
-        let lacks = Term::all_of([body.clone(), outcomes.clone().negated()]);
-        let Verdict::Never = self.search(true, &mut |own| own.first(body, &lacks)) else { return None };
-        let (width, first) = (lacks.width(), outcomes.conjuncts().into_iter().next()?);
-        for (other, clauses) in self.rules.clone() {
-            for clause in clauses.iter().filter(|own| own.head.key() == first.key()) {
-                let is_there =
-                    self.program.get(clause.key).is_some_and(|own| own.clauses().any(|own| Arc::ptr_eq(own, clause)));
-                let gives = Term::all_of([
-                    Term::new("=", [first.clone(), clause.head.shifted(width)]),
-                    other.body().shifted(width),
-                ]);
-                let lacks = Term::all_of([body.clone(), gives.negated()]);
-                if is_there && matches!(self.search(true, &mut |own| own.first(body, &lacks)), Verdict::Never) {
-                    return Some(format!("{} gives", other.title_with_line()));
-                }
-            }
-        }
-        Some("other rules or facts give".into())
-    }
-
-    fn find_contradictions(&mut self) {
-        let rules: Vec<Statement> = self.rules.iter().map(|own| own.0.clone()).filter(stands_alone).collect();
-        for (index, rule) in rules.iter().enumerate() {
-            for goal in rule.actions.iter().filter_map(denied) {
-                let both = Term::all_of([rule.body(), goal.clone()]);
-                if let Verdict::Witness(situation, found) = self.search(false, &mut |own| own.first(&goal, &both)) {
-                    let what = if found.as_atom() == Some("true") {
-                        "is broken".into()
-                    } else {
-                        format!("denies `{found:#}`, which holds")
-                    };
-                    let cause = format!("a contradiction: {} {what} {}", rule.title(), when(&situation));
-                    self.findings.faults.push(rule.place(Diagnostic::error(cause)));
-                }
-            }
-            for earlier in &rules[..index] {
-                self.compare(earlier, rule);
-            }
-        }
-    }
-
-    fn compare(&mut self, earlier: &Statement, later: &Statement) {
-        let width = earlier.clause.width;
-        let all =
-            |own: &Statement, by| own.heads.iter().chain(&own.actions).map(|own| own.shifted(by)).collect::<Vec<_>>();
-        for (first, second) in
-            all(earlier, 0).iter().flat_map(|first| all(later, width).into_iter().map(move |own| (first, own)))
-        {
-            let Some((before, after)) = self.clash(first, &second) else { continue };
-            let (goal, pair) =
-                (Term::all_of([before, earlier.body(), later.body().shifted(width), after]), [first.clone(), second]);
-            let pair = Term::new("pair", pair);
-            if let Verdict::Witness(situation, found) = self.search(false, &mut |own| own.first(&pair, &goal)) {
-                let [first, second] = [0, 1].map(|own| situation.describe(&found.arguments()[own]).0);
-                let (ours, theirs, when) = (later.title(), earlier.title_with_line(), when(&situation));
-                let cause = format!("a contradiction: {ours} gives `{second}`, and {theirs} gives `{first}`, {when}");
-                return self.findings.faults.push(later.place(Diagnostic::error(cause)));
-            }
-        }
-    }
-
-    /// If two conclusions may rule each other out, what must hold for that, before the rules' conditions and after.
-    fn clash(&self, first: &Term, second: &Term) -> Option<(Term, Term)> {
-        let same = |a: &[Term], b: &[Term]| Term::new("=", [Term::list(a.to_vec()), Term::list(b.to_vec())]);
-        let is_pair = |a: &str, b: &str| {
-            (a.starts_with("assert") && b.starts_with("retract")) || (a, b) == ("enabled", "disabled")
-        };
-        let ((ours, a), (theirs, b)) = (first.parts(), second.parts());
-        if is_pair(ours, theirs) || is_pair(theirs, ours) {
-            // A rule that takes out the very fact that it has matched is moving on, and contradicts nothing.
-            let uses = |own: &Term| {
-                self.rules.iter().any(|rule| {
-                    rule.0.conditions.iter().any(|condition| condition.key() == own.key())
-                        && rule.0.actions.iter().any(|action| {
-                            action.parts().0.starts_with("retract")
-                                && action.arguments().first().and_then(Term::key) == own.key()
-                        })
-                })
-            };
-            return (!a.first().is_some_and(uses)).then(|| (same(a, b), Term::atom("true")));
-        }
-        let key = first.key().filter(|&own| Some(own) == second.key() && self.program.choices.contains_key(&own))?;
-        let (last, any) = (key.1 - 1, Term::Variable(first.width().max(second.width()).max(a.len() as u32) + 1000));
-        if a.iter().zip(b).take(last).any(|own| own.0.is_ground() && own.1.is_ground() && own.0 != own.1)
-            || (a[last].is_ground() && a[last] == b[last])
-        {
-            return None;
-        }
-        // A cut may keep the second from ever being an answer.
-        let asked = Term::with_name(key.0, a[..last].iter().cloned().chain([any.clone()]));
-        let answer =
-            |own: &Term| Term::all_of([asked.clone(), Term::new("==", [any.clone(), own.clone()])]).negated().negated();
-        Some((
-            same(&a[..last], &b[..last]),
-            Term::all_of([Term::new("\\==", [a[last].clone(), b[last].clone()]), answer(&a[last]), answer(&b[last])]),
-        ))
     }
 }
 
