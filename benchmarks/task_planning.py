@@ -111,7 +111,8 @@ def task_planning_table(folder: Path) -> str:
         problems = sorted((folder.resolve() / name).glob("p*.pddl"))
         if not problems:
             raise SystemExit(f"there are no problems in {folder / name}")
-        quick = [contest(problem, False) for problem in problems]
+        # Every third is left out for the time that it takes, whatever its size.
+        quick = [contest(problem, False) for number, problem in enumerate(problems) if number % 3 != 2]
         smallest = sorted(problems, key=lambda problem: problem.read_bytes().count(b"("))[:SMALLEST]
         optimal = [contest(problem, True) for problem in smallest]
         rows.append(row(name, quick, optimal))

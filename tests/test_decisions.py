@@ -355,3 +355,46 @@ def test_ask_explains_a_run_at_any_moment(robsim_cli):
     why_not = robsim_cli("ask", "fault-diagnosis", "why not fault(elbow, frozen)", "--at", "0.9 s").stdout
     assert "✗ behind(elbow)" in why_not
     assert robsim_cli("ask", "pick-and-place", "true").returncode == 2
+
+
+@pytest.mark.parametrize(("rule", "place"), [("holding(arm, _)", "far"), ("done(pick_up(_, _, _)), free(arm)", "near")])
+def test_an_action_that_is_stopped_after_its_work_is_believed(cell, rule, place):
+    file = cell(f'goal = "in(block, {place})"', f"{rule} ==> stop.")
+    file.write_text(file.read_text().replace(" }]\n", ' }, { do = "wait", time = 1 }]\n'))
+    sim = robsim.Simulation.load(file)
+    sim.step(2500)
+    assert sim.query("in(block, Slot)") == [{"Slot": place}]
+    assert sim.say("status") == "There is nothing to do."
+
+
+def test_no_step_begins_while_the_rules_say_paused(scenario):
+    rules = "goal(painted).\nnow(T), T >= 0.5, T < 6 ==> paused, stop."
+    summary = robsim.run(scenario(CHORES.format(rules=rules))).summary
+    assert summary["passed"]
+    assert sorted({round(own["start"]) for own in summary["steps"]}) == [0, 6, 9]
+
+
+def test_rejecting_a_plan_keeps_the_goals_that_were_approved_before(scenario):
+    sim = robsim.Simulation.load(scenario(CHORES.format(rules="")), set={"executive.approval": True})
+    for sentence in ["make primed", "approve", "make clean", "reject"]:
+        sim.say(sentence)
+        sim.step(200)
+    assert sim.query("goal(G)") == [{"G": "primed"}]
+    assert "it is a step of the plan for `primed`" in sim.say("why doing(prime)")
+    with pytest.raises(robsim.InputError, match="nonsense"):
+        sim.say("assume (true ==> call(nonsense))")
+    sim.step(4000)
+    assert sim.query("primed") == [{}]
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("now(T), T > 1 ==> stpo.", "did you mean `stop`"),
+        ("now(T), T > 1 ==> forbidden(go(_)).", "with a variable in it"),
+        ("position(arm/tol, X, _, _), X > 1 ==> stop.", "`arm/tol`"),
+    ],
+)
+def test_check_finds_a_guard_that_could_not_work(robsim_cli, cell, rule, words):
+    result = robsim_cli("check", cell(rules=rule))
+    assert words in result.stdout + result.stderr

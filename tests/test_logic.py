@@ -446,3 +446,26 @@ def test_plain_questions_are_understood(robsim_cli, tmp_path, question, meaning)
 def test_what_is_not_understood_is_named(question, words):
     with pytest.raises(robsim.InputError, match=words):
         robsim.Rules(PLANT).ask(question)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "goal"),
+    [
+        ("what feeds p2", "feeds(What, p2)"),
+        ("what does p2 feed", "feeds(p2, What)"),
+        ("what is p1 feeding", "feeds(p1, What)"),
+        ("which pumps are hot and not running", "pump(Pump), hot(Pump), \\+ running(Pump)"),
+        ("is p1 hot and running", "hot(p1), running(p1)"),
+        ("which pumps are hot and feed p2", "pump(Pump), hot(Pump), feeds(Pump, p2)"),
+        ("can you tell me where p1 is", "in(p1, Where)"),
+        ("is a pump hot", "pump(Pump), hot(Pump)"),
+    ],
+)
+def test_a_sentence_keeps_its_subject_and_its_object_apart(sentence, goal):
+    rules = robsim.Rules("pump(p1). pump(p2). hot(p1). running(p2). feeds(p1, p2). feeds(p2, p1). in(p1, hall).")
+    assert rules.ask(sentence) == rules.ask(goal)
+
+
+def test_why_not_names_the_exception_to_a_forall():
+    rules = robsim.Rules("pump(p1). pump(p2). hot(p2). cool :- forall(pump(P), \\+ hot(P)).")
+    assert "✗ \\+ hot(p2)" in rules.ask("why not cool")

@@ -172,3 +172,30 @@ def test_cases_point_at_the_rule_that_was_spoilt(check, right, wrong, line, word
     assert status == 1
     assert {own for own, text in findings if "at fault" in text} == {line}, findings
     assert any(words in text for _, text in findings), findings
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "v(V), abs(V) < 0.1 ==> s(a).  v(V), V >= 0.1 ==> s(b).  v(V), V =< -0.1 ==> s(b).",
+        "v(T), T < 40 ==> s(a).  v(T), F is T * 9 / 5 + 32, F >= 104 ==> s(b).",
+        "v(T), 10 - T > 3 ==> s(a).  v(T), T >= 7 ==> s(b).",
+        "v(0) ==> s(a).  v(N), N > 0 ==> s(b).  v(N), N < 0 ==> s(a).",
+        "aggregate_all(count, v(_), N), N >= 3 ==> s(a).  \\+ (aggregate_all(count, v(_), N), N >= 3) ==> s(b).",
+    ],
+)
+def test_sound_rules_in_other_terms_raise_no_alarm(robsim_cli, tmp_path, rules):
+    (file := tmp_path / "sound.pl").write_text(":- dynamic v/1.  :- one_of(s/1, [a, b]).\n" + rules)
+    found = json.loads(robsim_cli("check", file, "--json").stdout)
+    assert (found["errors"], found["warnings"]) == ([], [])
+
+
+def test_a_slip_in_a_case_is_not_blamed_on_a_rule(robsim_cli, tmp_path):
+    (file := tmp_path / "cases.pl").write_text(
+        ":- dynamic t/1.  :- one_of(fan/1, [off, fast]).\nt(T), T < 40 ==> fan(off).  t(T), T >= 40 ==> fan(fast).\n"
+        "case(x, [temp(50)], [fan(fast)]).  case(y, [t(50)], [fan(fsat)])."
+    )
+    assert [own["cause"] for own in json.loads(robsim_cli("check", file, "--json").stdout)["errors"]] == [
+        "in the case `x`, no rule speaks of `temp/1`",
+        "in the case `y`, `fsat` is none of the values of `fan/1`",
+    ]

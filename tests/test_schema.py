@@ -82,7 +82,17 @@ PLACES = [
     ],
     *[
         (f"scenario.{key}", ARM + f"{key.replace('*', 'x')}.qqqq = 1")
-        for key in ("margins", "identify", "executive", "objects.*.telemetry.*", "blocks.*", "reach", "reach.base", "poses.*", "tasks.*")
+        for key in (
+            "margins",
+            "identify",
+            "executive",
+            "objects.*.telemetry.*",
+            "blocks.*",
+            "reach",
+            "reach.base",
+            "poses.*",
+            "tasks.*",
+        )
     ],
     *[
         (f"scenario.robots.*.control.{key}", ARM + f"robots.arm.control = {{ law = '{law}', {key}.qqqq = 1 }}")

@@ -37,7 +37,7 @@ impl Sentence {
     }
 }
 
-const OPENINGS: [(&str, Mood); 15] = [
+const OPENINGS: [(&str, Mood); 18] = [
     ("why not", Mood::Why),
     ("why", Mood::Why),
     ("explain", Mood::Why),
@@ -48,6 +48,9 @@ const OPENINGS: [(&str, Mood); 15] = [
     ("goal", Mood::Want),
     ("put", Mood::Want),
     ("get", Mood::Want),
+    ("move", Mood::Want),
+    ("place", Mood::Want),
+    ("bring", Mood::Want),
     ("assume", Mood::Tell),
     ("remember", Mood::Tell),
     ("forget", Mood::Forget),
@@ -56,7 +59,10 @@ const OPENINGS: [(&str, Mood); 15] = [
 ];
 const QUESTIONS: [&str; 7] = ["what", "which", "who", "where", "whom", "anything", "any"];
 const FILLERS: &str = "a an the is are was were be been being am do does did has have had of in into at to on onto with by \
-    for from as it its there that this please now sure s can you me tell show list still";
+    for from as it its there that this please now sure s can you me tell show list still than";
+const COURTESIES: [&str; 3] = ["can you ", "could you ", "please "];
+/// "Where" and "to" stand for any of these.
+const PLACES: [&str; 3] = ["in", "at", "on"];
 const NEGATIONS: [&str; 3] = ["not", "no", "never"];
 
 /// Whether `word` is `part`, or a form of it.
@@ -70,24 +76,33 @@ fn is_form_of(word: &str, part: &str) -> bool {
     word == part || stem(word) == stem(part) || (word.strip_suffix("to") == Some(part) && ["in", "on"].contains(&part))
 }
 
+fn is_article(word: &str) -> bool {
+    ["a", "an", "some"].contains(&word)
+}
+
 struct Reader<'a> {
     program: &'a mut Program,
     sorts: Sorts,
     things: IndexSet<Term>,
     keys: Vec<Key>,
     names: Vec<String>,
+    /// Of the clause before, for one that has none of its own.
+    subject: Option<Term>,
 }
 
 /// `tasks` is what can be done, each with its number of arguments. `things` are known beside the program's own.
 pub fn understand(text: &str, engine: &Engine, tasks: &[Key], things: &[Term]) -> Result<Sentence, Diagnostic> {
     let text = text.trim().trim_start_matches("?-").trim_start();
+    let text = COURTESIES.iter().fold(text, |text, own| after(text, own).unwrap_or(text));
     let opening = OPENINGS.iter().find_map(|&(own, mood)| {
-        let rest = text.get(own.len()..).filter(|_| text[..own.len()].eq_ignore_ascii_case(own))?;
+        let rest = after(text, own)?;
         rest.starts_with([' ', ':', ',']).then(|| (mood, rest.trim_start_matches([' ', ':', ','])))
     });
     let (mood, rest) = opening.unwrap_or((Mood::Ask, text));
     let (rest, mut program) = (rest.trim_end_matches(['?', ' ']), engine.program.clone());
-    let keys: Vec<Key> = if mood == Mood::Do { tasks.to_vec() } else { program.keys().collect() };
+    let is_spoken =
+        |key: &Key| program.get(*key).is_some_and(|own| !own.is_given || !matches!(own.keeper, Keeper::Clauses));
+    let keys: Vec<Key> = if mood == Mood::Do { tasks.to_vec() } else { program.keys().filter(is_spoken).collect() };
     let is_known =
         |own: &Term| own.key().is_some_and(|own| keys.contains(&own) || is_built_in(own) || program.get(own).is_some());
     let has_signs = rest.contains(['(', '=', '<', '>', '[', '\\', ';']);
@@ -99,7 +114,7 @@ pub fn understand(text: &str, engine: &Engine, tasks: &[Key], things: &[Term]) -
         _ => {}
     }
     let (things, sorts) = (things.iter().cloned().chain(atoms(&program)).collect(), Sorts::new(&program));
-    let mut reader = Reader { program: &mut program, sorts, things, keys, names: Vec::new() };
+    let mut reader = Reader { program: &mut program, sorts, things, keys, names: Vec::new(), subject: None };
     if let Some(own) = reader.phrase(&words(text))? {
         let inner = [("goal", Mood::Want), ("do", Mood::Do), ("assert", Mood::Tell)]
             .into_iter()
@@ -110,6 +125,10 @@ pub fn understand(text: &str, engine: &Engine, tasks: &[Key], things: &[Term]) -
     let all = words(rest);
     let goals = all.split(|own| own == "and").map(|own| reader.clause(own, mood)).collect::<Result<Vec<_>, _>>()?;
     Ok(Sentence { mood, goal: Term::all_of(goals), names: reader.names })
+}
+
+fn after<'a>(text: &'a str, opening: &str) -> Option<&'a str> {
+    text.get(opening.len()..).filter(|_| text[..opening.len()].eq_ignore_ascii_case(opening))
 }
 
 /// `is` is an operator too, so that "valve is open" would read as a sum.
@@ -205,6 +224,11 @@ impl Reader<'_> {
         };
         let (last, kinds) =
             goal.conjuncts().split_last().map(|own| (own.0.clone(), own.1.to_vec())).unwrap_or((goal, Vec::new()));
+        let asked = last.arguments().iter().find(|own| own.is_variable());
+        self.subject = asked
+            .filter(|_| words.iter().any(|own| QUESTIONS.contains(&own.as_str())))
+            .or(last.arguments().first())
+            .cloned();
         Ok(Term::all_of(kinds.into_iter().chain([if is_negated { last.negated() } else { last }]).collect::<Vec<_>>()))
     }
 
@@ -217,29 +241,41 @@ impl Reader<'_> {
         let (mut left, name) = (words.to_vec(), key.0.to_lowercase());
         let (mut score, parts) =
             (0, if words.contains(&name) { vec![&*name] } else { name.split(['_', '-']).collect() });
+        let (mut verb, is_about_place) = (0, words.iter().any(|own| own == "where" || own == "to"));
         for part in parts {
             match left.iter().position(|own| is_form_of(&own.replace('-', "_"), part)) {
+                Some(index) if mood == Mood::Want && index > 0 && is_article(&left[index - 1]) => return None,
                 Some(index) => {
-                    (score, _) = (score + if is_filler(part) { 2 } else { 10 } + index as i64 / 2, left.remove(index))
+                    score += if is_filler(part) { 2 } else { 10 } + index as i64 / 2;
+                    score -= i64::from(index > 0 && is_article(&left[index - 1]));
+                    (verb, _) = (index, left.remove(index));
                 }
+                None if is_about_place && PLACES.contains(&&*name) => (score, verb) = (1, left.len()),
                 None if is_filler(part) => {}
                 None => return None,
             }
         }
         let (mut given, mut asked, mut kinds, mut rest) = (Vec::new(), Vec::new(), Vec::new(), &left[..]);
+        let mut has_subject = false;
         while let [word, after @ ..] = rest {
+            let is_before_verb = left.len() - rest.len() < verb;
             let kind_of = |word: &String| {
                 self.keys.iter().copied().find(|own| own.1 == 1 && *own != key && is_form_of(word, &own.0))
             };
             let longest = (1..=rest.len().min(3)).rev().find_map(|own| Some((own, self.thing(&rest[..own])?)));
             let (kind, next_kind, mut taken) = (kind_of(word), after.first().and_then(kind_of), 1);
-            if QUESTIONS.contains(&word.as_str()) {
+            let is_any = is_article(word) && next_kind.is_some() && (mood == Mood::Want || is_before_verb);
+            if QUESTIONS.contains(&word.as_str()) || is_any {
+                has_subject |= next_kind.is_some();
                 asked.push((given.len(), self.variable(next_kind.map_or(word, |own| own.0.as_str()))));
                 kinds.extend(next_kind.map(|own| Term::with_name(own.0, [asked[asked.len() - 1].1.clone()])));
                 taken += usize::from(next_kind.is_some());
             } else if let Some((count, thing)) = longest.filter(|own| {
                 own.0 > 1 || !is_filler(word) || (0..key.1).any(|index| self.sorts.fits(key, index, &own.1))
             }) {
+                // In "what does p feed", the word that asks is the object.
+                asked.iter_mut().filter(|_| is_before_verb && given.is_empty()).for_each(|own| own.0 = key.1);
+                has_subject |= is_before_verb;
                 given.push(thing);
                 taken = count;
             } else if !is_filler(word)
@@ -249,8 +285,16 @@ impl Reader<'_> {
             }
             rest = &rest[taken..];
         }
-        let is_question = matches!(mood, Mood::Ask | Mood::Why | Mood::Forget);
-        if score == 0 || given.len() + asked.len() > key.1 || (!is_question && given.len() < key.1) || key.1 > 6 {
+        if let Some(subject) = self.subject.clone().filter(|_| !has_subject && given.len() + asked.len() < key.1) {
+            given.insert(0, subject);
+            asked.iter_mut().for_each(|own| own.0 += 1);
+        }
+        let fewest = match mood {
+            Mood::Ask | Mood::Why | Mood::Forget => 0,
+            Mood::Want => key.1.saturating_sub(asked.len()),
+            Mood::Tell | Mood::Do => key.1,
+        };
+        if score == 0 || given.len() + asked.len() > key.1 || given.len() < fewest || key.1 > 6 {
             return None;
         }
         let (fit, places) = self.arrange(key, &given, &asked.iter().map(|own| own.0).collect::<Vec<_>>());

@@ -162,6 +162,13 @@ impl<'c, 'a> Explainer<'c, 'a> {
                 self.add(depth, text, false, "since this holds", None);
                 self.proof_of(inner, depth + 1)?;
             }
+            ("forall", [condition, claim]) => {
+                self.add(depth, text, false, "", None);
+                let exception = Term::all_of([condition.clone(), claim.clone().negated()]);
+                if let Some(own) = self.context.first(&Term::all_of([condition.clone(), claim.clone()]), &exception)? {
+                    self.first_failure(&own.canonical().conjuncts(), depth + 1)?;
+                }
+            }
             (";" | "->", [first, second]) => {
                 self.add(depth, text, false, "", None);
                 let (condition, branches) = match (goal.parts().0, first.parts()) {

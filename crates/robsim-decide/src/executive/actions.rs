@@ -19,6 +19,8 @@ pub(super) struct Action {
     /// Once it has begun.
     pub ticket: Option<Ticket>,
     pub is_called_off: bool,
+    /// What it is done for.
+    pub purpose: String,
     /// Of a plan's step: the call, and the state in which it began.
     pub planned: Option<(Atom, State)>,
 }
@@ -31,7 +33,7 @@ impl Executive {
         self.charter.tasks.errand(term, self.charter.model.as_ref().map(|own| &own.domain))
     }
 
-    pub(super) fn request(&mut self, term: &Term) -> Result<(), Diagnostic> {
+    pub(super) fn request(&mut self, term: &Term, asker: &str) -> Result<(), Diagnostic> {
         if !term.is_ground() {
             return Err(Diagnostic::error(format!("`{term:#}` cannot be done, since it has a variable")));
         } else if self.actions.len() >= Self::MOST_REQUESTS {
@@ -40,7 +42,15 @@ impl Executive {
         let errand = self.errand(term)?;
         let entry =
             self.log.add_steps(Kind::Action, format!("`{term:#}` is asked for"), [format!("{term:#}")].into_iter());
-        self.actions.push(Action { errand, place: (entry, 0), ticket: None, is_called_off: false, planned: None });
+        let purpose = format!("{asker} has asked for it");
+        self.actions.push(Action {
+            errand,
+            place: (entry, 0),
+            ticket: None,
+            is_called_off: false,
+            purpose,
+            planned: None,
+        });
         Ok(())
     }
 
@@ -69,7 +79,7 @@ impl Executive {
                 let term = &action.errand.term;
                 self.engine.forget(&Term::new("done", [term.clone()]))?;
                 self.engine.forget(&Term::new("failed", [term.clone(), Term::Variable(0), Term::Variable(1)]))?;
-                self.note(&Term::new("doing", [term.clone()]))?;
+                self.note(&Term::new("doing", [term.clone()]), &action.purpose)?;
                 self.actions.push(Action { ticket, ..action });
             }
             Err(fault) => self.fail(&action, Mishap { verb: "begin".into(), cause: fault.cause })?,
@@ -96,12 +106,13 @@ impl Executive {
         let Some(index) = self.actions.iter().position(|own| own.ticket == Some(ticket)) else { return Ok(()) };
         let action = self.actions.remove(index);
         self.engine.forget(&Term::new("doing", [action.errand.term.clone()]))?;
-        let result = if result.is_ok() { self.take_effect(&action, body)? } else { result };
+        let lacking = self.take_effect(&action, result.is_ok(), body)?;
+        let result = result.and(lacking);
         match result {
             Ok(()) => {
                 self.log.mark(action.place, "done");
-                self.pursuit.note_success();
-                self.note(&Term::new("done", [action.errand.term]))
+                self.pursuit.note_success(action.planned.is_none());
+                self.note(&Term::new("done", [action.errand.term]), &action.purpose)
             }
             Err(_) if action.is_called_off => {
                 self.log.mark(action.place, "stopped");
@@ -117,11 +128,17 @@ impl Executive {
         let text = format!("`{term:#}` has failed: {cause}");
         self.log.add(Kind::Failure, text.clone());
         action.planned.iter().for_each(|own| self.pursuit.note_failure(&own.0, text.clone()));
-        self.note(&Term::new("failed", [term.clone(), Term::atom(&verb), Term::atom(&cause)]))
+        self.note(&Term::new("failed", [term.clone(), Term::atom(&verb), Term::atom(&cause)]), &action.purpose)
     }
 
-    /// Believes what an action of the domain is said to do. What can be sensed of that must then be so.
-    fn take_effect(&mut self, action: &Action, body: &mut dyn Body) -> Result<Result<(), Mishap>, Diagnostic> {
+    /// Believes what an action of the domain is said to do. What can be sensed of that must then be so. One that was
+    /// cut short has taken effect if all that can be sensed of it has changed, as when it was only moving away.
+    fn take_effect(
+        &mut self,
+        action: &Action,
+        is_whole: bool,
+        body: &mut dyn Body,
+    ) -> Result<Result<(), Mishap>, Diagnostic> {
         let charter = self.charter.clone();
         let Some(model) = &charter.model else { return Ok(Ok(())) };
         let things = model.things(&mut self.engine, body)?;
@@ -132,8 +149,17 @@ impl Executive {
             .map_or_else(|| model.state(&things, &mut self.engine, body), |own| Ok(own.1.clone()))?;
         let (added, deleted) =
             model.problem(&things, State::new(), BTreeMap::new(), Condition::ALWAYS)?.effects(&before, &call);
-        let reason = format!("believed since `{:#}` was done, at {}", action.errand.term, seconds(self.log.now));
+        let how = if is_whole { "was done" } else { "was seen to have taken effect" };
+        let reason = format!("believed since `{:#}` {how}, at {}", action.errand.term, seconds(self.log.now));
         let effects = || deleted.iter().map(|own| (own, false)).chain(added.iter().map(|own| (own, true)));
+        if !is_whole {
+            let changes = effects().filter(|own| model.is_sensed(own.0) && before.contains(own.0) != own.1);
+            let seen = changes.map(|own| Ok(self.engine.holds(&things.term(own.0), body)? == own.1));
+            let seen = seen.collect::<Result<Vec<bool>, Diagnostic>>()?;
+            if action.planned.is_none() || seen.is_empty() || seen.contains(&false) {
+                return Ok(Ok(()));
+            }
+        }
         for (fact, is_added) in effects().filter(|own| !model.is_sensed(own.0)).map(|own| (things.term(own.0), own.1)) {
             if is_added { self.engine.tell(&fact, Some(&reason)) } else { self.engine.forget(&fact).map(drop) }?;
         }

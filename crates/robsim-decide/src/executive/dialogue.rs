@@ -10,7 +10,7 @@ use crate::{Answer, Kind, answer};
 #[derive(Clone, Debug)]
 pub enum Order {
     Approve,
-    /// The plan goes, and the goals that it was for.
+    /// The plan goes, and the goals that have had no approved plan, or all if there are none such.
     Reject,
     /// All comes to rest, and the goals go.
     Stop,
@@ -28,6 +28,7 @@ pub enum Heard {
     Order(Order, String),
 }
 
+const OPERATOR: &str = "the operator";
 const STATUS: [&str; 7] =
     ["status", "plan", "goals", "what is the plan", "what is the goal", "what are you doing", "show the plan"];
 const HELP: &str = "Set a goal: make ..., put ..., I want ...\nAsk: is ...?, which ...?, why ...?, why not ...?, status\n\
@@ -50,7 +51,9 @@ impl Executive {
             _ if STATUS.contains(&&*plain) => return Ok(Heard::Report(self.status())),
             "" | "help" => return Ok(Heard::Report(HELP.into())),
             "approve" | "go ahead" | "yes" => return about_plan(Order::Approve, "The plan is approved."),
-            "reject" | "no" => return about_plan(Order::Reject, "The plan is rejected, and its goals are dropped."),
+            "reject" | "no" => {
+                return about_plan(Order::Reject, "The plan is rejected, and its new goals are dropped.");
+            }
             "stop" | "cancel" | "abort" => {
                 return Ok(Heard::Order(Order::Stop, "All comes to rest, and the goals are dropped.".into()));
             }
@@ -71,28 +74,41 @@ impl Executive {
                     .map(|_| Heard::Order(Order::Want(goal), format!("The goal is {text}.")))?
             }
             Mood::Tell => {
-                tell(&mut engine, &goal).map(|()| Heard::Order(Order::Tell(goal), format!("Noted: {text}.")))?
+                // What the rules could not go on with is refused here, and does not end the run.
+                tell(&mut engine, &goal)?;
+                engine.settle(world, false, &mut Vec::new())?;
+                Heard::Order(Order::Tell(goal), format!("Noted: {text}."))
             }
             Mood::Forget if engine.forget(&goal)? == 0 => {
                 return Err(Diagnostic::error(format!("`{text}` is not stored"))
                     .remedy("what a rule concludes stays while its grounds do"));
             }
             Mood::Forget => Heard::Order(Order::Forget(goal), format!("Forgotten: {text}.")),
-            Mood::Do => {
-                self.clone().request(&goal).map(|()| Heard::Order(Order::Do(goal), format!("Doing {text}.")))?
-            }
+            Mood::Do => self
+                .clone()
+                .request(&goal, OPERATOR)
+                .map(|()| Heard::Order(Order::Do(goal), format!("Doing {text}.")))?,
         })
     }
 
     /// It takes effect when the executive next thinks.
     pub fn obey(&mut self, order: Order, (now, echo): (f64, &str), body: &mut dyn Body) -> Result<(), Diagnostic> {
         self.log.now = now;
-        self.log.add(Kind::Operator, echo.trim_end_matches('.').into());
+        self.log.add(Kind::Operator, echo.trim_end_matches('.').replace("The goal is", "The operator wants"));
         match order {
-            Order::Approve => self.pursuit.plan.iter_mut().for_each(|own| own.is_approved = true),
-            Order::Reject | Order::Stop => {
+            Order::Approve => {
+                self.pursuit.plan.iter_mut().for_each(|own| own.is_approved = true);
+                self.pursuit.approved.clone_from(&self.pursuit.goals);
+            }
+            Order::Reject => {
+                let new = &self.pursuit.goals - &self.pursuit.approved;
+                let goals = if new.is_empty() { self.pursuit.goals.clone() } else { new };
+                goals.iter().try_for_each(|own| self.drop_goal(own))?;
+                self.drop_plan();
+            }
+            Order::Stop => {
                 self.pursuit.goals.clone().iter().try_for_each(|own| self.drop_goal(own))?;
-                _ = matches!(order, Order::Stop).then(|| self.stop(body));
+                self.stop(body);
             }
             Order::Want(goal) => {
                 self.pursuit.dropped.shift_remove(&goal.canonical());
@@ -101,7 +117,7 @@ impl Executive {
             }
             Order::Tell(facts) => tell(&mut self.engine, &facts)?,
             Order::Forget(fact) => _ = self.engine.forget(&fact)?,
-            Order::Do(action) => self.request(&action)?,
+            Order::Do(action) => self.request(&action, OPERATOR)?,
         }
         Ok(())
     }
@@ -112,6 +128,7 @@ impl Executive {
         let steps = self.pursuit.plan.iter().flat_map(|own| &self.log.entries[own.entry].steps);
         lines.extend(steps.filter(|own| own.outcome == "waiting").map(|own| format!("Then: {}", own.action)));
         lines.extend(self.awaits_approval().then(|| "The plan waits for approval.".into()));
+        lines.extend(self.abandoned.iter().map(|(goal, why)| format!("Given up: {goal:#}: {why}")));
         if lines.is_empty() { "There is nothing to do.".into() } else { lines.join("\n") }
     }
 }

@@ -69,8 +69,8 @@ impl std::fmt::Debug for Executive {
 
 impl Executive {
     const DEEDS: [(&str, usize); 4] = [("do", 1), ("stop", 0), ("set", 2), ("explain", 1)];
-    const FACTS: [(&str, usize); 6] =
-        [("goal", 1), ("doing", 1), ("done", 1), ("failed", 3), ("abandoned", 1), ("forbidden", 1)];
+    const FACTS: [(&str, usize); 7] =
+        [("goal", 1), ("doing", 1), ("done", 1), ("failed", 3), ("abandoned", 1), ("forbidden", 1), ("paused", 0)];
 
     /// With the predicates by which rules and an executive speak to each other, and `senses`, which a body answers.
     pub fn blank_program(senses: &[(&str, usize)]) -> Program {
@@ -81,6 +81,11 @@ impl Executive {
         }
         Self::FACTS.iter().for_each(|&(name, arity)| _ = program.declare(Key::new(name, arity)));
         program
+    }
+
+    /// What a rule may give for the executive's sake, though no other rule asks for it.
+    pub fn heeded() -> impl Iterator<Item = Key> {
+        Self::DEEDS.into_iter().chain(Self::FACTS).map(|(name, arity)| Key::new(name, arity))
     }
 
     pub fn new(engine: Engine, charter: Charter) -> Self {
@@ -126,9 +131,8 @@ impl Executive {
         self.run_rules(body)
     }
 
-    fn note(&mut self, fact: &Term) -> Result<(), Diagnostic> {
-        self.engine
-            .tell(fact, Some(&format!("noted by the executive at {}", robsim_base::display::seconds(self.log.now))))
+    fn note(&mut self, fact: &Term, why: &str) -> Result<(), Diagnostic> {
+        self.engine.tell(fact, Some(&format!("noted at {}: {why}", robsim_base::display::seconds(self.log.now))))
     }
 
     fn run_rules(&mut self, body: &mut dyn Body) -> Result<(), Diagnostic> {
@@ -168,12 +172,12 @@ impl Executive {
             self.log.add_firing(Kind::Remark, line.into());
         }
         let about = |fault: Diagnostic| Diagnostic { cause: format!("in the rule `{rule}`, {}", fault.cause), ..fault };
-        deeds.iter().try_for_each(|own| self.carry_out(own, body)).map_err(about)
+        deeds.iter().try_for_each(|own| self.carry_out(own, &name.to_lowercase(), body)).map_err(about)
     }
 
-    fn carry_out(&mut self, deed: &Term, body: &mut dyn Body) -> Result<(), Diagnostic> {
+    fn carry_out(&mut self, deed: &Term, rule: &str, body: &mut dyn Body) -> Result<(), Diagnostic> {
         match deed.parts() {
-            ("do", [action]) => return self.request(action),
+            ("do", [action]) => return self.request(action, rule),
             ("set", [path, value]) => {
                 let values = value.as_list().unwrap_or_else(|| vec![value.clone()]);
                 let number = |own: &Term| robsim_logic::evaluate(own).map(|own| own.as_number().unwrap_or_default());

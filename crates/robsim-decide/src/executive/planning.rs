@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use robsim_base::Diagnostic;
-use robsim_base::display::count;
+use robsim_base::display::{count, names};
 use robsim_logic::Term;
 use robsim_pddl::{Atom, Condition, Failure, Options};
 
@@ -59,8 +59,10 @@ impl Executive {
                 self.search(Condition::And(conditions.clone()), outlook, body)?
             };
             if let Err(why) = found {
-                let failure = self.pursuit.failures.values().last().map(|own| format!(", now that {}", own.0));
-                return self.abandon(goal, why + &failure.unwrap_or_default());
+                let failure = self.pursuit.failures.values().last().map(|own| format!(", now that {}", own.why));
+                let earlier = goals.iter().take(index).map(|own| format!("{own:#}"));
+                let earlier = (index > 0).then(|| format!(" together with {}", names(earlier)));
+                return self.abandon(goal, why + &earlier.unwrap_or_default() + &failure.unwrap_or_default());
             }
         }
         Ok(())
@@ -114,7 +116,7 @@ impl Executive {
         let failures = self.pursuit.failures.clone();
         let (mut forbidden, mut is_lenient) = (BTreeSet::new(), false);
         for _ in 0..MOST_REFUSALS {
-            let failed = failures.iter().filter(|own| !(is_lenient && own.1.1)).map(|own| own.0.clone());
+            let failed = failures.iter().filter(|own| !(is_lenient && own.1.may_retry)).map(|own| own.0.clone());
             let options =
                 Options { forbidden: forbidden.iter().cloned().chain(failed).collect(), ..Options::default() };
             let found = match problem.solve(&Options { is_optimal: true, budget: BUDGETS[0], ..options.clone() }) {
@@ -122,7 +124,7 @@ impl Executive {
                 found => found,
             };
             match found {
-                Err(_) if !is_lenient && failures.values().any(|own| own.1) => is_lenient = true,
+                Err(_) if !is_lenient && failures.values().any(|own| own.may_retry) => is_lenient = true,
                 Err(failure) => return Ok(Err(failure.to_string())),
                 Ok(plan) => {
                     let count = forbidden.len();

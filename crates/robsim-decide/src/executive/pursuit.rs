@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
 use robsim_base::Diagnostic;
+use robsim_base::display::names;
 use robsim_logic::{Key, Term};
 use robsim_pddl::{Atom, Condition, Problem, State};
 
@@ -21,6 +22,14 @@ pub(super) struct Plan {
     pub is_approved: bool,
 }
 
+/// Of a call that has failed.
+#[derive(Clone, Default)]
+pub(super) struct Setback {
+    pub why: String,
+    pub count: usize,
+    pub may_retry: bool,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Pursuit {
     /// Those that are being pursued.
@@ -29,8 +38,9 @@ pub(super) struct Pursuit {
     pub reached: IndexSet<Term>,
     pub dropped: IndexSet<Term>,
     pub plan: Option<Plan>,
-    /// The calls that have failed, each with why and with whether anything has succeeded since.
-    pub failures: IndexMap<Atom, (String, bool)>,
+    /// Those that the operator has approved a plan for.
+    pub approved: IndexSet<Term>,
+    pub failures: IndexMap<Atom, Setback>,
     /// Since the goals were last all reached.
     pub plans: usize,
     /// Whether the plan is no longer what it was for a reason that the log shows already.
@@ -40,12 +50,15 @@ pub(super) struct Pursuit {
 }
 
 impl Pursuit {
-    pub fn note_success(&mut self) {
-        self.failures.values_mut().for_each(|own| own.1 = true);
+    /// What was asked for may be a remedy. A plan's own steps earn one more try only, or two arms would hand a part to
+    /// and fro for ever.
+    pub fn note_success(&mut self, was_asked_for: bool) {
+        self.failures.values_mut().for_each(|own| own.may_retry |= was_asked_for || own.count == 1);
     }
 
     pub fn note_failure(&mut self, call: &Atom, why: String) {
-        self.failures.insert(call.clone(), (why, false));
+        let count = self.failures.shift_remove(call).unwrap_or_default().count + 1;
+        self.failures.insert(call.clone(), Setback { why, count, may_retry: false });
         self.is_upset = true;
     }
 }
@@ -106,6 +119,9 @@ impl Executive {
         }
         if self.actions.is_empty() && outlook.problem.holds(&outlook.present, outlook.problem.goal()) {
             return self.celebrate();
+        }
+        if self.engine.holds(&Term::atom("paused"), body)? {
+            return Ok(());
         }
         if let Some(flaw) = self.flaw(&outlook) {
             if !self.pursuit.is_upset && self.pursuit.plan.is_some() {
@@ -194,7 +210,12 @@ impl Executive {
             if !self.pursuit.is_upset && !before.iter().any(|own| outlook.depends(own, &call)) {
                 let (errand, planned) =
                     (self.errand(&outlook.things.term(&call))?, Some((call.clone(), outlook.present.clone())));
-                let action = Action { errand, place: (entry, index), ticket: None, is_called_off: false, planned };
+                let purpose = format!(
+                    "it is a step of the plan for {}",
+                    names(self.pursuit.goals.iter().map(|own| format!("{own:#}")))
+                );
+                let action =
+                    Action { errand, place: (entry, index), ticket: None, is_called_off: false, purpose, planned };
                 let must_wait = self.begin(action, body)?.is_some();
                 self.pursuit.plan.iter_mut().for_each(|own| own.steps[index].1 = must_wait);
             }
@@ -224,6 +245,7 @@ impl Executive {
     }
 
     fn forget_goal(&mut self, goal: &Term) -> Result<(), Diagnostic> {
+        self.pursuit.approved.shift_remove(goal);
         let fact = Term::new("goal", [goal.clone()]);
         // A goal with a variable would fit others too.
         let others = self.engine.instances(&Key::new("goal", 1).pattern(), &robsim_logic::Nowhere)?;
@@ -246,8 +268,8 @@ impl Executive {
 
     pub(super) fn abandon(&mut self, goal: &Term, why: String) -> Result<(), Diagnostic> {
         self.log.add(Kind::Failure, format!("The goal `{goal:#}` is given up: {why}"));
+        self.note(&Term::new("abandoned", [goal.clone()]), &why)?;
         self.abandoned.insert(goal.clone(), why);
-        self.note(&Term::new("abandoned", [goal.clone()]))?;
         self.drop_goal(goal)
     }
 }

@@ -2,8 +2,9 @@
 //! each rule that bears on it are tried, and the blame goes where one leaves the fewest answers wrong in all cases.
 
 use indexmap::IndexSet;
-use robsim_base::{Diagnostic, Location};
+use robsim_base::{Diagnostic, Location, suggest};
 
+use crate::machine::is_built_in;
 use crate::program::{Birth, Keeper};
 use crate::statement::Statement;
 use crate::{Engine, Event, Key, Nowhere, Term};
@@ -34,7 +35,7 @@ pub(super) fn run(engine: &Engine, faults: &mut Vec<Diagnostic>) -> Result<usize
     let mut blamed = 0;
     for case in &cases {
         let at_case = |fault: Diagnostic| Diagnostic { location: fault.location.or(case.location.clone()), ..fault };
-        let wrong = match case.wrong_answers(engine) {
+        let wrong = match case.check(engine).and_then(|()| case.wrong_answers(engine)) {
             Ok(wrong) if wrong.is_empty() => continue,
             Ok(wrong) => wrong,
             Err(fault) => {
@@ -63,6 +64,25 @@ pub(super) fn run(engine: &Engine, faults: &mut Vec<Diagnostic>) -> Result<usize
 }
 
 impl Case {
+    /// A slip in the case is no fault of any rule.
+    fn check(&self, engine: &Engine) -> Result<(), Diagnostic> {
+        let program = &engine.program;
+        for (goal, key) in self.given.iter().chain(&self.expected).filter_map(|own| Some((own, own.key()?))) {
+            if !is_built_in(key) && program.get(key).is_none() {
+                return Err(Diagnostic::error(format!("no rule speaks of `{key}`")).remedy(program.remedy_for(key)));
+            }
+            if let (Some((values, _)), Some(last)) = (program.choices.get(&key), goal.arguments().last())
+                && last.is_ground()
+                && !values.contains(last)
+            {
+                let values: Vec<String> = values.iter().map(Term::text).collect();
+                let fault = Diagnostic::error(format!("`{last:#}` is none of the values of `{key}`"));
+                return Err(fault.remedy(suggest(&last.text(), values.iter().map(|own| &**own))));
+            }
+        }
+        Ok(())
+    }
+
     /// The goals that should hold and do not. Another value of a `one_of` is such a goal, under `\+`.
     fn wrong_answers(&self, engine: &Engine) -> Result<Vec<Term>, Diagnostic> {
         const STEPS: u64 = 1_000_000;
@@ -105,6 +125,11 @@ impl Case {
         Ok(wrong)
     }
 
+    /// An error is worse than any answer.
+    fn count_wrong(&self, engine: &Engine) -> usize {
+        self.wrong_answers(engine).map_or(usize::MAX >> 32, |own| own.len())
+    }
+
     fn numbers(&self) -> IndexSet<Term> {
         let mut all = IndexSet::new();
         for given in &self.given {
@@ -118,7 +143,7 @@ impl Case {
 }
 
 /// Those that bear on `goals`, the nearest first.
-fn suspects<'a>(rules: &'a [Statement], goals: &[Term]) -> Vec<&'a Statement> {
+pub(super) fn suspects<'a>(rules: &'a [Statement], goals: &[Term]) -> Vec<&'a Statement> {
     let (mut keys, mut found, mut next) = (IndexSet::new(), IndexSet::new(), 0);
     goals.iter().for_each(|own| crate::statement::calls(own, &mut |own, _| keys.extend(own.key())));
     while let Some(&key) = keys.get_index(next) {
@@ -205,8 +230,7 @@ fn blame<'a>(
     let scored = tried.enumerate().filter_map(|(index, edit)| {
         let engine = edit.applied(engine)?;
         let left = case.wrong_answers(&engine).ok()?.len();
-        let counts = (left < wrong.len())
-            .then(|| cases.iter().map(|own| own.wrong_answers(&engine).map_or(usize::MAX >> 32, |own| own.len())))?;
+        let counts = (left < wrong.len()).then(|| cases.iter().map(|own| own.count_wrong(&engine)))?;
         let counts: Vec<usize> = counts.collect();
         Some((
             (counts.iter().sum::<usize>(), std::cmp::Reverse(index)),
@@ -215,10 +239,11 @@ fn blame<'a>(
             edit,
         ))
     });
-    let (_, failing, left, edit) = scored.min_by_key(|own| own.0)?;
+    let before: usize = cases.iter().map(|own| own.count_wrong(engine)).sum();
+    let (_, failing, left, edit) = scored.min_by_key(|own| own.0).filter(|own| own.0.0 < before)?;
     let outcome = match (failing, left) {
         (0, _) => "every case comes out right".into(),
-        (_, 0) => format!("this case comes out right, and {failing} of the others wrong"),
+        (_, 0) => format!("this case comes out right, though not {failing} of the others"),
         _ => "less of this case is wrong".into(),
     };
     Some((edit.0, format!("{}, {outcome}", edit.words())))

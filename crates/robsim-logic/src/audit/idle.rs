@@ -4,13 +4,31 @@ use std::sync::Arc;
 
 use robsim_base::Diagnostic;
 
+use super::cases::suspects;
 use super::{Auditor, Verdict, denied, outcomes, stands_alone};
 use crate::Term;
+use crate::sorts::STAND_INS;
+use crate::statement::Statement;
+
+/// Whether it may need more facts of one kind than a situation has.
+fn counts(rule: &Statement) -> bool {
+    let (asked, mut gathers) = (rule.asked(), false);
+    rule.body().walk(&mut |own| {
+        gathers |= ["findall", "bagof", "setof", "aggregate_all"].contains(&own.parts().0);
+        true
+    });
+    let tells_apart = asked.iter().any(|own| ["\\=", "\\==", "@<", "@>"].contains(&own.0.as_str()));
+    gathers || (tells_apart && asked.iter().any(|key| asked.iter().filter(|&own| own == key).count() > STAND_INS.len()))
+}
 
 impl Auditor {
     /// From the last to the first, so that of two rules which say the same, the later is named.
     pub(super) fn find_idle_rules(&mut self) {
-        for (rule, clauses) in self.rules.clone().into_iter().rev().filter(|own| stands_alone(&own.0)) {
+        let all: Vec<Statement> = self.rules.iter().map(|own| own.0.clone()).collect();
+        let is_judged = |rule: &Statement| {
+            stands_alone(rule) && !counts(rule) && !suspects(&all, &[rule.body()]).into_iter().any(counts)
+        };
+        for (rule, clauses) in self.rules.clone().into_iter().rev().filter(|own| is_judged(&own.0)) {
             let before_cut = rule.body().conjuncts().into_iter().take_while(|own| own.as_atom() != Some("!"));
             let (body, outcomes) = (Term::all_of(before_cut.collect::<Vec<_>>()), Term::all_of(outcomes(&rule)));
             let is_guard = rule.actions.iter().any(|own| denied(own).is_some());

@@ -55,11 +55,35 @@ impl Path {
         holds
     }
 
-    fn is_above(&mut self, expression: &Term, cut: Cut) -> bool {
+    /// Sizes, and sums and products with a constant, are undone first, so that all that is said of a number bears on it.
+    fn is_above(&mut self, expression: &Term, cut @ (value, is_after): Cut) -> bool {
+        let (name, arguments) = expression.parts();
+        let (inner, offset, gain) =
+            match (name, arguments, [0, 1].map(|own| arguments.get(own).and_then(Term::as_number))) {
+                ("abs", [inner], _) => {
+                    return cut <= (0.0, false)
+                        || self.is_above(inner, cut)
+                        || !self.is_above(inner, (-value + 0.0, !is_after));
+                }
+                ("-", [inner], _) => (inner, 0.0, -1.0),
+                ("+", [inner, _], [_, Some(own)]) | ("+", [_, inner], [Some(own), _]) => (inner, own, 1.0),
+                ("-", [inner, _], [_, Some(own)]) => (inner, -own, 1.0),
+                ("-", [_, inner], [Some(own), _]) => (inner, own, -1.0),
+                ("*", [inner, _], [_, Some(own)]) | ("*", [_, inner], [Some(own), _]) if own != 0.0 => {
+                    (inner, 0.0, own)
+                }
+                ("/", [inner, _], [_, Some(own)]) if own != 0.0 => (inner, 0.0, 1.0 / own),
+                _ => return self.decide(expression, cut),
+            };
+        self.is_above(inner, ((value - offset) / gain, is_after != (gain < 0.0))) != (gain < 0.0)
+    }
+
+    fn decide(&mut self, expression: &Term, (value, is_after): Cut) -> bool {
+        // Rounding must not open a gap between two thresholds that are the same in other units.
+        let cut = (format!("{value:.12e}").parse().unwrap_or(value) + 0.0, is_after);
         let is_above = match self.situation.ranges.get(expression).copied().unwrap_or_default() {
             [Some(lower), _] if cut <= lower => return true,
             [_, Some(upper)] if cut >= upper => return false,
-            _ if expression.parts().0 == "abs" && cut <= (0.0, false) => return true,
             _ => self.choose(2) == 0,
         };
         self.situation.ranges.entry(expression.clone()).or_default()[usize::from(!is_above)] = Some(cut);
@@ -86,6 +110,13 @@ impl<'a> Oracle<'a> {
         while path.script.pop_if(|own| own[0] + 1 == own[1]).is_some() {}
         (path.situation, path.cursor) = (Situation::default(), 0);
         path.script.last_mut().map(|own| own[0] += 1).is_some()
+    }
+
+    /// A goal that asks for one value of a numeric input, with a variable in its place, and that value.
+    fn widened<'t>(&self, goal: &'t Term) -> Option<(Term, &'t Term)> {
+        let (value, others) = goal.arguments().split_last().filter(|own| own.0.as_number().is_some())?;
+        let wider = Term::new(goal.parts().0, [others, &[Term::Variable(goal.width())]].concat());
+        self.sorts.of_variables(&wider).pop()?.is_some_and(|own| own.is_numeric).then_some((wider, value))
     }
 
     /// With each variable filled in every way, and a hole for each number.
@@ -152,6 +183,12 @@ impl World for Oracle<'_> {
                 let fact = &all[known.unwrap_or_else(|| path.choose(all.len()))];
                 path.situation.facts.insert(fact.clone(), true);
                 found.push(with_unknowns(fact).0);
+            }
+        } else if let Some((wider, value)) = self.widened(goal) {
+            for answer in self.answers(&Term::new(super::INPUT, [wider]))?.iter().map(|own| &own.arguments()[0]) {
+                let Some((unknown, others)) = answer.arguments().split_last() else { continue };
+                let is_it = self.compare(&Term::new("=:=", [unknown.clone(), value.clone()]));
+                found.extend(is_it.then(|| Term::new(goal.parts().0, [others, std::slice::from_ref(value)].concat())));
             }
         } else {
             for (answer, fact) in self.instances(goal).iter().map(with_unknowns) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use robsim_base::{Diagnostic, Faults, Location, Source, suggest};
+use robsim_base::{Diagnostic, Faults, Location, Source, slip_for, suggest};
 
 use super::{Birth, Origin, Program, RULE};
 use crate::machine::is_built_in;
@@ -99,10 +99,35 @@ impl Program {
         Ok(())
     }
 
+    /// Warns of what rules give and nothing asks for, if its name is nearly one of `meant`.
+    pub fn find_misspellings(&self, meant: &[Key], faults: &Faults) {
+        let asked: Vec<Key> = self.statements().flat_map(|own| own.asked()).collect();
+        for statement in self.statements() {
+            for key in
+                statement.heads.iter().filter_map(Term::key).filter(|own| !asked.contains(own) && !meant.contains(own))
+            {
+                let alike: Vec<&str> = meant.iter().filter(|own| own.1 == key.1).map(|own| own.0.as_str()).collect();
+                if let Some(near) = slip_for(&key.0, &alike) {
+                    let fault = Diagnostic::warning(format!("no rule asks for `{key}`"));
+                    faults.push(statement.place(fault.remedy(format!("did you mean `{near}`?"))));
+                }
+            }
+        }
+    }
+
     /// Comes when all files are read. What rules assert becomes dynamic, and what nothing defines gets a warning.
     pub fn link(&mut self, faults: &Faults) {
         let (mut changed, mut called) = (Vec::new(), Vec::new());
         for statement in self.statements() {
+            let givers = Term::all_of(statement.conditions.iter().chain(&statement.actions).cloned()).variables();
+            let is_loose = |head: &&Term| head.variables().iter().any(|own| !givers.contains(own));
+            if let Some(head) = statement.heads.iter().find(is_loose).filter(|_| statement.is_forward()) {
+                let cause =
+                    format!("{} concludes `{}`, with a variable in it", statement.title(), statement.show(head));
+                let remedy =
+                    "give it its value in a condition, or write a clause with `:-`, whose head may have variables";
+                faults.push(statement.place(Diagnostic::error(cause).remedy(remedy)));
+            }
             for goal in statement.conditions.iter().chain(&statement.actions) {
                 calls(goal, &mut |own, call| match call {
                     Call::Asks => called.extend(own.key().map(|own| (own, statement.clone()))),

@@ -17,6 +17,17 @@ reverse(L, R) :- '$onto'(L, [], R).
 '$onto'([], R, R).
 '$onto'([H|T], Done, R) :- '$onto'(T, [H|Done], R).
 
+permutation([], []).
+permutation(L, [H|T]) :- '$take'(H, L, R), permutation(R, T).
+'$take'(X, [X|T], T).
+'$take'(X, [H|T], [H|R]) :- '$take'(X, T, R).
+
+flatten(L, F) :- '$flat'(L, [], R), F = R.
+'$flat'(X, T, [X|T]) :- var(X), !.
+'$flat'([], T, T) :- !.
+'$flat'([H|L], T, F) :- !, '$flat'(H, R, F), '$flat'(L, T, R).
+'$flat'(X, T, [X|T]).
+
 last(L, X) :- '$onto'(L, [], [X|_]).
 
 length(L, N) :- var(N), !, '$length'(L, 0, N).

@@ -13,7 +13,7 @@ use robsim_sim::{SignalTable, Time};
 
 use super::blocks::one_or_several;
 use super::{check_name, entry, period, time};
-use crate::simulation::{blank_program, channels_at, steps_of};
+use crate::simulation::{blank_program, body_of, channels_at, path_text, steps_of};
 use crate::{ExecutiveTerms, Scenario, files};
 
 const KEYS: [&str; 9] = ["rules", "domain", "goal", "approval", "signals", "rate", "idle", "timeout", "budget"];
@@ -55,6 +55,9 @@ pub(super) fn read(
         Some(domain.and_then(|own| faults.take(Model::new(own, &mut program))))
     })?;
     program.link(faults);
+    let is_empty = |key: &Key| !Engine::new(program.clone()).holds(&key.pattern(), &Nowhere).unwrap_or(true);
+    let lacking = model.iter().flat_map(Model::predicates).filter(|own| own.1 || is_empty(&own.0)).map(|own| own.0);
+    program.find_misspellings(&Executive::heeded().chain(lacking).collect::<Vec<_>>(), faults);
     let mut engine = Engine::new(program);
     engine.budget = table.read("budget", Field::whole_number).unwrap_or(USUAL_BUDGET);
     let check_goal = |goal: &Term| match &model {
@@ -73,7 +76,7 @@ pub(super) fn read(
             (_, [first, ..]) if first.is_variable() => Ok(()),
             ("goal", [own]) => check_goal(own),
             ("do", [own]) => tasks.errand(own, model.as_ref().map(|own| &own.domain)).map(drop),
-            ("set", [path, _]) if path.is_ground() => signals.find(&crate::simulation::path_text(path)).map(drop),
+            ("set", [path, _]) if path.is_ground() => signals.find(&path_text(path)).map(drop),
             ("signal" | "rate" | "set", [path, _]) => channels_at(path, signals).map(drop),
             _ => Ok(()),
         };
@@ -100,6 +103,27 @@ pub(super) fn read(
         approval: approval.as_ref().map(unattended),
         texts,
     })
+}
+
+/// Looks for each thing whose place the rules ask for.
+pub(super) fn find_things(scenario: &Scenario, faults: &Faults) {
+    let goals = scenario.executive.iter().flat_map(|own| own.first.engine.program.outward_goals(Key::new("goal", 1)));
+    for (goal, location) in goals {
+        let things = match goal.parts() {
+            ("position", [own, _, _, _]) => vec![own],
+            ("separation" | "distance", [first, second, _]) => vec![first, second],
+            _ => continue,
+        };
+        for name in things.into_iter().filter(|own| own.is_ground()).map(path_text) {
+            let world = &scenario.world;
+            let found = if goal.parts().0 == "distance" {
+                world.find_solids(&name).map(drop)
+            } else {
+                body_of(world, &name).map(drop)
+            };
+            faults.take(found.map_err(|own| own.at(&location)));
+        }
+    }
 }
 
 /// Reads the steps of each action with the things that there are at the start, until they are sound for some.

@@ -434,6 +434,7 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
         );
     }
     if !faults.has_errors() {
+        executive::find_things(&scenario, faults);
         executive::try_actions(&scenario, faults);
     }
     // The user's nodes are made only for a run.

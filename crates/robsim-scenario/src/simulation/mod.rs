@@ -29,7 +29,7 @@ pub use deciding::ExecutiveTerms;
 pub(crate) use deciding::steps_of;
 pub use fleet::NodeStatus;
 pub use senses::blank_program;
-pub(crate) use senses::{channels_at, path_text};
+pub(crate) use senses::{body_of, channels_at, path_text};
 
 #[derive(Clone)]
 pub struct Simulation {

@@ -13,6 +13,7 @@ use robsim_sim::{Channel, SignalTable};
 use serde_json::Value;
 
 use super::Simulation;
+use crate::World;
 
 const SENSES: [(&str, usize); 12] = [
     ("signal", 2),
@@ -62,6 +63,14 @@ pub(crate) fn channels_at(path: &Term, signals: &SignalTable) -> Result<Vec<(Ter
     if all.is_empty() { Err(Diagnostic::error(format!("no signal's path is like `{text}`"))) } else { Ok(all) }
 }
 
+/// Of an object, a robot's base, `ROBOT/tool` or `ROBOT/LINK`.
+pub(crate) fn body_of(world: &World, name: &str) -> Result<usize, Diagnostic> {
+    match name.strip_suffix("/tool").and_then(|own| world.find_robot(own).ok()) {
+        Some(robot) => Ok(world.body_of_link(world.robots[robot].arm.tool)),
+        None => world.find_bodies(name).map(|own| own.start),
+    }
+}
+
 /// What lasts from one round of thinking to the next.
 #[derive(Clone, Default)]
 pub(super) struct Recollection {
@@ -89,7 +98,7 @@ impl Simulation {
                 .into_iter()
                 .flat_map(move |first| things(second).into_iter().map(move |own| [first.clone(), own]))
         };
-        let origin = |own: &Term| self.body_of(&path_text(own)).map(|own| poses()[own].position);
+        let origin = |own: &Term| body_of(world, &path_text(own)).map(|own| poses()[own].position);
         match (name, arguments) {
             ("signal" | "rate", [path, _]) => {
                 let found = || channels_at(path, self.scenario.signals()).unwrap_or_default().into();
@@ -143,15 +152,6 @@ impl Simulation {
                     .collect()
             }
             _ => Ok(self.stored(name)),
-        }
-    }
-
-    /// An object, a robot's base, `ROBOT/tool` or `ROBOT/LINK`.
-    fn body_of(&self, name: &str) -> Result<usize, Diagnostic> {
-        let world = &self.scenario.world;
-        match name.strip_suffix("/tool").and_then(|own| world.find_robot(own).ok()) {
-            Some(robot) => Ok(world.body_of_link(world.robots[robot].arm.tool)),
-            None => world.find_bodies(name).map(|own| own.start),
         }
     }
 
