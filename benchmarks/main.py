@@ -20,6 +20,7 @@ from planning import planning_table
 from rules import decisions_table, rules_table
 from scaling import scaling_table
 from selection import selection_table
+from studies import memory_table, study_table
 from task_planning import task_planning_table
 from timing import duration, side_by_side, table
 
@@ -61,6 +62,8 @@ TABLES = {
     "search": search_table,
     "rules": rules_table,
     "decisions": decisions_table,
+    "studies": study_table,
+    "study-memory": memory_table,
 }
 # Tables of problems that are kept elsewhere, each with the option that names their folder.
 OF_PROBLEMS = {"planning": ("problems", planning_table), "task-planning": ("pddl", task_planning_table)}

@@ -86,6 +86,8 @@ PLACES = [
             "margins",
             "identify",
             "executive",
+            "study",
+            "study.measures.*",
             "objects.*.telemetry.*",
             "blocks.*",
             "reach",

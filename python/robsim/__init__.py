@@ -17,6 +17,7 @@ from robsim._native import (
     Simulation,
     SimulationError,
     Snapshot,
+    Study,
     TaskPlan,
     Trajectory,
     __version__,
@@ -29,6 +30,7 @@ from robsim._native import (
     reach,
     run,
     size,
+    study,
 )
 
 __all__ = [
@@ -48,6 +50,7 @@ __all__ = [
     "Simulation",
     "SimulationError",
     "Snapshot",
+    "Study",
     "TaskPlan",
     "Trajectory",
     "__version__",
@@ -60,4 +63,5 @@ __all__ = [
     "reach",
     "run",
     "size",
+    "study",
 ]

@@ -22,8 +22,10 @@ __all__ = [
     "Simulation",
     "SimulationError",
     "Snapshot",
+    "Study",
     "TaskPlan",
     "Trajectory",
+    "_Worker",
     "__version__",
     "command_line",
     "identify",
@@ -35,6 +37,7 @@ __all__ = [
     "reach",
     "run",
     "size",
+    "study",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
@@ -317,6 +320,32 @@ def run(
     threads: int | None = None,
     replay: _Path | None = None,
 ) -> Run: ...
+
+@final
+class Study:
+    @property
+    def summary(self) -> Any: ...
+    @property
+    def cases(self) -> dict[str, NDArray[Any]]: ...
+    def run(self, case: int, *, out: _Path | None = None) -> Run: ...
+
+@final
+class _Worker:
+    def __new__(cls, parcel: bytes) -> _Worker: ...
+    def run(self, job: str) -> str: ...
+
+def study(
+    file: _Path,
+    *,
+    out: _Path | None = None,
+    set: dict[str, Any] | None = None,
+    threads: int | None = None,
+    executor: Any = None,
+    shard: tuple[int, int] | None = None,
+    merge: Sequence[_Path] | None = None,
+    restart: bool = False,
+    **terms: Any,
+) -> Study: ...
 def margins(
     file: _Path,
     *,

@@ -18,7 +18,7 @@ pub mod units;
 
 pub use diagnostic::{Diagnostic, Faults, Severity};
 pub use geometry::{Mat3, Pose, Quat, Sym3, Vec3};
-pub use number::{Dual, LaneJob, Mask, Real, Turn, instruction_set, on_lanes};
+pub use number::{Blend, Dual, LaneJob, Mask, Real, Turn, instruction_set, on_lanes, reads_alike};
 pub use random::Rng;
 pub use sets::Sets;
 pub use source::{Location, Source, SourceBuilder};

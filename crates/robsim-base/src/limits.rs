@@ -142,3 +142,7 @@ pub const TERM_SIZE: usize = 4_000_000;
 pub const ATOM_BYTES: usize = 1 << 16;
 /// Moves that a look-ahead goes deep.
 pub const LOOK_AHEAD_DEPTH: usize = 100;
+
+/// Of one study.
+pub const STUDY_CASES: usize = 10_000_000;
+pub const STUDY_FACTORS: usize = 100;

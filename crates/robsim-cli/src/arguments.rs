@@ -29,6 +29,7 @@ Try:
   robsim size size-drives
   robsim margins servo
   robsim reach access-panel
+  robsim study tolerance-study
   robsim run autonomous-servicing
   robsim live delay-alignment
   robsim live search-and-rescue
@@ -122,6 +123,8 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
+    /// Run many cases: a sweep, a sample, a search for where a check fails, or an optimisation
+    Study(Studying),
     /// Find the actions that reach the goal of a PDDL problem
     Plan(Planning),
     /// Put a question to a file of rules, or to a scenario's: whether something holds, why, or why not
@@ -157,12 +160,12 @@ pub enum Command {
         /// The one to print
         name: Option<String>,
     },
-    /// Write the report of a recording, even one that was cut short
+    /// Write the report of a recording, even one that was cut short, or compare several
     Report {
         /// MCAP files, or the folders of runs
         #[arg(required = true, value_name = "RECORDING")]
         recordings: Vec<PathBuf>,
-        /// A folder, or a file ending in .html [default: beside the recording]
+        /// A folder, or a file ending in .html [default: beside the recording, or robsim-out/comparison.html]
         #[arg(long, value_name = "PATH")]
         out: Option<PathBuf>,
     },
@@ -223,6 +226,48 @@ pub struct Input {
     pub axes: Option<String>,
     #[command(flatten)]
     pub sources: Sources,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  robsim study tolerance-study
+  robsim study tolerance-study --case 17
+  robsim study servo --vary 'robots.rig.drives.shaft.amplifier.gain=20..200' --method threshold")]
+pub struct Studying {
+    #[command(flatten)]
+    pub input: Input,
+    /// The folder for the files. A study goes on from the cases that are there [default: robsim-out/NAME-study]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Vary a key over a range, over so many values of one, or over a list: 'KEY=1 kg..3 kg', 'KEY=0..1:5', 'KEY=a,b'
+    #[arg(long, value_name = "KEY=VALUES", value_parser = assignment, allow_hyphen_values = true)]
+    pub vary: Vec<(String, String)>,
+    /// The size of a sample, or the most cases of an optimisation [default: 1000]
+    #[arg(long, value_name = "N")]
+    pub cases: Option<u64>,
+    /// How the cases are chosen [default: grid if all values are listed, and else latin]
+    #[arg(long, value_parser = ["grid", "random", "latin", "sobol", "threshold", "optimise"])]
+    pub method: Option<String>,
+    /// Run this case alone, and write its full report to case-N in the folder
+    #[arg(long, value_name = "N", conflicts_with_all = ["shard", "merge", "dask", "restart"])]
+    pub case: Option<usize>,
+    /// Run only every Nth case. The same command without this then merges the shards
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<(usize, NonZeroUsize)>,
+    /// Take in the cases that shards have written to other folders
+    #[arg(long, value_name = "DIR", num_args = 1..)]
+    pub merge: Vec<PathBuf>,
+    /// Have the cases run by the Dask cluster whose scheduler is there
+    #[arg(long, value_name = "ADDRESS")]
+    pub dask: Option<String>,
+    /// Move the folder's cases to earlier/N, and start anew
+    #[arg(long)]
+    pub restart: bool,
+}
+
+fn shard(text: &str) -> Result<(usize, NonZeroUsize), &'static str> {
+    let both = text.split_once('/').and_then(|own| Some((own.0.trim().parse().ok()?, own.1.trim().parse().ok()?)));
+    both.ok_or("write I/N, such as 3/16")
 }
 
 #[derive(Args)]

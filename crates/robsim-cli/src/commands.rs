@@ -9,7 +9,7 @@ use crate::arguments::{Arguments, Command, Format, Input, MarginTerms, ReachTerm
 use crate::terminal::{self, Progress, print, refuse, remark};
 use crate::{Status, authoring};
 
-pub fn execute(arguments: &Arguments) -> Result<Status> {
+pub fn execute(arguments: &Arguments, dask: crate::Dask) -> Result<Status> {
     match &arguments.command {
         Command::Run { input, out, replay: None } => {
             let scenario = load(input, [])?;
@@ -46,6 +46,7 @@ pub fn execute(arguments: &Arguments) -> Result<Status> {
             let scenario = load(input, [list_key("identify.fit", fit)])?;
             analyse(arguments, "Fitting", out.clone(), |options| scenario.identify(data, options))
         }
+        Command::Study(studying) => crate::study::study(arguments, studying, dask),
         Command::Plan(planning) => crate::task_plan::plan(planning, arguments.json),
         Command::Ask(asking) => crate::rules::ask(asking, arguments.json),
         Command::Check { input, interactive } => crate::check::check(input, *interactive, arguments.json),
@@ -155,21 +156,29 @@ fn open(path: &Path) -> Result<Recording> {
     Recording::open(path).inspect(|recording| terminal::show(recording.warnings()))
 }
 
-fn analyse(
+/// Does `work` with the options that all analyses share, and shows how far it is.
+pub fn with_progress<R>(
+    arguments: &Arguments,
+    verb: &'static str,
+    out: Option<PathBuf>,
+    work: impl FnOnce(RunOptions) -> Result<R>,
+) -> Result<R> {
+    let progress = Progress::new(verb);
+    let show = |fraction| {
+        progress.show(fraction);
+        true
+    };
+    let options = out.into_iter().fold(RunOptions::new().progress(&show), RunOptions::out);
+    work(arguments.threads.into_iter().map(usize::from).fold(options, RunOptions::threads))
+}
+
+pub fn analyse(
     arguments: &Arguments,
     verb: &'static str,
     out: Option<PathBuf>,
     work: impl FnOnce(RunOptions) -> Result<Run>,
 ) -> Result<Status> {
-    let run = {
-        let progress = Progress::new(verb);
-        let show = |fraction| {
-            progress.show(fraction);
-            true
-        };
-        let options = out.into_iter().fold(RunOptions::new().progress(&show), RunOptions::out);
-        work(arguments.threads.into_iter().map(usize::from).fold(options, RunOptions::threads))?
-    };
+    let run = with_progress(arguments, verb, out, work)?;
     terminal::show(run.warnings());
     let status = conclude(run.summary(), arguments.json);
     wrote(run.files());
@@ -228,18 +237,16 @@ fn list(name: Option<&str>, as_json: bool) -> Status {
 }
 
 fn report(paths: &[PathBuf], out: Option<&Path>, as_json: bool) -> Result<Status> {
-    if paths.len() > 1 && out.is_some() {
-        return Ok(refuse("--out takes the report of one recording; without it each report goes beside its own"));
-    }
-    for path in paths {
-        let recording = open(path)?;
-        let file = match out {
-            Some(out) if has_ending(out, "html") => out.to_owned(),
-            _ => recording.report_path(out.unwrap_or(folder_of(&recording))),
-        };
-        print_summary(&recording.write_report(&file)?, as_json);
-        wrote(&[file]);
-    }
+    let recordings = paths.iter().map(|own| open(own)).collect::<Result<Vec<_>>>()?;
+    let file = match (out, &recordings[..]) {
+        (Some(out), _) if has_ending(out, "html") => out.to_owned(),
+        (_, [only]) => only.report_path(out.unwrap_or(folder_of(only))),
+        _ => out.unwrap_or(Path::new("robsim-out")).join("comparison.html"),
+    };
+    let summary =
+        if let [only] = &recordings[..] { only.write_report(&file) } else { robsim::compare(&recordings, &file) };
+    print_summary(&summary?, as_json);
+    wrote(&[file]);
     Ok(Status::Done)
 }
 

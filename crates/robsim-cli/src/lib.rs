@@ -8,6 +8,7 @@ mod check;
 mod commands;
 mod live;
 mod rules;
+mod study;
 mod task_plan;
 mod terminal;
 
@@ -27,8 +28,15 @@ enum Status {
 
 /// Runs the command that `arguments` give after the program's name, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    run_with(arguments, &|_| Err("--dask needs the Python package: pip install 'robsim[dask]'".into()))
+}
+
+/// Gives the workers of the Dask scheduler at an address, or why it cannot.
+pub type Dask<'a> = &'a (dyn Fn(&str) -> Result<Box<dyn robsim::Workers>, String> + Sync);
+
+pub fn run_with(arguments: impl IntoIterator<Item = OsString>, dask: Dask) -> u8 {
     let status = match arguments::Arguments::try_parse_from(arguments) {
-        Ok(arguments) => commands::execute(&arguments).unwrap_or_else(|error| {
+        Ok(arguments) => commands::execute(&arguments, dask).unwrap_or_else(|error| {
             terminal::show(error.messages());
             match error.kind() {
                 ErrorKind::TaskFailed => Status::Failed,

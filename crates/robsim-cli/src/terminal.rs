@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write, stderr, stdout};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use robsim::Message;
 
 use crate::Status;
@@ -63,7 +63,9 @@ impl Progress {
                 self.bar.set_position((fraction * Self::STEPS as f64) as u64);
             }
         } else if self.next_line_ms.fetch_update(Ordering::Relaxed, Ordering::Relaxed, postpone).is_ok() {
-            remark(format_args!("{}: {:.0} % after {} s", self.verb, 100.0 * fraction, elapsed.as_secs()));
+            let left = Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - fraction) / fraction);
+            let left = left.map(|own| format!(", about {} left", HumanDuration(own))).unwrap_or_default();
+            remark(format_args!("{}: {:.0} % after {} s{left}", self.verb, 100.0 * fraction, elapsed.as_secs()));
         }
     }
 }

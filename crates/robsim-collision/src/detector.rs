@@ -12,7 +12,7 @@ use crate::patch::Point;
 use crate::solid::{Scratch, Solid};
 
 /// A gap that counts even between bodies at rest.
-const MARGIN: f64 = 1e-4;
+pub const MARGIN: f64 = 1e-4;
 
 #[derive(Clone, Debug)]
 pub struct Collider {

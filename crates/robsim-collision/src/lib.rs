@@ -19,6 +19,6 @@ mod separation;
 mod solid;
 mod triangles;
 
-pub use detector::{Collider, Detector, Motion, Touch};
+pub use detector::{Collider, Detector, MARGIN, Motion, Touch};
 pub use rays::Caster;
 pub use solid::{Hit, Outline, Ruler, Solid, Solids};

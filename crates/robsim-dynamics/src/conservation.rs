@@ -5,7 +5,7 @@
 //! So after the step the base is shifted and given the velocity that restores them. That keeps the method's order, and
 //! leaves energy as an honest measure of the error.
 
-use robsim_base::{Mat3, Pose, Real, Sym3, Vec3};
+use robsim_base::{Mat3, Pose, Real, Sym3, Vec3, blend};
 
 use crate::placement::{place, placed};
 use crate::tree::Kind;
@@ -35,6 +35,10 @@ pub struct FreeFlyers<T = f64> {
     /// The linear and angular momentum that has been put back so far, in world axes: the integrator's own error.
     pub restored: Wrench<T>,
 }
+
+blend!(Flight { center, velocity, spin });
+blend!(Flyer { launch, steps } equal { base });
+blend!(FreeFlyers { all, restored });
 
 impl<T: Real> FreeFlyers<T> {
     /// [`FreeFlyers::launch`] comes next.

@@ -50,3 +50,5 @@ pub fn add_friction<T: Real>(tree: &Tree<T>, v: &[T], sign: f64, tau: &mut [T]) 
         tau[coordinate] = effort.mul_add(T::of(sign), tau[coordinate]);
     }
 }
+
+robsim_base::blend!(JointFriction { viscous, coulomb });

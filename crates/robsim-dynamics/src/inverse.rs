@@ -157,3 +157,5 @@ fn with_joint<T: Real>(body: &Body<T>, carried: Motion<T>, v: &[T], a: &[T]) -> 
 fn with_axis_motion<T: Real>(vector: Vec3<T>, omega: Vec3<T>, rate: T, z: T) -> Vec3<T> {
     Vec3::new(omega.y.mul_add(rate, vector.x), (-omega.x).mul_add(rate, vector.y), z)
 }
+
+robsim_base::blend!(Load { point, wrench } equal { link, in_world_axes });

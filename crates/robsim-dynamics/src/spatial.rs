@@ -246,3 +246,6 @@ fn shifted<T: Real>(angular: &Sym3<T>, p: Vec3<T>, old_coupling: &Mat3<T>, new_c
     let half_way = cross_rows(p, old_coupling, &angular.to_matrix()).transpose();
     Sym3::upper(&cross_rows(p, new_coupling, &half_way))
 }
+
+robsim_base::blend!(Wrench { force, torque });
+robsim_base::blend!(Inertia { mass, moment, angular });

@@ -46,6 +46,8 @@ impl<T: Real> BrakeLogic<T> {
     }
 }
 
+robsim_base::blend!(BrakeLogic { waited, calm, positions } equal { calls, rest, lagging, output, delay, step });
+
 impl<T: Real> Block<T> for BrakeLogic<T> {
     fn name(&self) -> &str {
         "the brake's logic"
@@ -90,6 +92,10 @@ impl<T: Real> Block<T> for BrakeLogic<T> {
         let grips = T::of(self.delay.0.div_ceil(self.step.0) as f64).below(self.waited[1]);
         row[self.output.start] = T::select(grips, T::one(), zero);
         Ok(())
+    }
+
+    fn take_lane(&mut self, other: &dyn Block<T>, lane: usize) -> bool {
+        robsim_sim::take_lane(self, other, lane)
     }
 
     fn duplicate(&self) -> Box<dyn Block<T>> {

@@ -20,6 +20,8 @@ pub struct Command<T = f64> {
     pub drive: DriveInput<T>,
 }
 
+robsim_base::blend!(Command { position, velocity, acceleration, ahead, effort, trim, drive });
+
 impl<T: Real> Command<T> {
     pub fn hold(position: T) -> Self {
         let (zero, drive) = (T::zero(), DriveInput::idle());

@@ -14,6 +14,7 @@ mod robot;
 mod rules;
 mod scenario;
 mod simulation;
+mod study;
 mod task_plan;
 
 use pyo3::prelude::*;
@@ -47,6 +48,8 @@ mod _native {
     #[pymodule_export]
     use crate::simulation::{Simulation, Snapshot};
     #[pymodule_export]
+    use crate::study::{Study, Worker, study};
+    #[pymodule_export]
     use crate::task_plan::{TaskPlan, plan};
 
     #[pymodule_export]
@@ -61,6 +64,6 @@ mod _native {
 
     #[pyfunction]
     fn command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| robsim_cli::run(arguments))
+        py.detach(|| robsim_cli::run_with(arguments, &crate::study::dask))
     }
 }

@@ -31,7 +31,7 @@ fn assignment(key: &str, value: &Bound<PyAny>) -> PyResult<String> {
 }
 
 /// Each of `terms` sets the key of `table` that has its name.
-fn setting(table: &str, terms: Option<&Bound<PyDict>>) -> PyResult<LoadOptions> {
+pub fn setting(table: &str, terms: Option<&Bound<PyDict>>) -> PyResult<LoadOptions> {
     let mut keys = terms.into_iter().flatten().map(|(key, value)| assignment(&format!("{table}.{key}"), &value));
     keys.try_fold(LoadOptions::new(), |options, key| Ok(options.set(key?)))
 }
@@ -47,7 +47,7 @@ pub fn load(
     warn(py, scenario.warnings()).map(|()| (scenario, catcher))
 }
 
-fn with_changes(mut options: LoadOptions, (set, blocks): (Overrides, Blocks)) -> PyResult<(LoadOptions, Catcher)> {
+pub fn with_changes(mut options: LoadOptions, (set, blocks): (Overrides, Blocks)) -> PyResult<(LoadOptions, Catcher)> {
     for (key, value) in set.into_iter().flatten() {
         options = options.set(assignment(&key.to_string(), &value)?);
     }
@@ -60,13 +60,12 @@ fn with_changes(mut options: LoadOptions, (set, blocks): (Overrides, Blocks)) ->
 }
 
 /// Does `work` without the GIL, but takes it now and then to let Ctrl-C through.
-fn analyse<S: Sync>(
+pub fn interruptibly<R: Send>(
     py: Python<'_>,
-    (scenario, catcher): (S, Catcher),
     out: Option<PathBuf>,
     threads: Option<i64>,
-    work: impl FnOnce(&S, RunOptions) -> robsim::Result<robsim::Run> + Send,
-) -> PyResult<Run> {
+    work: impl FnOnce(RunOptions) -> R + Send,
+) -> PyResult<R> {
     const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
     let (threads, caller) = (errors::threads(threads)?, std::thread::current().id());
     let watch = Mutex::new((Instant::now(), Ok(())));
@@ -78,8 +77,18 @@ fn analyse<S: Sync>(
         _ => true,
     };
     let options = out.into_iter().fold(RunOptions::new().keep_signals(true).progress(&goes_on), RunOptions::out);
-    let result = py.detach(|| work(&scenario, threads.into_iter().fold(options, RunOptions::threads)));
-    watch.into_inner().map_or(Ok(()), |(_, interruption)| interruption)?;
+    let result = py.detach(|| work(threads.into_iter().fold(options, RunOptions::threads)));
+    watch.into_inner().map_or(Ok(()), |(_, interruption)| interruption).map(|()| result)
+}
+
+pub fn analyse<S: Sync>(
+    py: Python<'_>,
+    (scenario, catcher): (S, Catcher),
+    out: Option<PathBuf>,
+    threads: Option<i64>,
+    work: impl FnOnce(&S, RunOptions) -> robsim::Result<robsim::Run> + Send,
+) -> PyResult<Run> {
+    let result = interruptibly(py, out, threads, |options| work(&scenario, options))?;
     let run = catcher.raise().and(result.map_err(raise))?;
     warn(py, run.warnings())?;
     if !run.summary().broke_down() {

@@ -40,6 +40,8 @@ pub const SCENARIOS: &[Bundled] = bundle!(
     "ross-servicing",
     "autonomous-servicing",
     "fault-diagnosis",
+    "tolerance-study",
+    "delay-study",
     "shuttle-arm",
     "shuttle-two-arms",
     "shuttle-arm-dynamic",

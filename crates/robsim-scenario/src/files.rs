@@ -1,6 +1,8 @@
 //! Finds what a name stands for: a file, or else something bundled.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use robsim_base::{Diagnostic, Faults, Source, nearest};
 use robsim_formats::{Lookup, Settings, in_any_case, toml_file};
@@ -39,6 +41,8 @@ pub(crate) fn open(folder: &Path, name: &Path) -> Result<(Source, PathBuf), Diag
 pub struct RobotSettings {
     pub lookup: Settings,
     pub srdf: Option<PathBuf>,
+    /// The robots that have been read, for a caller that loads a scenario again and again. It hears no warning twice.
+    pub memory: Option<Arc<Mutex<HashMap<String, Robot>>>>,
 }
 
 /// Reads a robot file, or a bundled robot.
@@ -56,6 +60,23 @@ pub fn tables_beside_robot(name: &Path) -> Vec<&'static str> {
 }
 
 pub(crate) fn read_robot(source: &Source, folder: &Path, settings: &RobotSettings, faults: &Faults) -> Option<Robot> {
+    /// A study that varies a file's arguments makes a new robot for each case.
+    const REMEMBERED: usize = 64;
+    let Some(memory) = &settings.memory else { return read_anew(source, folder, settings, faults) };
+    let (Settings { packages, arguments, catalogues }, lock) =
+        (&settings.lookup, || memory.lock().unwrap_or_else(PoisonError::into_inner));
+    let catalogues: Vec<_> = catalogues.iter().map(|own| &own.0).collect();
+    let key = format!("{:?}", (source.name(), folder, packages, arguments, catalogues, &settings.srdf));
+    let known = lock().get(&key).cloned();
+    known.or_else(|| {
+        let robot = faults.unless_any(|| read_anew(source, folder, settings, faults))?;
+        let mut all = lock();
+        _ = (all.len() < REMEMBERED).then(|| all.insert(key, robot.clone()));
+        Some(robot)
+    })
+}
+
+fn read_anew(source: &Source, folder: &Path, settings: &RobotSettings, faults: &Faults) -> Option<Robot> {
     for entry in &settings.lookup.packages {
         if !Path::new(entry).is_dir() && !entry.split_once('=').is_some_and(|(_, folder)| Path::new(folder).is_dir()) {
             faults.push(

@@ -10,6 +10,7 @@ mod contact;
 mod control;
 mod files;
 mod fleet;
+mod lanes;
 mod linear;
 pub mod manifest;
 mod read;
@@ -18,6 +19,7 @@ mod simulation;
 pub mod sketch;
 mod start;
 mod structure;
+pub mod study;
 mod tape;
 mod terms;
 mod wiring;
@@ -34,11 +36,12 @@ use robsim_sim::{Radio, SignalTable, Time};
 
 pub use files::{RobotSettings, load_robot, tables_beside_robot};
 pub use fleet::{Fleet, Guest, Hosting, OwnNode};
+pub use lanes::{Entrant, Lanes};
 pub use linear::{Linearizer, Loop, Tunable};
 pub use manifest::Manifest;
 pub use read::{Adjustments, Usarsim};
 pub use robsim_formats::catalogue::{self, Catalogue};
-pub use robsim_formats::toml_file::quoted;
+pub use robsim_formats::toml_file::{OVERRIDES, quoted};
 pub use robsim_formats::{table, write};
 pub use robsim_physics::EffortLimits;
 pub use robsim_vision::Picture;
@@ -69,6 +72,7 @@ pub struct Scenario {
     pub margins: MarginTerms,
     pub fit: FitTerms,
     pub reach: ReachTerms,
+    pub study: Option<Arc<study::StudyTerms>>,
     pub executive: Option<Arc<ExecutiveTerms>>,
     blocks: Arc<Vec<control::OwnBlock>>,
     nodes: Vec<OwnNode>,

@@ -15,6 +15,8 @@ pub struct Start {
     pub time: Time,
     /// Whether steady efforts hold the pose, and all that has no derivative is left out.
     pub(crate) is_trimmed: bool,
+    /// Whether contact and stops are left out, and the caller watches for them and for a runaway.
+    pub(crate) is_watched: bool,
 }
 
 impl Scenario {
@@ -26,6 +28,7 @@ impl Scenario {
             places,
             time: Time::ZERO,
             is_trimmed: false,
+            is_watched: false,
         }
     }
 
@@ -38,7 +41,7 @@ impl Scenario {
         wheels.for_each(|(_, &(_, own))| v[own] = plan.start_v[own]);
         let at = |&time: &Time| {
             let robsim_motion::Situation { q, places } = plan.situation_at(&self.task, time);
-            Start { q, v: v.clone(), places, time, is_trimmed: true }
+            Start { q, v: v.clone(), places, time, is_trimmed: true, is_watched: false }
         };
         times.iter().map(at).collect()
     }

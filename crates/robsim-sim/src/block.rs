@@ -16,7 +16,7 @@ pub enum Schedule {
 }
 
 /// The signals at which a block meets the others.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Ports {
     pub inputs: Vec<Signal>,
     /// Read as they stand, which may be as of the last tick. So a loop through these is no algebraic loop.
@@ -77,6 +77,14 @@ pub trait Block<T = f64>: Any + Send + Sync {
     /// [`Block::update`], in a tick in which nobody will look at its [`Ports::reports`].
     fn update_unseen(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
         self.update(now, row)
+    }
+
+    /// Hears which signals anybody reads. It may leave out the work for all others.
+    fn attend(&mut self, _is_read: &dyn Fn(Signal) -> bool) {}
+
+    /// As [`robsim_base::Blend`], before the first tick. A block that cannot runs once for each lane.
+    fn take_lane(&mut self, _other: &dyn Block<T>, _lane: usize) -> bool {
+        false
     }
 
     /// A copy with the same state, for a snapshot.

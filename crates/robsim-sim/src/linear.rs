@@ -31,6 +31,11 @@ pub struct LinearBlock<T = f64> {
     is_due: bool,
 }
 
+robsim_base::blend!(LinearBlock { map, states } equal { output, is_due } but { law } if |own, other| {
+    let [ours, theirs] = [own, other].map(|own| (&own.law.inputs, own.law.offset, own.law.limits, own.is_direct()));
+    ours == theirs
+});
+
 impl<T: Real> LinearBlock<T> {
     pub fn new(law: LinearLaw, output: Signal) -> Self {
         let System { a, b, c, d } = &law.system;
@@ -91,6 +96,10 @@ impl<T: Real> Block<T> for LinearBlock<T> {
         next.iter_mut().zip(&self.map).for_each(|(own, row)| *own = dot(row, now));
         self.states.swap(0, 1);
         Ok(())
+    }
+
+    fn take_lane(&mut self, other: &dyn Block<T>, lane: usize) -> bool {
+        crate::take_lane(self, other, lane)
     }
 
     fn duplicate(&self) -> Box<dyn Block<T>> {

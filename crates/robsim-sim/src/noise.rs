@@ -1,5 +1,7 @@
 //! Process noise.
 
+use std::any::Any;
+
 use robsim_base::{Real, Rng};
 
 use crate::{Block, Ports, Schedule, Signal, Stop, Time};
@@ -8,10 +10,9 @@ use crate::{Block, Ports, Schedule, Signal, Stop, Time};
 #[derive(Clone)]
 pub struct WhiteNoise {
     output: Signal,
-    deviation: f64,
     period: Time,
-    /// One for each lane.
-    streams: Vec<Rng>,
+    /// One for each lane, with its deviation.
+    streams: Vec<(Rng, f64)>,
 }
 
 impl WhiteNoise {
@@ -19,7 +20,8 @@ impl WhiteNoise {
     pub fn new(output: Signal, deviation: f64, step: Time, streams: Vec<Rng>) -> Self {
         const HOLD: Time = Time(1_000_000);
         let period = HOLD.rounded_up_to(step);
-        Self { output, deviation: deviation * (HOLD.seconds() / period.seconds()).sqrt(), period, streams }
+        let deviation = deviation * (HOLD.seconds() / period.seconds()).sqrt();
+        Self { output, period, streams: streams.into_iter().map(|own| (own, deviation)).collect() }
     }
 }
 
@@ -37,8 +39,12 @@ impl<T: Real> Block<T> for WhiteNoise {
     }
 
     fn update(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
-        row[self.output.start] = T::from_lanes(|lane| self.deviation * self.streams[lane].normal());
+        row[self.output.start] = T::from_lanes(|lane| self.streams[lane].1 * self.streams[lane].0.normal());
         Ok(())
+    }
+
+    fn take_lane(&mut self, other: &dyn Block<T>, lane: usize) -> bool {
+        (other as &dyn Any).downcast_ref::<Self>().map(|own| self.streams[lane] = own.streams[lane].clone()).is_some()
     }
 
     fn duplicate(&self) -> Box<dyn Block<T>> {

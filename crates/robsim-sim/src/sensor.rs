@@ -1,5 +1,7 @@
 //! A sensor: a true signal, sampled, with bias and noise added, rounded, and delayed.
 
+use std::any::Any;
+
 use robsim_base::{Real, Rng};
 
 use crate::{Block, Ports, Schedule, Signal, StateName, Stop, Time, Visit, Window};
@@ -18,7 +20,7 @@ pub struct Flaws {
     pub faults: Vec<(Window, SensorFault)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum SensorFault {
     /// At these values, or at what it last read.
     Stuck(Option<Vec<f64>>),
@@ -32,8 +34,8 @@ pub struct Sensor<T = f64> {
     output: Signal,
     flaws: Flaws,
     step: Time,
-    /// One for each lane.
-    streams: Vec<Rng>,
+    /// One for each lane, whose noise and bias are its own.
+    sources: Vec<(Rng, Flaws)>,
     /// The samples that are on their way, in a ring.
     line: Vec<T>,
     /// Whether it gives out its delayed reading before the other blocks run, which breaks an algebraic loop.
@@ -44,7 +46,8 @@ pub struct Sensor<T = f64> {
 impl<T: Real> Sensor<T> {
     pub fn new([input, output]: [Signal; 2], flaws: Flaws, step: Time, streams: Vec<Rng>) -> Self {
         let line = vec![T::zero(); (flaws.delay.0 / flaws.period.0 + 2) as usize * input.width];
-        Self { input, output, flaws, step, streams, line, is_early: false, now: Time::ZERO }
+        let sources = streams.into_iter().map(|own| (own, flaws.clone())).collect();
+        Self { input, output, flaws, step, sources, line, is_early: false, now: Time::ZERO }
     }
 
     /// Nothing but a delay, of a signal that changes each `period`.
@@ -84,13 +87,16 @@ impl<T: Real> Sensor<T> {
     }
 
     fn sample(&mut self, now: Time, row: &[T]) {
-        let (place, Flaws { noise, bias, resolution, faults, .. }) = (self.place(now), &self.flaws);
+        let (place, Flaws { resolution, faults, .. }) = (self.place(now), &self.flaws);
         let noisy = faults.iter().find_map(|(window, fault)| match fault {
             SensorFault::Noisy(noise) if window.contains(now) => Some(noise),
             _ => None,
         });
         for (index, &truth) in row[self.input.range()].iter().enumerate() {
-            let error = T::from_lanes(|lane| bias[index] + noisy.unwrap_or(noise)[index] * self.streams[lane].normal());
+            let error = T::from_lanes(|lane| {
+                let (stream, Flaws { noise, bias, .. }) = &mut self.sources[lane];
+                bias[index] + noisy.unwrap_or(noise)[index] * stream.normal()
+            });
             let grain = T::of(resolution[index]);
             self.line[place + index] = if resolution[index] > 0.0 {
                 ((truth + error) / grain).round_ties_even() * grain
@@ -149,6 +155,14 @@ impl<T: Real> Block<T> for Sensor<T> {
             self.give_out(now, row);
         }
         Ok(())
+    }
+
+    fn take_lane(&mut self, other: &dyn Block<T>, lane: usize) -> bool {
+        let Some(other) = (other as &dyn Any).downcast_ref::<Self>() else { return false };
+        self.sources[lane] = other.sources[lane].clone();
+        let [ours, theirs] =
+            [&self.flaws, &other.flaws].map(|own| (&own.resolution, own.period, own.delay, &own.faults));
+        ours == theirs
     }
 
     fn duplicate(&self) -> Box<dyn Block<T>> {

@@ -33,11 +33,14 @@ pub(crate) fn write_csv(recording: &Recording, channels: &[Channel], out: &mut d
     writer.flush()
 }
 
-/// A spreadsheet would take a name that starts like a formula for one, unless an apostrophe comes first.
+/// A spreadsheet would take a text that starts like a formula for one, unless an apostrophe comes first.
+pub(crate) fn guarded(text: &str) -> String {
+    format!("{}{text}", if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" })
+}
+
 fn heading(channel: &Channel) -> String {
-    let guard = if channel.path.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     match channel.kind.unit() {
-        "" => format!("{guard}{}", channel.path),
-        unit => format!("{guard}{} [{unit}]", channel.path),
+        "" => guarded(&channel.path),
+        unit => format!("{} [{unit}]", guarded(&channel.path)),
     }
 }

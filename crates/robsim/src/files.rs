@@ -117,7 +117,7 @@ impl RecordingFile {
     }
 }
 
-fn make_folder(path: &Path) -> Result<()> {
+pub(crate) fn make_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|why| match path.is_file() {
         true => Error::writing(path, "it is a file, but a folder is needed"),
         false => Error::writing(path, why),
@@ -131,7 +131,7 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    pub fn new(place: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self> {
+    pub fn new(place: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<Self> {
         let folder = place.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         make_folder(folder)?;
         // Made as any other file is, since a temporary file's own permissions would keep colleagues out.

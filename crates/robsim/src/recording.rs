@@ -55,6 +55,14 @@ impl Recording {
         self.inner.path()
     }
 
+    /// What tells it apart from others.
+    fn label(&self) -> String {
+        match self.path().parent().and_then(Path::file_name) {
+            Some(folder) if self.path().ends_with(RECORDING) => folder.to_string_lossy().into_owned(),
+            _ => self.path().display().to_string(),
+        }
+    }
+
     pub fn warnings(&self) -> &[Message] {
         &self.warnings
     }
@@ -117,6 +125,25 @@ impl Recording {
     }
 }
 
+/// Writes one page to `file`, with the figures and the signals of the runs side by side. Changes are from the first.
+pub fn compare(recordings: &[Recording], file: &Path) -> Result<Summary> {
+    let first = recordings.first().ok_or_else(|| bad(Diagnostic::error("there is no recording to compare")))?;
+    let is_shared = |own: &Recording| recordings.iter().filter(|other| other.label() == own.label()).count() > 1;
+    let label = |own: &Recording| if is_shared(own) { own.path().display().to_string() } else { own.label() };
+    let runs = recordings
+        .iter()
+        .map(|own| Ok((label(own), own.loads()?, &own.header.manifest)))
+        .collect::<Result<Vec<_>>>()?;
+    let (digest, drawn) =
+        (robsim_analysis::compare(&runs), runs.iter().zip(recordings).map(|own| (&*own.0.0, &own.1.inner)));
+    let page =
+        robsim_web::report(&digest, &first.header.manifest, robsim_web::Evidence::Runs(&drawn.collect::<Vec<_>>()))
+            .map_err(bad)?;
+    Draft::new(file, |out| out.write_all(page.as_bytes()))?.publish()?;
+    let all: Vec<_> = runs.iter().map(|own| serde_json::json!({"name": own.0, "summary": own.1})).collect();
+    Ok(Summary::new(digest, format!("{:#}", serde_json::json!({"format": 1, "runs": all}))))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ImageFormat {
@@ -153,12 +180,8 @@ impl Plot {
             .window
             .each_ref()
             .map(|time| time.as_deref().map(|text| Kind::Time.parse(text).map_err(bad)).transpose());
-        let label = |recording: &Recording| match recording.path().parent().and_then(Path::file_name) {
-            Some(folder) if recording.path().ends_with(RECORDING) => folder.to_string_lossy().into_owned(),
-            _ => recording.path().display().to_string(),
-        };
         let image = robsim_web::plot(&robsim_web::PlotRequest {
-            recordings: &recordings.iter().map(|recording| (label(recording), &recording.inner)).collect::<Vec<_>>(),
+            recordings: &recordings.iter().map(|recording| (recording.label(), &recording.inner)).collect::<Vec<_>>(),
             patterns: &self.patterns,
             title: self.title.as_deref(),
             from: from?,

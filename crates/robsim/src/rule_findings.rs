@@ -70,7 +70,7 @@ impl RuleGap {
         let bytes = Source::read_bytes(file, robsim_base::limits::FILE_BYTES).map_err(bad)?;
         let text = format!("{}\n{rule}\n", source.text().trim_end_matches('\n'));
         let text = if bytes.windows(2).any(|own| own == b"\r\n") { text.replace('\n', "\r\n") } else { text };
-        Draft::new(&place, |out: &mut dyn Write| out.write_all(text.as_bytes()))?.publish().map(|_| rule)
+        Draft::new(&place, |out: &mut (dyn Write + Send)| out.write_all(text.as_bytes()))?.publish().map(|_| rule)
     }
 }
 

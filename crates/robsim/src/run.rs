@@ -7,6 +7,7 @@ use std::sync::Arc;
 use robsim_analysis::identify::identify;
 use robsim_analysis::margins::margins;
 use robsim_analysis::reach::reach;
+use robsim_analysis::study::{Record, Study};
 use robsim_analysis::summary::{Analysis, Selection};
 use robsim_analysis::{select, worst_case};
 use robsim_base::display::seconds;
@@ -23,7 +24,7 @@ use crate::{Error, ErrorKind, LoadOptions, Message, Result, Scenario, Signals, S
 
 #[derive(Clone, Default)]
 pub struct RunOptions<'a> {
-    out: Option<PathBuf>,
+    pub(crate) out: Option<PathBuf>,
     threads: Option<usize>,
     keep_signals: bool,
     progress: Option<&'a (dyn Fn(f64) -> bool + Sync)>,
@@ -55,11 +56,11 @@ impl<'a> RunOptions<'a> {
         Self { progress: Some(progress), ..self }
     }
 
-    fn thread_count(&self) -> usize {
+    pub(crate) fn thread_count(&self) -> usize {
         self.threads.unwrap_or_else(parallel::cores)
     }
 
-    fn goes_on(&self, fraction: f64) -> bool {
+    pub(crate) fn goes_on(&self, fraction: f64) -> bool {
         self.progress.is_none_or(|progress| progress(fraction))
     }
 }
@@ -76,6 +77,12 @@ pub struct Run {
 impl Run {
     pub(crate) fn new(summary: Summary, signals: Signals) -> Self {
         Self { summary, signals, files: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// As a case of `study`, whose measures count too.
+    pub(crate) fn with_record(mut self, study: &Study, record: &Record) -> Self {
+        self.summary.add_case(study.table_of(record), study.row_of(record), record);
+        self
     }
 
     pub(crate) fn with_files(self, files: Vec<PathBuf>) -> Self {
@@ -264,6 +271,6 @@ pub(crate) fn simulate<F: Borrow<Folder>>(
     ledger.finish(&simulation, selection)
 }
 
-fn cancelled() -> Error {
+pub(crate) fn cancelled() -> Error {
     Error::new(ErrorKind::Cancelled, "the work was cancelled")
 }

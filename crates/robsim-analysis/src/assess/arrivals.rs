@@ -30,7 +30,7 @@ pub(super) struct Arrival {
     /// Faster than this, both ways, it is swinging.
     swing: f64,
     /// Position, command and velocity.
-    channels: [Channel; 3],
+    pub channels: [Channel; 3],
     /// So far in this occasion: the greatest gap, the greatest speed, and how often that passed `swing` a new way.
     seen: (f64, f64, usize),
     way: f64,

@@ -82,9 +82,16 @@ impl<'a> Breaches<'a> {
         Ok(Self { watches })
     }
 
+    pub fn channels(&self) -> impl Iterator<Item = &Channel> {
+        self.watches.iter().map(|own| &own.channel)
+    }
+
     pub fn observe(&mut self, time: f64, row: &[f64], steps: &[StepInfo]) {
         for watch in &mut self.watches {
             let value = watch.channel.value(row);
+            if watch.is_armed && watch.open.is_none() && (watch.allowed[0]..=watch.allowed[1]).contains(&value) {
+                continue;
+            }
             let passed = [value < watch.allowed[0], value > watch.allowed[1]]
                 .iter()
                 .position(|&is| is)

@@ -10,7 +10,7 @@ use crate::summary::CheckResult;
 
 pub(super) struct Checker<'a> {
     check: &'a Check,
-    channel: Channel,
+    pub channel: Channel,
     /// The margin, the value and the time.
     worst: Option<(f64, f64, f64)>,
     first_failure: Option<f64>,

@@ -18,7 +18,7 @@ use robsim_base::Diagnostic;
 use robsim_base::display::seconds;
 use robsim_decide::Decision;
 use robsim_scenario::{Manifest, Simulation};
-use robsim_sim::{Channel, SignalTable, Stop, Time};
+use robsim_sim::{Channel, Signal, SignalTable, Stop, Time};
 
 use crate::summary::{Analysis, ForceSummary, Outcome, Summary};
 use arrivals::Arrival;
@@ -80,6 +80,15 @@ impl<'a> Assessor<'a> {
             decided: Default::default(),
             last: None,
         })
+    }
+
+    /// Keeps only what the verdict rests on. It gives the signals that it still reads, or `None` for all.
+    pub fn keep_to_verdict(&mut self) -> Option<Vec<Signal>> {
+        self.robots.retain(RobotWatch::can_fail);
+        (self.auditor, self.forces) = (None, Vec::new());
+        let channels = self.breaches.channels().chain(self.arrivals.iter().flat_map(|own| &own.channels));
+        let channels = channels.chain(self.checks.iter().map(|own| &own.channel));
+        self.robots.is_empty().then(|| channels.map(Channel::numbers).collect())
     }
 
     /// Comes before each row of a live run, and after its last. Without it, the steps are taken to be as rehearsed.
@@ -211,6 +220,6 @@ fn left_out_of_sizing(manifest: &Manifest) -> Vec<String> {
 }
 
 /// How far past `bound` rounding alone can take a value that was meant to end on it.
-fn rounding(bound: f64) -> f64 {
+pub(crate) fn rounding(bound: f64) -> f64 {
     1e-9 * bound.abs() + 1e-12
 }

@@ -1,5 +1,6 @@
 //! The number type that numeric code is written over.
 
+mod blend;
 mod dual;
 mod lanes;
 mod turn;
@@ -7,6 +8,7 @@ mod turn;
 use std::fmt::Debug;
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssign};
 
+pub use blend::{Blend, reads_alike};
 pub use dual::Dual;
 pub use lanes::{LaneJob, instruction_set, on_lanes};
 pub use turn::Turn;
@@ -79,6 +81,10 @@ pub trait Real:
     #[inline(always)]
     fn everywhere(truth: bool) -> Self::Mask {
         Self::zero().below(Self::of(if truth { 1.0 } else { 0.0 }))
+    }
+
+    fn only(lane: usize) -> Self::Mask {
+        Self::zero().below(Self::from_lanes(|own| f64::from(own == lane)))
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ mod table;
 use serde::{Deserialize, Serialize};
 
 use crate::{Diagnostic, limits};
+pub use parse::number_and_unit;
 use table::Dimension;
 
 macro_rules! kinds {

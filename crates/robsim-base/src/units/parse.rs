@@ -4,7 +4,7 @@ use super::table::{self, Unit};
 use crate::{Diagnostic, nearest};
 
 /// Splits `"-1.5e3 N*m"` into its number and the rest.
-pub(super) fn number_and_unit(text: &str) -> Result<(f64, String), Diagnostic> {
+pub fn number_and_unit(text: &str) -> Result<(f64, String), Diagnostic> {
     let plain = text.trim().replace(['−', '–'], "-");
     let is_numeric = |c: char| c.is_ascii_digit() || "+-.,eE".contains(c);
     let digits = plain[..plain.find(|c| !is_numeric(c)).unwrap_or(plain.len())].trim_end_matches(['e', 'E']);

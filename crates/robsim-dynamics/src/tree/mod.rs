@@ -4,7 +4,7 @@ mod build;
 
 use std::ops::Range;
 
-use robsim_base::{Pose, Real, Turn, Vec3};
+use robsim_base::{Pose, Real, Turn, Vec3, blend};
 
 use crate::friction::JointFriction;
 use crate::spatial::Inertia;
@@ -82,6 +82,10 @@ pub struct Tree<T = f64> {
     pub(crate) has_mimics: bool,
     nq: usize,
 }
+
+blend!(Body { multiplier, phase, x_parent_joint, twist, inertia } equal { parent, kind, q, v, mimics });
+blend!(Frame { x_body_link, x_body_joint, inertia } equal { parent, body });
+blend!(Tree { bodies, links, armature, friction, gravity } equal { has_mimics, nq });
 
 impl<T: Real> Tree<T> {
     /// The same mechanism on every lane.

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
-use robsim_base::{Mat3, Real};
+use robsim_base::{Mat3, Real, blend, reads_alike};
 use robsim_control::dense::{add_transposed, multiply};
 use robsim_dynamics::add_friction;
 use robsim_sim::{Block, Ports, Schedule, Signal, StateName, Stop, Time, Visit};
@@ -85,6 +85,11 @@ pub struct EffortBlock<T = f64> {
     tau: Vec<T>,
     spare: [Vec<T>; 2],
 }
+
+blend!(EffortBlock { space, readers }
+    equal { period }
+    but { law, ports, integrals, load, actual, wanted, a, tau, spare }
+    if |own, other| reads_alike(&(&own.law, &own.ports), &(&other.law, &other.ports)));
 
 impl<T: Real> EffortBlock<T> {
     pub fn new(law: &Arc<EffortLaw>, model: &Arc<ArmModel>, ports: EffortPorts, period: Time) -> Self {
@@ -285,6 +290,10 @@ impl<T: Real> Block<T> for EffortBlock<T> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn take_lane(&mut self, other: &dyn Block<T>, lane: usize) -> bool {
+        robsim_sim::take_lane(self, other, lane)
     }
 
     fn duplicate(&self) -> Box<dyn Block<T>> {

@@ -8,14 +8,14 @@ use super::feedback::{Feedback, Measured, Reader};
 use crate::CommandSignals;
 
 /// What the error is of.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Goal {
     Position,
     /// The speed that the outer loop of a cascade asks for.
     Speed(Signal),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PidSignals {
     pub goal: Goal,
     pub command: CommandSignals,
@@ -61,7 +61,36 @@ impl<T: Real> PidLoop<T> {
             rate: T::zero(),
         }
     }
+
+    #[inline(always)]
+    fn control(&mut self, row: &mut [T]) {
+        let (PidSignals { goal, command, effort, pauses, output, .. }, zero) = (&self.signals, T::zero());
+        let ([wanted_position, wanted_speed, acceleration], [kp, ki, kd, kv, ka]) = (command.read(row), self.gains);
+        let [position, speed] = self.reader.read(row, wanted_speed);
+        let error = match goal {
+            Goal::Position => wanted_position - position,
+            Goal::Speed(own) => row[own.start] - speed,
+        };
+        self.rate = match self.smoothing {
+            Some(share) => self.rate + share * (wanted_speed - speed - self.rate),
+            None => wanted_speed - speed,
+        };
+        let given = if let Some(own) = effort { self.sign * own.read(row) } else { zero };
+        let ahead = kv * wanted_speed + ka * acceleration + given;
+        let (wanted, growth) = (kp * error + self.integral + kd * self.rate + ahead, ki * error);
+        let mut is_paused = T::everywhere(false);
+        for pause in pauses {
+            is_paused = is_paused | zero.below(row[pause.start]);
+        }
+        let winds_up = self.limit.below(wanted.abs()) & zero.below(wanted * growth);
+        self.integral += T::select(is_paused | winds_up, zero, growth);
+        row[output.start] = T::select(is_paused, zero, self.sign * wanted.within(self.limit));
+    }
 }
+
+robsim_base::blend!(PidLoop { gains, smoothing, limit, sign, reader, integral, rate }
+    equal { signals, period }
+    but { has_integral });
 
 impl<T: Real> Block<T> for PidLoop<T> {
     fn name(&self) -> &str {
@@ -93,22 +122,15 @@ impl<T: Real> Block<T> for PidLoop<T> {
     }
 
     fn update(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
-        let (PidSignals { goal, command, effort, pauses, output, .. }, zero) = (&self.signals, T::zero());
-        let ([wanted_position, wanted_speed, acceleration], [kp, ki, kd, kv, ka]) = (command.read(row), self.gains);
-        let [position, speed] = self.reader.read(row, wanted_speed);
-        let error = match goal {
-            Goal::Position => wanted_position - position,
-            Goal::Speed(own) => row[own.start] - speed,
-        };
-        self.rate =
-            self.smoothing.map_or(wanted_speed - speed, |share| self.rate + share * (wanted_speed - speed - self.rate));
-        let ahead = kv * wanted_speed + ka * acceleration + effort.map_or(zero, |own| self.sign * own.read(row));
-        let (wanted, growth) = (kp * error + self.integral + kd * self.rate + ahead, ki * error);
-        let is_paused = zero.below(pauses.iter().fold(zero, |sum, pause| sum + row[pause.start]));
-        let winds_up = self.limit.below(wanted.abs()) & zero.below(wanted * growth);
-        self.integral += T::select(is_paused | winds_up, zero, growth);
-        row[output.start] = T::select(is_paused, zero, self.sign * wanted.within(self.limit));
+        T::accelerated(
+            #[inline(always)]
+            || self.control(row),
+        );
         Ok(())
+    }
+
+    fn take_lane(&mut self, other: &dyn Block<T>, lane: usize) -> bool {
+        robsim_sim::take_lane(self, other, lane)
     }
 
     fn duplicate(&self) -> Box<dyn Block<T>> {

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
-use robsim_base::{Mat3, Pose, Real, Vec3};
+use robsim_base::{Mat3, Pose, Real, Vec3, blend, reads_alike};
 use robsim_control::dense::{add_transposed, dot, factor, multiply, solve};
 use robsim_dynamics::{
     State, Tree, Workspace, Wrench, inverse_dynamics, jacobian, link_motion, link_pose, link_velocity, reactions,
@@ -49,6 +49,11 @@ pub(crate) struct ToolSpace<T> {
     rest: Vec<T>,
     spare: Vec<T>,
 }
+
+blend!(ToolSpace { tree, row_scales } but { model, ws, jacobian, scaled, factors, wrenches, rest, spare } if |own, other| {
+    let [ours, theirs] = [&own.model, &other.model].map(|own| (own.gravity, own.tool, own.payload, &own.joints, own.length, own.sensor));
+    reads_alike(&ours, &theirs)
+});
 
 impl<T: Real> ToolSpace<T> {
     pub fn new(model: &Arc<ArmModel>, steers_orientation: bool) -> Self {

@@ -13,7 +13,7 @@ use super::{Ending, Job, Record, Rehearsal, Task};
 use crate::laws::Insertion;
 
 /// The inputs of one joint's actuator.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CommandSignals {
     pub position: Signal,
     pub velocity: Signal,
@@ -28,8 +28,9 @@ impl CommandSignals {
     }
 
     /// Position, velocity and acceleration.
+    #[inline(always)]
     pub fn read<T: Copy>(&self, row: &[T]) -> [T; 3] {
-        [self.position, self.velocity, self.acceleration].map(|own| row[own.start])
+        [row[self.position.start], row[self.velocity.start], row[self.acceleration.start]]
     }
 }
 

@@ -12,6 +12,8 @@ pub struct Thermal<T = f64> {
     ambient: T,
 }
 
+robsim_base::blend!(Thermal { winding_resistance, ratio, time_constants, ambient });
+
 impl<T: Real> Thermal<T> {
     /// `None` if a resistance is not stated. A housing with no time constant is taken to be as quick as the winding.
     pub fn new(motor: &Motor, winding_time_constant: f64, ambient: f64) -> Option<Self> {

@@ -148,6 +148,10 @@ pub(crate) struct Origin {
     pub h: f64,
 }
 
+robsim_base::blend!(DriveInput { command, noise, brake, limp, frozen });
+robsim_base::blend!(DriveState { stage, amplifier, current, slope, temperatures, rotor, guess, energy, heat });
+robsim_base::blend!(Chain { train, stage, winding, thermal } equal { axis, is_simulated } but { origin });
+
 impl<T: Real> Chain<T> {
     pub(crate) fn new(origin: Origin) -> Self {
         let Origin { ref drive, axis, is_simulated, ambient, h } = origin;

@@ -12,6 +12,8 @@ pub(super) struct LinearStage<T> {
     mean_output: Vec<T>,
 }
 
+robsim_base::blend!(LinearStage { next, output, mean_output });
+
 impl<T: Real> LinearStage<T> {
     pub fn new(Stage { a, b, c, d }: &Stage, h: f64) -> Self {
         // After the state come the input, which holds, and the mean of the output so far.

@@ -67,6 +67,10 @@ pub(crate) struct Offer<T: Real> {
     pub is_stuck: T::Mask,
 }
 
+robsim_base::blend!(Spring { stiffness, damping, play });
+robsim_base::blend!(Guess { link, rotor, gear_torque });
+robsim_base::blend!(Train { ratio, inertia, friction, slopes, brake, spring } if |own, other| own.loses() == other.loses());
+
 impl<T: Real> Train<T> {
     /// Only a gear that `is_simulated` flexes or locks.
     pub fn new(drive: &Drive, is_simulated: bool) -> Self {
@@ -115,7 +119,12 @@ impl<T: Real> Train<T> {
     /// Whether it is rigid, and less than wholly efficient on any lane.
     #[inline(always)]
     pub(crate) fn loses(&self) -> bool {
-        self.spring.is_none() && self.slopes[0].below(self.slopes[1]).any()
+        self.spring.is_none() && !self.is_lossless()
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_lossless(&self) -> bool {
+        !self.slopes[0].below(self.slopes[1]).any()
     }
 
     #[inline(always)]

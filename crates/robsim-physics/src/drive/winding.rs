@@ -45,6 +45,11 @@ pub struct Winding<T = f64> {
     h: T,
 }
 
+robsim_base::blend!(Level { mean, end });
+robsim_base::blend!(Winding {
+    constant, cold_resistance, resistance_slope, inductance, mean_share, gain, lag, voltage_limit, current_limit, h
+} equal { is_inductive, sets_current });
+
 impl<T: Real> Winding<T> {
     /// For parts of a step that are `h` long.
     pub fn new(drive: &Drive, h: f64) -> Self {

@@ -5,6 +5,7 @@ mod constrained;
 mod demands;
 mod explicit;
 mod implicit;
+mod lanes;
 mod start;
 mod states;
 

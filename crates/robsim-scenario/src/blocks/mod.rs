@@ -16,7 +16,7 @@ use robsim_base::{Diagnostic, Real, Rng};
 use robsim_manipulation::CommandSignals;
 use robsim_model::coordinate_starts;
 use robsim_physics::EffortLimits;
-use robsim_sim::{Block, Flaws, ForeignBlock, LinearBlock, Schedule, Scheduler, Sensor, Signal, Time};
+use robsim_sim::{Block, Crowd, Flaws, ForeignBlock, LinearBlock, Schedule, Scheduler, Sensor, Signal, Time};
 
 use crate::control::{ArmLaw, OwnBlock};
 use crate::wiring::AxisSignals;
@@ -84,7 +84,13 @@ impl<'a, T: Real> Assembly<'a, T> {
     }
 
     /// Adds all but what gives the task's commands.
-    pub fn finish(mut self) -> Result<Scheduler<T>, Diagnostic> {
+    pub fn finish(self) -> Result<Scheduler<T>, Diagnostic> {
+        let scenario = self.scenario;
+        self.complete().schedule(&scenario.wiring.table, scenario.step, None)
+    }
+
+    /// The plant comes last.
+    pub fn complete(mut self) -> Crowd<T> {
         let (scenario, plant) = (self.scenario, PlantBlock::new(self.scenario, self.limits, self.start));
         let (world, wiring) = (&scenario.world, &scenario.wiring);
         self.holding = plant.1;
@@ -130,7 +136,7 @@ impl<'a, T: Real> Assembly<'a, T> {
             scenario.blocks.iter().for_each(|block| self.add_own(block));
         }
         self.add(plant.0);
-        Scheduler::new(&wiring.table, self.row, self.blocks, scenario.step)
+        Crowd { row: self.row, blocks: self.blocks }
     }
 
     fn add_own(&mut self, block: &OwnBlock) {

@@ -16,6 +16,7 @@ mod reach;
 mod robots;
 mod sensors;
 mod sizing;
+mod study;
 mod surroundings;
 mod task;
 mod telemetry;
@@ -96,7 +97,7 @@ impl Adjustments {
     }
 }
 
-const KEYS: [&str; 37] = [
+const KEYS: [&str; 38] = [
     "format",
     "title",
     "extends",
@@ -134,6 +135,7 @@ const KEYS: [&str; 37] = [
     "blocks",
     "margins",
     "identify",
+    "study",
 ];
 
 impl Scenario {
@@ -358,8 +360,10 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
 
     let duration = stated_duration.or(length);
     let latest = if ends_with_task { Some(Time::from_seconds(limits::DURATION)) } else { duration };
-    let checks =
+    let checks: Vec<_> =
         top.items("checks").iter().filter_map(|field| checks::read(field, &wiring.table, latest, step)).collect();
+    let study =
+        top.get("study").filter(|own| !own.is("none")).and_then(|own| study::read(&own, &wiring.table, &checks));
     let (plan, duration) = (plan?, duration?);
     check_duration(top, duration, plan.open_from.unwrap_or(plan.end), step);
     surroundings::warn_of_surprises(top, &world, step, duration);
@@ -414,6 +418,7 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
         timeline: Arc::new(timeline),
         script: Arc::new(Script { crew, folder: folder.into(), definitions }),
         reach,
+        study: study.map(Arc::new),
         executive: executive.map(Arc::new),
         unfed,
         prompts,

@@ -1,6 +1,6 @@
 //! `[random]`: values that are drawn by the seed, and stand as `$name` in the rest of the file.
 
-use robsim_base::units::{self, Kind};
+use robsim_base::units;
 use robsim_base::{Diagnostic, Faults, Rng};
 use robsim_formats::toml_file::{Field, Node};
 
@@ -58,24 +58,26 @@ fn draw(field: &Field, mut random: Rng) -> Option<Node> {
     }
     let (kind, values) = field.table(&["one_of", "between"])?.exactly_one(&["one_of", "between"])?;
     let items = values.list()?;
-    let (text, unit) = match (kind, &items[..]) {
+    let ([lower, upper], unit) = match (kind, &items[..]) {
         ("one_of", []) => return values.refuse(Diagnostic::error("`one_of` lists nothing")),
         ("one_of", _) => return Some(items[random.index(items.len())].with_arguments(&[])),
-        (_, [first, _]) => (first.as_word()?, first.is_bare()),
+        (_, &[first, second]) => in_one_unit([first, second])?,
         _ => return values.refuse(Diagnostic::error("`between` needs two values")),
     };
-    let unit = if unit {
-        ""
-    } else {
-        text.trim_start_matches(|own: char| own.is_ascii_digit() || "+-−.,e".contains(own)).trim()
-    };
-    let in_unit = |own: &Field| match unit {
-        "" => own.quantity(Kind::Number),
-        _ => Some(own.quantity_in(unit)? / own.take(units::parse_in(&format!("1 {unit}"), unit))?),
-    };
-    let [lower, upper] = values.array(in_unit)?;
     let value: f64 = format!("{:.5e}", random.between(lower, upper)).parse().ok()?;
     Node::of_texts([(String::new(), format!("{value} {unit}").trim_end().into())].into_iter(), field.location())
         .get("")
         .cloned()
+}
+
+/// Both in the first unit that either has, and that unit.
+pub(super) fn in_one_unit(both: [Field; 2]) -> Option<([f64; 2], String)> {
+    let split = |own: &Field| own.take(units::number_and_unit(&own.as_word()?));
+    let given = [split(&both[0])?, split(&both[1])?];
+    let unit = given.iter().map(|own| own.1.clone()).find(|own| !own.is_empty()).unwrap_or_default();
+    let value = |index: usize| match &given[index] {
+        (number, own) if *own == unit => Some(*number),
+        _ => Some(both[index].quantity_in(&unit)? / both[index].take(units::parse_in(&format!("1 {unit}"), &unit))?),
+    };
+    Some(([value(0)?, value(1)?], unit))
 }

@@ -7,6 +7,7 @@ mod equipment;
 mod executive;
 mod fleet;
 mod remote;
+mod study;
 mod task;
 mod trainer;
 mod words;
@@ -292,6 +293,7 @@ fn scenario() -> Value {
         .chain(remote::of_a_scenario())
         .chain(trainer::of_a_scenario())
         .chain(executive::of_a_scenario())
+        .chain([study::study()])
         .chain(fleet::of_a_scenario());
     let mut whole = table(&["format"], common().into_iter().chain(own).chain(more));
     whole["anyOf"] = ["robots", "objects", "arena", "usarsim"].map(|own| json!({"required": [own]})).into();

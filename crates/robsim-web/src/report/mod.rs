@@ -1,6 +1,7 @@
 //! `report.html`: fills the template with the findings, their plots and the set-up.
 
 mod catalog;
+mod comparison;
 mod decisions;
 mod duty;
 mod envelope;
@@ -10,12 +11,14 @@ mod loops;
 mod maps;
 mod replay;
 mod setup;
+mod study;
 #[cfg(test)]
 mod tests;
 
 use robsim_analysis::identify::Comparison;
 use robsim_analysis::margins::LoopCurves;
 use robsim_analysis::reach::Map;
+use robsim_analysis::study::Answers;
 use robsim_analysis::{Digest, Summary};
 use robsim_base::Diagnostic;
 use robsim_scenario::Manifest;
@@ -38,6 +41,9 @@ pub enum Evidence<'a> {
     Loops(&'a [LoopCurves]),
     Fit(&'a [Comparison]),
     Reach(&'a Map),
+    Study(&'a Answers),
+    /// Each with its name.
+    Runs(&'a [(&'a str, &'a Recording)]),
 }
 
 #[derive(Serialize)]
@@ -68,6 +74,8 @@ fn page(digest: &Digest, manifest: &Manifest, evidence: Evidence, client: &str) 
         Evidence::Recording(summary, own) => (Replay::new(summary, manifest, own, !client.is_empty())?, Vec::new()),
         Evidence::Loops(all) => (None, all.iter().map(loops::section).collect::<Result<_, _>>()?),
         Evidence::Reach(map) => (None, envelope::sections(map)?),
+        Evidence::Study(answers) => (None, study::sections(answers)?),
+        Evidence::Runs(all) => (None, comparison::sections(all, manifest)?),
         Evidence::Fit(all) => (None, all.iter().take(MOST_FITS).map(fits::section).collect::<Result<_, _>>()?),
     };
     let page = Page {

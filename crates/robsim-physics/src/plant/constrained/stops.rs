@@ -18,15 +18,34 @@ impl<T: Real> Axis<T> {
     }
 }
 
+/// In radians or metres.
+const NEAR_STOP: f64 = 2e-3;
+
 impl<T: Real> Plant<T> {
+    /// At least the lanes on which [`Plant::respond_in`] would heed a stop.
+    #[inline(always)]
+    pub fn may_meet_stop(&self, state: &PlantState<T>) -> T::Mask {
+        let mut found = T::everywhere(false);
+        for (axis, command) in self.axes.iter().zip(&state.commands) {
+            let (q, v, [lower, upper]) = (state.q[axis.q], state.v[axis.v], axis.stops);
+            let reach = T::of(NEAR_STOP) + T::of(3.0 * self.step) * v.abs();
+            let is_near = (q - T::of(lower)).smaller(T::of(upper) - q).at_most(reach);
+            found = found
+                | match axis.mover {
+                    Mover::Ideal => is_near & !(command.is_sound() & command.is_met_by(q, v)),
+                    _ => is_near,
+                };
+        }
+        found
+    }
+
     /// Whether any joint could meet a stop within a step.
     pub(super) fn is_near_stop(&self, state: &PlantState<T>) -> bool {
-        const NEAR: f64 = 2e-3;
         self.axes.iter().zip(&state.commands).any(|(axis, command)| {
             let (q, v) = (state.q[axis.q], state.v[axis.v]);
             let is_on_course = matches!(axis.mover, Mover::Ideal)
                 && robsim_base::Mask::any(command.is_sound() & command.is_met_by(q, v));
-            let reach = NEAR + 3.0 * self.step * v.lane(0).abs();
+            let reach = NEAR_STOP + 3.0 * self.step * v.lane(0).abs();
             !is_on_course && axis.clearances(command, q.lane(0)).into_iter().any(|own| own < reach)
         })
     }

@@ -11,10 +11,15 @@ use crate::Scenario;
 use crate::control::LawKind;
 use crate::wiring::{DriveSignals, Input, MotorSignals};
 
-pub(super) fn input<T: Real>(signals: &DriveSignals, row: &[T]) -> DriveInput<T> {
-    let read = |signal: Option<Signal>| signal.map_or(T::zero(), |signal| row[signal.start]);
-    let [command, brake, limp, frozen] = [signals.applied(), signals.brake, signals.limp, signals.frozen].map(read);
-    DriveInput { command, noise: signals.noise.map(read), brake, limp, frozen }
+/// What has no signal stays as it is.
+#[inline(always)]
+pub(super) fn read_input<T: Real>(signals: &DriveSignals, row: &[T], input: &mut DriveInput<T>) {
+    let read = |signal: Option<Signal>, own: &mut T| signal.into_iter().for_each(|signal| *own = row[signal.start]);
+    read(signals.applied(), &mut input.command);
+    read(signals.brake, &mut input.brake);
+    read(signals.limp, &mut input.limp);
+    read(signals.frozen, &mut input.frozen);
+    signals.noise.iter().zip(&mut input.noise).for_each(|(signal, own)| read(*signal, own));
 }
 
 /// Bends and winds up what bears a load at time zero. It gives the output with which each servo holds, by link.
@@ -41,12 +46,13 @@ impl<T: Real> PlantBlock<T> {
         self.scenario.wiring.axes.iter().filter_map(|axis| axis.drive.motor.as_ref())
     }
 
+    #[inline(always)]
     pub(super) fn publish_rotors(&self, row: &mut [T]) {
         for ((chain, drive), signals) in self.plant.chains.iter().zip(&self.state.drives).zip(self.motors()) {
             let axis = &self.plant.axes[chain.axis];
             let rotor = chain.rotor(drive, (self.state.q[axis.q], self.state.v[axis.v]));
-            [row[signals.position.start], row[signals.speed.start]] =
-                rotor.map(|value| value * chain.train.ratio + T::zero());
+            row[signals.position.start] = rotor[0] * chain.train.ratio + T::zero();
+            row[signals.speed.start] = rotor[1] * chain.train.ratio + T::zero();
         }
     }
 
@@ -85,10 +91,18 @@ impl<T: Real> PlantBlock<T> {
                 .chain(signals.current.zip(Some(reading.current)));
             shares.chain(others).chain(electrics).for_each(|(signal, value)| row[signal.start] = value + T::zero());
         }
-        for axis in &self.scenario.wiring.axes {
-            if let (Some(error), Input::Motion(command)) = (axis.drive.error, axis.input) {
-                row[error.start] = row[command.position.start] - row[axis.position.start];
-            }
-        }
+    }
+
+    pub(super) fn write_errors(&self, row: &mut [T]) {
+        T::accelerated(
+            #[inline(always)]
+            || {
+                for axis in &self.scenario.wiring.axes {
+                    if let (Some(error), Input::Motion(command)) = (axis.drive.error, axis.input) {
+                        row[error.start] = row[command.position.start] - row[axis.position.start];
+                    }
+                }
+            },
+        );
     }
 }

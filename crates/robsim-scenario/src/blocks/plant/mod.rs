@@ -5,6 +5,7 @@ mod drives;
 mod flyer;
 mod guests;
 mod jobs;
+mod lanes;
 mod structure;
 mod surroundings;
 
@@ -16,13 +17,14 @@ use robsim_dynamics::{
 };
 use robsim_model::{JointKind, link_of_coordinate};
 use robsim_physics::{Command, EffortLimits, Plant, PlantState, PlantWorkspace, Variable};
-use robsim_sim::{Block, Ports, Schedule, StateName, Stop, Time, Visit};
+use robsim_sim::{Block, Ports, Schedule, Signal, StateName, Stop, Time, Visit};
 
 use crate::contact::holds::{Place, links_with_objects};
 use crate::wiring::{BodySignals, Copied, Input};
 use crate::world::Measures;
 use crate::{Force, Scenario, Start};
 use audit::Audit;
+use lanes::Needs;
 use surroundings::Surroundings;
 
 /// No mechanism gets near this, in any SI unit of motion.
@@ -44,6 +46,8 @@ pub(crate) struct PlantBlock<T: Real> {
     spare_q: Vec<T>,
     spare_v: [Vec<T>; 3],
     audit: Audit<T>,
+    needs: Needs,
+    is_watched: bool,
     /// A job that has failed, and why, until the task has been told.
     pub mishap: Option<(usize, String)>,
 }
@@ -68,7 +72,7 @@ impl<T: Real> PlantBlock<T> {
         let state = plant.state_of(&state);
         let (spare_q, spare_v, audit) =
             (state.q.clone(), [(); 3].map(|()| vec![T::zero(); state.v.len()]), Audit::new(&state));
-        let has_scene = scenario.wiring.contact.unsolved.is_some() && !start.is_trimmed;
+        let has_scene = scenario.wiring.contact.unsolved.is_some() && !start.is_trimmed && !start.is_watched;
         let (around, own_loads) =
             (has_scene.then(|| Box::new(Surroundings::new(scenario, &plant, &state))), state.loads.len());
         let (scenario, places, (plant, ws, wrenches)) = (scenario.clone(), start.places.clone(), with_scratch(plant));
@@ -86,6 +90,8 @@ impl<T: Real> PlantBlock<T> {
                 spare_q,
                 spare_v,
                 audit,
+                needs: Needs::ALL,
+                is_watched: start.is_watched,
                 mishap: None,
             },
             holding,
@@ -101,16 +107,52 @@ impl<T: Real> PlantBlock<T> {
         (link_pose(&self.plant.tree, &self.ws.kernels, link), link_velocity(&self.plant.tree, &self.ws.kernels, link))
     }
 
+    /// Follows the kinematics.
+    fn publish_books(&mut self, row: &mut [T]) {
+        self.publish_deflections(row);
+        let totals = self.totals();
+        self.publish_surroundings(row);
+        self.measure_slips();
+        if self.scenario.wiring.audit.is_some() {
+            self.audit_motion(&totals);
+        }
+        let signals = &self.scenario.wiring.totals;
+        signals[0].write(row, &totals.momentum.to_array());
+        signals[1].write(row, &[totals.kinetic_energy + self.plant.energies(&self.state)[0]]);
+        signals[2].write(row, &[totals.potential_energy]);
+    }
+
+    #[inline(always)]
+    fn publish_motion(&self, row: &mut [T]) {
+        let wiring = &self.scenario.wiring;
+        self.publish_rotors(row);
+        // A command that nobody renews carries on at its own rates. Left as it was, it would pull the joint back.
+        for axis in &wiring.axes {
+            if let Input::Motion(signals) = axis.input {
+                let command = &self.state.commands[axis.axis];
+                (row[signals.position.start], row[signals.velocity.start]) = (command.position, command.velocity);
+            }
+        }
+        wiring.q.iter().for_each(|own| own.write(row, &self.state.q[..own.width]));
+        copy(&wiring.positions, &self.state.q, row);
+        copy(&wiring.velocities, &self.state.v, row);
+        if self.needs.poses {
+            for (link, signals) in wiring.frames.iter().chain(&wiring.fleet.solids) {
+                write_body(signals, self.motion_of(*link), row);
+            }
+        }
+    }
+
+    #[inline(always)]
     fn read_inputs(&mut self, row: &[T]) {
         let wiring = &self.scenario.wiring;
         for axis in &wiring.axes {
             let command = &mut self.state.commands[axis.axis];
-            command.drive = drives::input(&axis.drive, row);
+            drives::read_input(&axis.drive, row, &mut command.drive);
             match axis.input {
                 Input::Effort(effort) => command.effort = row[effort.start],
                 Input::Motion(signals) => {
-                    let [position, velocity, acceleration] =
-                        [signals.position, signals.velocity, signals.acceleration].map(|signal| row[signal.start]);
+                    let [position, velocity, acceleration] = signals.read(row);
                     let ahead = [row[signals.ahead.start], row[signals.ahead.start + 1]];
                     *command = Command { position, velocity, acceleration, ahead, ..*command };
                 }
@@ -165,6 +207,9 @@ impl<T: Real> PlantBlock<T> {
 
     /// Stops the run if any of `values`, one for each entry of `v`, has run away. The outermost is the likeliest cause.
     fn check(&self, values: &[T]) -> Result<(), Stop> {
+        if self.is_watched {
+            return Ok(());
+        }
         let Some(coordinate) = values.iter().rposition(|value| (!value.abs().below(T::of(RUNAWAY))).any()) else {
             return Ok(());
         };
@@ -194,6 +239,7 @@ fn with_scratch<T: Real>(plant: Plant<T>) -> (Arc<Plant<T>>, PlantWorkspace<T>, 
     (Arc::new(plant), ws, wrenches)
 }
 
+#[inline(always)]
 fn copy<T: Real>(copies: &[Copied], values: &[T], row: &mut [T]) {
     for &Copied { signal, from, multiplier, offset } in copies {
         for (entry, &value) in row[signal.range()].iter_mut().zip(&values[from..]) {
@@ -290,7 +336,7 @@ impl<T: Real> Block<T> for PlantBlock<T> {
     }
 
     fn advance(&mut self, _: Time, _: &[T]) -> Result<(), Stop> {
-        if self.scenario.wiring.audit.is_some() {
+        if self.needs.books && self.scenario.wiring.audit.is_some() {
             self.begin_audit();
         }
         match &mut self.around {
@@ -305,71 +351,74 @@ impl<T: Real> Block<T> for PlantBlock<T> {
     }
 
     fn publish(&mut self, row: &mut [T]) {
-        self.publish_flyers(row);
-        self.publish_straight_tools(row);
-        self.update_kinematics();
-        self.publish_deflections(row);
-        self.publish_rotors(row);
-        let totals = self.totals();
-        self.publish_surroundings(row);
-        self.measure_slips();
-        if self.scenario.wiring.audit.is_some() {
-            self.audit_motion(&totals);
+        if self.needs.books {
+            self.publish_flyers(row);
+            self.publish_straight_tools(row);
         }
-        let wiring = &self.scenario.wiring;
-        // A command that nobody renews carries on at its own rates. Left as it was, it would pull the joint back.
-        for axis in &wiring.axes {
-            if let Input::Motion(signals) = axis.input {
-                let command = &self.state.commands[axis.axis];
-                (row[signals.position.start], row[signals.velocity.start]) = (command.position, command.velocity);
-            }
+        if self.needs.books || self.needs.poses {
+            self.update_kinematics();
         }
-        wiring.q.iter().for_each(|own| own.write(row, &self.state.q[..own.width]));
-        copy(&wiring.positions, &self.state.q, row);
-        copy(&wiring.velocities, &self.state.v, row);
+        if self.needs.books {
+            self.publish_books(row);
+        }
         T::accelerated(
             #[inline(always)]
-            || {
-                for (link, signals) in wiring.frames.iter().chain(&wiring.fleet.solids) {
-                    write_body(signals, self.motion_of(*link), row);
-                }
-            },
+            || self.publish_motion(row),
         );
-        wiring.totals[0].write(row, &totals.momentum.to_array());
-        wiring.totals[1].write(row, &[totals.kinetic_energy + self.plant.energies(&self.state)[0]]);
-        wiring.totals[2].write(row, &[totals.potential_energy]);
     }
 
     fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
         self.update_unseen(now, row)?;
-        self.write_drives(row);
-        self.write_reactions(row);
-        self.write_contacts(row);
+        self.write_errors(row);
+        if self.needs.reports {
+            self.write_drives(row);
+            self.write_reactions(row);
+            self.write_contacts(row);
+        }
         Ok(())
     }
 
     fn update_unseen(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
         self.follow_jobs(row)?;
-        self.read_inputs(row);
+        T::accelerated(
+            #[inline(always)]
+            || self.read_inputs(row),
+        );
         self.read_flyers(row);
         self.read_pushes(row);
         match &mut self.around {
             Some(own) => {
                 self.plant.respond_in((&own.scene, &own.state), &self.state, (&mut self.ws, &mut own.coupling))
             }
-            None => self.plant.respond(&self.state, &mut self.ws),
+            None if self.needs.accelerations => self.plant.respond(&self.state, &mut self.ws),
+            None => self.plant.respond_with_efforts(&self.state, &mut self.ws),
         }
         self.check_objects()?;
         self.check(&self.ws.acceleration)?;
-        let wiring = &self.scenario.wiring;
-        copy(&wiring.accelerations, &self.ws.acceleration, row);
-        for signals in &wiring.axes {
-            let effort = self.ws.efforts[signals.axis];
-            row[signals.effort.start] = effort;
-            row[signals.power.start] = effort * row[signals.velocity.start] + T::zero();
+        T::accelerated(
+            #[inline(always)]
+            || {
+                let wiring = &self.scenario.wiring;
+                copy(&wiring.accelerations, &self.ws.acceleration, row);
+                for signals in &wiring.axes {
+                    let effort = self.ws.efforts[signals.axis];
+                    row[signals.effort.start] = effort;
+                    row[signals.power.start] = effort * row[signals.velocity.start] + T::zero();
+                }
+            },
+        );
+        if self.needs.books {
+            self.write_audit(row);
         }
-        self.write_audit(row);
         Ok(())
+    }
+
+    fn attend(&mut self, is_read: &dyn Fn(Signal) -> bool) {
+        self.needs = Needs::new(&self.scenario.wiring, &self.ports(), is_read);
+    }
+
+    fn take_lane(&mut self, other: &dyn Block<T>, lane: usize) -> bool {
+        robsim_sim::take_lane(self, other, lane)
     }
 
     fn duplicate(&self) -> Box<dyn Block<T>> {

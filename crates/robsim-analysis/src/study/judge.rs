@@ -1,0 +1,186 @@
+//! Makes the record of one case as its rows go by.
+
+use robsim_base::Diagnostic;
+use robsim_scenario::study::{Against, Measure, Take};
+use robsim_scenario::{EffortLimits, Scenario, Simulation};
+use robsim_sim::{Channel, Signal, Stop, Time};
+
+use super::{Case, Ending, Record, Study};
+use crate::Assessor;
+use crate::assess::rounding;
+use crate::summary::{Analysis, Outcome};
+
+/// Of the cases whose signals are kept over time, and of the points in each.
+pub(super) const TRACED: usize = 400;
+const MOST_POINTS: usize = 500;
+
+/// From the run with nothing varied and no noise.
+#[derive(Default)]
+pub(super) struct Reference {
+    /// Between the points of a trace.
+    pub spacing: Time,
+    /// For each measure that is against it: its numbers after each step.
+    courses: Vec<Vec<[f64; 3]>>,
+}
+
+fn numbers(channel: &Channel, row: &[f64]) -> [f64; 3] {
+    match row[channel.numbers().range()] {
+        [x, y, z] => [x, y, z],
+        ref one => [one[0], 0.0, 0.0],
+    }
+}
+
+impl Study {
+    pub(super) fn reference(&self) -> &Reference {
+        const POINTS: u64 = 120;
+        self.reference.get_or_init(|| {
+            let (scenario, measures) = (std::sync::Arc::new(self.nominal.noiseless()), &self.terms.measures);
+            let channel = |own: &Measure| {
+                scenario.signals().channel(&own.signal).ok().filter(|_| own.against == Against::Nominal)
+            };
+            let (channels, mut courses): (Vec<_>, _) =
+                (measures.iter().map(channel).collect(), vec![Vec::new(); measures.len()]);
+            let (is_needed, mut end) =
+                (scenario.manifest.ends_with_task || channels.iter().any(Option::is_some), scenario.duration);
+            let mut simulation = is_needed.then(|| Simulation::new(&scenario, EffortLimits::Apply).ok()).flatten();
+            while let Some(own) = simulation.as_mut().filter(|own| own.status().is_ok()) {
+                for (channel, course) in channels.iter().zip(&mut courses) {
+                    course.extend(channel.as_ref().map(|channel| numbers(channel, own.row())));
+                }
+                end = own.now();
+                if own.is_over() || own.tick().is_err() {
+                    break;
+                }
+            }
+            Reference { spacing: Time(end.0 / POINTS + 1).rounded_up_to(scenario.step), courses }
+        })
+    }
+}
+
+struct Gauge<'a> {
+    measure: &'a Measure,
+    channel: Channel,
+    course: &'a [[f64; 3]],
+    now: f64,
+    /// What has been taken so far, and of how many values.
+    taken: (f64, usize),
+}
+
+impl Gauge<'_> {
+    fn observe(&mut self, time: f64, step: impl FnOnce() -> usize, row: &[f64]) {
+        let offset = match self.measure.against {
+            Against::Value(own) => own,
+            Against::Nominal => self.course.get(step()).or(self.course.last()).copied().unwrap_or([f64::NAN; 3]),
+        };
+        let own = numbers(&self.channel, row);
+        let [x, y, z] = [own[0] - offset[0], own[1] - offset[1], own[2] - offset[2]];
+        self.now = if self.channel.signal().is_some() { x } else { (x * x + y * y + z * z).sqrt() };
+        if (self.measure.during[0]..=self.measure.during[1]).contains(&time) {
+            let ((so_far, count), value) = (self.taken, self.now);
+            let taken = match self.measure.take {
+                Take::Peak => so_far.max(value.abs()),
+                Take::Highest if count > 0 => so_far.max(value),
+                Take::Lowest if count > 0 => so_far.min(value),
+                Take::Mean => so_far + value,
+                Take::Rms => so_far + value * value,
+                _ => value,
+            };
+            self.taken = (taken, count + 1);
+        }
+    }
+
+    fn value(&self) -> Option<f64> {
+        let (taken, count) = self.taken;
+        let value = match self.measure.take {
+            Take::Mean => taken / count as f64,
+            Take::Rms => (taken / count as f64).sqrt(),
+            _ => taken,
+        };
+        (count > 0 && value.is_finite()).then_some(value + 0.0)
+    }
+}
+
+pub(super) struct Judge<'a> {
+    study: &'a Study,
+    case: &'a Case,
+    pub assessor: Assessor<'a>,
+    /// All that it reads, or `None` for everything.
+    pub reads: Option<Vec<Signal>>,
+    gauges: Vec<Gauge<'a>>,
+    checked: Vec<Channel>,
+    traces: Vec<Vec<f32>>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(study: &'a Study, case: &'a Case, scenario: &'a Scenario) -> Result<Self, Diagnostic> {
+        let (signals, mut assessor) =
+            (scenario.signals(), Assessor::new(&scenario.manifest, scenario.signals(), Analysis::Run)?);
+        let gauge = |(measure, course): (&'a Measure, &'a Vec<[f64; 3]>)| {
+            Ok(Gauge { measure, channel: signals.channel(&measure.signal)?, course, now: 0.0, taken: (0.0, 0) })
+        };
+        let gauges: Vec<Gauge> = study
+            .terms
+            .measures
+            .iter()
+            .zip(&study.reference().courses)
+            .map(gauge)
+            .collect::<Result<_, Diagnostic>>()?;
+        let mut reads = assessor.keep_to_verdict();
+        reads.iter_mut().for_each(|all| all.extend(gauges.iter().map(|own| own.channel.numbers())));
+        let checked =
+            scenario.manifest.checks.iter().map(|own| signals.channel(&own.signal)).collect::<Result<_, _>>()?;
+        let traces = vec![Vec::new(); if study.is_picked(case.number, TRACED) { study.traced().count() } else { 0 }];
+        Ok(Self { study, case, assessor, reads, gauges, checked, traces })
+    }
+
+    pub fn observe(&mut self, now: Time, row: &[f64]) {
+        self.assessor.observe(now, row);
+        let (time, step) = (now.seconds(), || (now.0 / self.study.nominal.step.0) as usize);
+        self.gauges.iter_mut().for_each(|own| own.observe(time, step, row));
+        let is_due =
+            |own: &Vec<f32>| own.len() < MOST_POINTS && now.0 >= own.len() as u64 * self.study.reference().spacing.0;
+        while self.traces.first().is_some_and(is_due) {
+            let values = self.gauges.iter().map(|own| own.now).chain(self.checked.iter().map(|own| own.value(row)));
+            let values = values.map(|own| if own.is_nan() { 0.0 } else { own.clamp(-1e30, 1e30) as f32 });
+            self.traces.iter_mut().zip(values).for_each(|(trace, value)| trace.push(value));
+        }
+    }
+
+    pub fn finish(self, stop: Option<Stop>) -> Record {
+        let summary = self.assessor.finish(stop);
+        let ending = match summary.outcome {
+            Outcome::Completed => Ending::Completed,
+            Outcome::BrokeDown => Ending::BrokeDown,
+            _ => Ending::TaskFailed,
+        };
+        let whole = |value: Option<f64>| value.filter(|own| ending == Ending::Completed && own.is_finite());
+        let mut checks: Vec<_> = summary.checks.iter().map(|own| (own.passed, whole(own.margin))).collect();
+        checks.resize(self.study.nominal.manifest.checks.len(), (false, None));
+        let mut failure = summary.failures.into_iter().next();
+        for gauge in self.gauges.iter().filter(|own| own.measure.bounds != [None; 2]) {
+            let (Measure { name, kind, bounds: [lower, upper], .. }, value) = (gauge.measure, whole(gauge.value()));
+            let margins = [
+                lower.zip(value).map(|own| (own.1 - own.0, own.0)),
+                upper.zip(value).map(|own| (own.0 - own.1, own.0)),
+            ];
+            let least = margins.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
+            let holds = least.is_some_and(|(margin, bound)| margin >= -rounding(bound));
+            checks.push((holds, least.map(|own| own.0)));
+            failure = failure.or((!holds).then(|| match value.zip(least) {
+                Some((value, (_, bound))) => {
+                    format!("`{name}` is {}, and its bound is {}", kind.show(value), kind.show(bound))
+                }
+                None => format!("`{name}` was never measured"),
+            }));
+        }
+        Record {
+            case: self.case.clone(),
+            ending,
+            passed: failure.is_none(),
+            checks,
+            measures: self.gauges.iter().map(Gauge::value).chain([summary.duration]).map(whole).collect(),
+            failure: failure.unwrap_or_default(),
+            traces: self.traces,
+        }
+    }
+}

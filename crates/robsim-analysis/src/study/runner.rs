@@ -1,0 +1,168 @@
+//! Runs cases on one thread: side by side on lanes where they can, and else alone.
+
+use std::sync::Arc;
+
+use robsim_base::{Diagnostic, Faults, LaneJob, Real, Severity, on_lanes};
+use robsim_scenario::{EffortLimits, Entrant, Scenario, Simulation};
+use robsim_sim::Signal;
+
+use super::judge::Judge;
+use super::{Case, Ending, Record, Study};
+
+/// It is asked often, and ends the work by returning false.
+type GoesOn<'a> = &'a (dyn Fn() -> bool + Sync);
+type Loaded<'a> = (&'a Case, Arc<Scenario>);
+
+const TICKS_PER_LOOK: u64 = 1024;
+
+impl Study {
+    /// How many cases are best given to [`Study::run`] at once.
+    pub fn batch_size(&self) -> usize {
+        if self.nominal.suits_lanes() { 32 } else { 1 }
+    }
+
+    /// In no set order. If the work is ended, some are missing.
+    pub fn run(&self, cases: &[Case], goes_on: GoesOn) -> Vec<Record> {
+        let (mut records, mut loaded) = (Vec::new(), Vec::new());
+        for case in cases {
+            match self.scenario_of(case) {
+                Ok(own) => loaded.push((case, own)),
+                Err(fault) => records.push(self.refusal(case, fault)),
+            }
+        }
+        let left = on_lanes(Together { study: self, loaded, records: &mut records, goes_on });
+        records.extend(left.iter().map_while(|(case, scenario)| self.run_alone(case, scenario, goes_on)));
+        records
+    }
+
+    fn scenario_of(&self, case: &Case) -> Result<Arc<Scenario>, Diagnostic> {
+        let faults = Faults::default();
+        let first_error = || faults.list().into_iter().find(|own| own.severity == Severity::Error);
+        let scenario = Scenario::load(&self.file, &self.adjustments_for(case), &faults);
+        let scenario =
+            Arc::new(scenario.ok_or_else(|| first_error().unwrap_or(Diagnostic::error("it does not load")))?);
+        if let Some(fault) = scenario.unfed.first().or(scenario.prompts.first()) {
+            return Err(fault.clone());
+        } else if scenario.world.to_select.is_empty() {
+            return Ok(scenario);
+        }
+        Ok(crate::select(&scenario, 1, &|_| true)?.map_or(scenario, |own| own.0))
+    }
+
+    fn refusal(&self, case: &Case, fault: Diagnostic) -> Record {
+        let (checks, measures) = (vec![(false, None); self.checks().count()], vec![None; self.measures().count()]);
+        Record {
+            case: case.clone(),
+            ending: Ending::Refused,
+            passed: false,
+            checks,
+            measures,
+            failure: fault.cause,
+            traces: Vec::new(),
+        }
+    }
+
+    /// The record of a case that has had no lane, which is the same.
+    pub fn record_alone(&self, case: &Case, goes_on: GoesOn) -> Option<Record> {
+        match self.scenario_of(case) {
+            Ok(own) => self.run_alone(case, &own, goes_on),
+            Err(fault) => Some(self.refusal(case, fault)),
+        }
+    }
+
+    fn run_alone(&self, case: &Case, scenario: &Arc<Scenario>, goes_on: GoesOn) -> Option<Record> {
+        let both =
+            Judge::new(self, case, scenario).and_then(|own| Ok((own, Simulation::new(scenario, EffortLimits::Apply)?)));
+        let (mut judge, mut simulation) = match both {
+            Ok(both) => both,
+            Err(fault) => return Some(self.refusal(case, fault)),
+        };
+        for tick in 0_u64.. {
+            judge.assessor.follow(&simulation);
+            if simulation.status().is_err() {
+                break;
+            }
+            judge.observe(simulation.now(), simulation.row());
+            if simulation.is_over() {
+                break;
+            }
+            (!tick.is_multiple_of(TICKS_PER_LOOK) || goes_on()).then_some(())?;
+            _ = simulation.tick();
+        }
+        judge.assessor.take_decisions(&simulation);
+        Some(judge.finish(simulation.status().err()))
+    }
+}
+
+struct Together<'a, 'r> {
+    study: &'a Study,
+    loaded: Vec<Loaded<'a>>,
+    records: &'r mut Vec<Record>,
+    goes_on: GoesOn<'a>,
+}
+
+impl<'a> LaneJob for Together<'a, '_> {
+    /// Those that must run alone.
+    type Output = Vec<Loaded<'a>>;
+
+    fn run<T: Real>(mut self) -> Self::Output {
+        let (mut waiting, mut left) = (Vec::new(), Vec::new());
+        for own in std::mem::take(&mut self.loaded).into_iter().rev() {
+            match Entrant::<T>::new(&own.1) {
+                Some(entrant) => waiting.push((own, entrant)),
+                None => left.push(own),
+            }
+        }
+        while let Some((first, mut entrant)) = waiting.pop() {
+            let mut members = vec![first];
+            for index in (0..waiting.len()).rev() {
+                if members.len() < T::LANES && entrant.admit(&waiting[index].1, members.len()) {
+                    members.push(waiting.remove(index).0);
+                }
+            }
+            let finished = self.run_members(entrant, &members).unwrap_or_default();
+            left.extend(
+                members.into_iter().filter(|own| finished.iter().all(|record| record.case.number != own.0.number)),
+            );
+            self.records.extend(finished);
+        }
+        left
+    }
+}
+
+impl Together<'_, '_> {
+    /// The records of those that have not strayed.
+    fn run_members<T: Real>(&self, entrant: Entrant<T>, members: &[Loaded]) -> Option<Vec<Record>> {
+        let judges: Vec<Judge> =
+            members.iter().map(|own| Judge::new(self.study, own.0, &own.1).ok()).collect::<Option<_>>()?;
+        let reads: Option<Vec<Signal>> =
+            judges.iter().map(|own| own.reads.clone()).collect::<Option<Vec<_>>>().map(|own| own.concat());
+        let (mut lanes, width) = (entrant.start(reads.as_deref())?, members[0].1.signals().width());
+        let mut places: Vec<usize> =
+            reads.map_or_else(|| (0..width).collect(), |all| all.into_iter().flat_map(Signal::range).collect());
+        places.sort_unstable();
+        places.dedup();
+        let first_row = |lane: usize| lanes.row()[..width].iter().map(|own| own.lane(lane)).collect::<Vec<f64>>();
+        let mut running: Vec<_> =
+            judges.into_iter().enumerate().map(|(lane, judge)| (lane, judge, first_row(lane))).collect();
+        let mut records = Vec::new();
+        for tick in 0_u64.. {
+            let (astray, now, all) = (lanes.astray(), lanes.now(), lanes.row());
+            if astray != 0 {
+                running.retain(|own| astray & (1 << own.0) == 0);
+            }
+            for (lane, judge, row) in &mut running {
+                places.iter().for_each(|&place| row[place] = all[place].lane(*lane));
+                judge.observe(now, row);
+            }
+            while let Some(index) = running.iter().position(|own| now >= members[own.0].1.duration) {
+                records.push(running.remove(index).1.finish(None));
+            }
+            if running.is_empty() || (tick.is_multiple_of(TICKS_PER_LOOK) && !(self.goes_on)()) {
+                break;
+            }
+            lanes.tick();
+        }
+        Some(records)
+    }
+}
