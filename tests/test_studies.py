@@ -176,7 +176,8 @@ def test_a_fault_is_refused_before_the_first_case(robsim_cli, pushed, tmp_path, 
 
 
 def test_csv_and_parquet_hold_the_same_table_and_text_stays_text(pushed, tmp_path):
-    file = pushed("vary.title = ['=1+1', 'b, \"c\"']\nvary.\"checks.0.at\" = [0.5, 2]")
+    file = pushed("vary.title = ['=1+1', 'b, \"c\"']\nvary.duration = [1, 0.25]")
+    file.write_text(file.read_text().replace("below = 1 }", "below = 1, at = 0.5 }"))
     study = robsim.study(file, cases=2100, out=tmp_path)
     rows = list(csv.DictReader((tmp_path / "cases.csv").read_text().splitlines()))
     table = pyarrow.parquet.read_table(tmp_path / "cases.parquet").to_pydict()

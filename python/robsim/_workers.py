@@ -2,23 +2,22 @@
 
 import os
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from functools import lru_cache
 from threading import Lock
 from typing import Any
 
 from robsim._native import InputError, _Worker
 
 _UNPACKING = Lock()
-
-
-@lru_cache(maxsize=1)
-def _worker(parcel: bytes) -> _Worker:
-    return _Worker(parcel)
+# The last study that this process has worked for, by its parcel.
+_LAST: dict[bytes, _Worker] = {}
 
 
 def run_cases(parcel: bytes, job: str) -> str:
     with _UNPACKING:
-        worker = _worker(parcel)
+        if parcel not in _LAST:
+            _LAST.clear()
+            _LAST[parcel] = _Worker(parcel)
+        worker = _LAST[parcel]
     return worker.run(job)
 
 
