@@ -1,7 +1,6 @@
 """A study of an arm under PID control with varied masses, beside MuJoCo's rollouts of varied models."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -105,15 +104,14 @@ def study_table(cases: int = CASES) -> str:
 
 
 def peak_memory(*arguments: str) -> int:
-    """Of `robsim study` with these arguments, in bytes."""
+    """Of `robsim study` with these arguments, in bytes. A child's `ru_maxrss` would count its parent's memory too."""
+    program = "from robsim.__main__ import main; main(); print(open('/proc/self/status').read())"
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "robsim", "study", *arguments, "--out", folder]
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
+        command = [sys.executable, "-c", program, "study", *arguments, "--out", folder]
+        child = subprocess.run(command, capture_output=True, text=True, check=True)
         if not Path(folder, "cases.parquet").exists():
-            raise SystemExit(f"the study has ended with status {child.returncode}")
-    return usage.ru_maxrss * 1024
+            raise SystemExit(f"the study has failed: {child.stderr}")
+    return int(child.stdout.split("VmHWM:")[1].split()[0]) * 1024
 
 
 def memory_table() -> str:

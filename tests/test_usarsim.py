@@ -255,8 +255,11 @@ def test_robots_come_and_go_with_their_connections(yard):
 def test_a_run_in_lock_step_repeats_exactly(yard, physics):
     def run():
         connect = yard("--lock-step", 2, more=f"usarsim.physics = '{physics}'\n")
-        clients = [connect("P2AT", f"{{Location 0,{-y},-0.2}}", f"r{y}") for y in (0, 2)]
-        heard = []
+        clients, heard = [], []
+        for y in (0, 2):
+            clients.append(connect("P2AT", f"{{Location 0,{-y},-0.2}}", f"r{y}"))
+            # The same bytes need the same order of joining, and two connections race.
+            clients[-1].ask()
         for _ in range(20):
             for client, line in zip(clients, heard[-2:] or [None] * 2, strict=True):
                 speed = numbers(next(own for own in line if "Scanner1" in own), "Range")[90] if line else 1
