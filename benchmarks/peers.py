@@ -90,17 +90,24 @@ def rollouts(work: str, robot: robsim.Robot, urdf: Path, start: tuple[Array, Arr
     return Contest(work, "`mujoco.rollout`", len(q) * steps, ours, theirs)
 
 
-def mujoco_model(urdf: Path) -> mujoco.MjModel:
-    """The links alone, with everything switched off that robsim's rollout does not do."""
+def bare_links(urdf: Path) -> str:
     root = ET.parse(urdf).getroot()
     for parent in root:
         for child in [child for child in parent if child.tag in ("visual", "collision", "dynamics", "limit")]:
             parent.remove(child)
-    model = mujoco.MjModel.from_xml_string(ET.tostring(root, encoding="unicode"))
+    return ET.tostring(root, encoding="unicode")
+
+
+def stripped(model: mujoco.MjModel) -> mujoco.MjModel:
+    """With everything switched off that robsim's side does not do."""
     model.opt.timestep = STEP
     off = mujoco.mjtDisableBit
     model.opt.disableflags |= off.mjDSBL_CONSTRAINT | off.mjDSBL_CONTACT | off.mjDSBL_SENSOR | off.mjDSBL_EULERDAMP
     return model
+
+
+def mujoco_model(urdf: Path) -> mujoco.MjModel:
+    return stripped(mujoco.MjModel.from_xml_string(bare_links(urdf)))
 
 
 def agree(ours: Array, theirs: Array, tolerance: float = 1e-9) -> None:

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import xml.etree.ElementTree as ET
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ import mujoco
 import mujoco.rollout
 import numpy as np
 import robsim
-from peers import STEP, agree, urdf_of
+from peers import STEP, agree, bare_links, stripped, urdf_of
 from timing import duration, table
 
 CASES = 10_000
@@ -48,19 +47,12 @@ def scenario(urdf: Path, joints: list[str], ki: float) -> str:
 
 
 def peer_model(urdf: Path, joints: list[str]) -> Any:
-    """With position actuators, and with all switched off that this motion does not need."""
-    root = ET.parse(urdf).getroot()
-    for parent in root:
-        for child in [child for child in parent if child.tag in ("visual", "collision", "dynamics", "limit")]:
-            parent.remove(child)
-    spec = mujoco.MjSpec.from_string(ET.tostring(root, encoding="unicode"))
+    """With rotors and position actuators."""
+    spec = mujoco.MjSpec.from_string(bare_links(urdf))
     for name in joints:
         spec.joint(name).armature = ROTOR
         spec.add_actuator(target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT).set_to_position(kp=KP, kv=KD)
-    model, off = spec.compile(), mujoco.mjtDisableBit
-    model.opt.timestep = STEP
-    model.opt.disableflags |= off.mjDSBL_CONSTRAINT | off.mjDSBL_CONTACT | off.mjDSBL_SENSOR | off.mjDSBL_EULERDAMP
-    return model
+    return stripped(spec.compile())
 
 
 def study_table(cases: int = CASES) -> str:
