@@ -23,6 +23,12 @@ pub(crate) struct Demand<T: Real> {
 }
 
 impl<T: Real> Demand<T> {
+    /// A first guess at whether friction gets its way.
+    #[inline(always)]
+    pub fn sticks(&self) -> T::Mask {
+        self.least.below(self.most) & self.is_still
+    }
+
     #[inline(always)]
     pub fn bound(&self) -> T {
         T::select(self.at_most, self.most, self.least)

@@ -14,6 +14,7 @@ impl Time {
         Self((seconds * 1e9).round() as u64)
     }
 
+    #[inline]
     pub fn seconds(self) -> f64 {
         self.0 as f64 / 1e9
     }
@@ -29,6 +30,7 @@ impl Time {
     }
 
     /// The first multiple of `step` that is not before this time.
+    #[inline]
     pub fn rounded_up_to(self, step: Self) -> Self {
         Self(self.0.div_ceil(step.0).saturating_mul(step.0))
     }
@@ -36,6 +38,7 @@ impl Time {
 
 impl Add for Time {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
     }
@@ -43,6 +46,7 @@ impl Add for Time {
 
 impl Sub for Time {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0))
     }

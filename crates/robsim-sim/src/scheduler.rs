@@ -175,6 +175,8 @@ impl<T: Copy> Scheduler<T> {
         {
             entry.due = match entry.schedule {
                 Schedule::Continuous => Some(now),
+                // The usual case needs no division.
+                Schedule::Periodic(period) if entry.due == Some(now) => Some(now + period),
                 Schedule::Periodic(period) => Some((now + Time(1)).rounded_up_to(period)),
                 Schedule::At(_) => None,
             };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, position_of, suggest};
+use robsim_base::{Diagnostic, Real, position_of, suggest};
 use serde::{Deserialize, Serialize};
 
 /// Where a signal's values lie in the row.
@@ -167,9 +167,14 @@ impl Channel {
 
     #[inline]
     pub fn value(&self, row: &[f64]) -> f64 {
+        self.value_on(row, 0)
+    }
+
+    #[inline]
+    pub fn value_on<T: Real>(&self, row: &[T], lane: usize) -> f64 {
         match &row[self.start..][..self.width] {
-            [value] => *value,
-            vector => vector.iter().map(|value| value * value).sum::<f64>().sqrt(),
+            [value] => value.lane(lane),
+            vector => vector.iter().map(|own| own.lane(lane) * own.lane(lane)).sum::<f64>().sqrt(),
         }
     }
 }
@@ -256,31 +261,19 @@ impl SignalTable {
             .and_then(|info| info.channels().nth(index - info.start))
     }
 
-    pub fn find(&self, path: &str) -> Result<&SignalInfo, Diagnostic> {
-        self.iter().find(|info| info.path == path).ok_or_else(|| self.unknown(path))
+    pub fn find(&self, path: &str) -> Result<&SignalInfo, Missing<'_>> {
+        self.iter().find(|info| info.path == path).ok_or_else(|| self.missing(path, true))
     }
 
     /// A scalar signal, or a part of another: `arm/tool/position/z`, `arm/base/reaction/force`.
-    pub fn channel(&self, path: &str) -> Result<Channel, Diagnostic> {
-        let owners = || {
-            self.iter().filter(|info| {
-                path.strip_prefix(&info.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-            })
-        };
-        if let Some(channel) = owners().flat_map(SignalInfo::channels_and_sizes).find(|channel| channel.path == path) {
-            return Ok(channel);
-        }
-        if let Some(owner) = owners().find(|info| info.bulk.is_some()) {
-            let fault = Diagnostic::error(format!("`{}` is not recorded, and can only be read whole", owner.path));
-            return Err(fault.remedy("a program or a block can read it; a sensor's is recorded with `record = true`"));
-        }
-        let Some(owner) = owners().find(|info| info.components.len() > 1) else { return Err(self.unknown(path)) };
-        let parts = owner.components.iter().map(|component| &component.name).chain(&owner.sizes);
-        Err(Diagnostic::error(format!("`{path}` is not a single number")).remedy(format!(
-            "add one of these to `{}/`: {}",
-            owner.path,
-            robsim_base::display::names(parts)
-        )))
+    pub fn channel(&self, path: &str) -> Result<Channel, Missing<'_>> {
+        let found = self.owners(path).flat_map(SignalInfo::channels_and_sizes).find(|channel| channel.path == path);
+        found.ok_or_else(|| self.missing(path, false))
+    }
+
+    /// The signals that `path` names or lies below.
+    fn owners(&self, path: &str) -> impl Iterator<Item = &SignalInfo> {
+        self.iter().filter(move |info| path.strip_prefix(&info.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
     }
 
     /// The only channel whose path differs from `path` in letter case alone.
@@ -290,7 +283,7 @@ impl SignalTable {
     }
 
     /// The channels that `pattern` names: a path, the start of paths, or either with `*` for any text.
-    pub fn select(&self, pattern: &str) -> Result<Vec<Channel>, Diagnostic> {
+    pub fn select(&self, pattern: &str) -> Result<Vec<Channel>, Missing<'_>> {
         if let Ok(channel) = self.channel(pattern) {
             return Ok(vec![channel]);
         }
@@ -302,12 +295,40 @@ impl SignalTable {
                 false => found.extend(info.channels_and_sizes().filter(|channel| matches(pattern, &channel.path))),
             }
         }
-        if found.is_empty() { Err(self.unknown(pattern)) } else { Ok(found) }
+        if found.is_empty() { Err(self.missing(pattern, true)) } else { Ok(found) }
     }
 
-    fn unknown(&self, path: &str) -> Diagnostic {
-        Diagnostic::error(format!("there is no signal `{path}`"))
-            .remedy(suggest(path, self.iter().map(|info| info.path.as_str())))
+    fn missing(&self, path: &str, is_whole: bool) -> Missing<'_> {
+        Missing { table: self, path: path.into(), is_whole }
+    }
+}
+
+/// A path that names nothing. Finding a remedy is slow, so that waits until it becomes a [`Diagnostic`].
+#[derive(Debug)]
+pub struct Missing<'a> {
+    table: &'a SignalTable,
+    path: String,
+    /// Whether a whole signal was wanted, and not one number.
+    is_whole: bool,
+}
+
+impl From<Missing<'_>> for Diagnostic {
+    fn from(Missing { table, path, is_whole }: Missing) -> Self {
+        let owners = || table.owners(&path).filter(|_| !is_whole);
+        if let Some(owner) = owners().find(|info| info.bulk.is_some()) {
+            let fault = Self::error(format!("`{}` is not recorded, and can only be read whole", owner.path));
+            return fault.remedy("a program or a block can read it; a sensor's is recorded with `record = true`");
+        }
+        let Some(owner) = owners().find(|info| info.components.len() > 1) else {
+            let remedy = suggest(&path, table.iter().map(|info| info.path.as_str()));
+            return Self::error(format!("there is no signal `{path}`")).remedy(remedy);
+        };
+        let parts = owner.components.iter().map(|component| &component.name).chain(&owner.sizes);
+        Self::error(format!("`{path}` is not a single number")).remedy(format!(
+            "add one of these to `{}/`: {}",
+            owner.path,
+            robsim_base::display::names(parts)
+        ))
     }
 }
 
@@ -338,6 +359,6 @@ mod tests {
         );
         let size = table.channel("arm/joints/a/reaction/torque").unwrap();
         assert_eq!((size.kind, size.value(&[9.0, 9.0, 9.0, 9.0, 2.0, 3.0, 6.0, 9.0])), (Kind::Torque, 7.0));
-        assert!(table.channel("arm/joints/a/reaction").unwrap_err().to_string().contains("`fx`"));
+        assert!(Diagnostic::from(table.channel("arm/joints/a/reaction").unwrap_err()).to_string().contains("`fx`"));
     }
 }

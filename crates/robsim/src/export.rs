@@ -8,7 +8,7 @@ use robsim_sim::{Channel, SignalTable};
 
 pub(crate) fn select(table: &SignalTable, patterns: &[String]) -> Result<Vec<Channel>, Diagnostic> {
     if patterns.is_empty() {
-        return table.select("*");
+        return Ok(table.select("*")?);
     }
     Ok(patterns.iter().map(|pattern| table.select(pattern)).collect::<Result<Vec<_>, _>>()?.concat())
 }

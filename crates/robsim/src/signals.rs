@@ -68,6 +68,6 @@ pub(crate) fn read(table: &SignalTable, path: &str, rows: &[f64]) -> Result<Vec<
     if let Some(info) = table.iter().find(|info| info.path == path) {
         return Ok(rows.flat_map(|row| &row[info.signal().range()]).copied().collect());
     }
-    let channel = table.channel(path).map_err(bad)?;
+    let channel = table.channel(path).map_err(|own| bad(own.into()))?;
     Ok(rows.map(|row| channel.value(row)).collect())
 }

@@ -110,14 +110,19 @@ impl Arrival {
         Ok(all)
     }
 
-    pub fn observe(&mut self, time: f64, row: &[f64]) {
+    /// Before this time, [`Arrival::observe`] has nothing to do.
+    pub fn due(&self) -> f64 {
+        if self.last.is_some() { 0.0 } else { self.occasions.last().map_or(f64::INFINITY, |own| own.during[0]) }
+    }
+
+    pub fn observe(&mut self, time: f64, value_of: impl Fn(&Channel) -> f64) {
         /// Fewer turns than this are the end of a sound response.
         const SWINGS: usize = 5;
-        self.last = self.last.map(|_| [time, (self.channels[1].value(row) - self.channels[0].value(row)).abs()]);
+        self.last = self.last.map(|_| [time, (value_of(&self.channels[1]) - value_of(&self.channels[0])).abs()]);
         let Some(&Occasion { what, end, during }) = self.occasions.last().filter(|own| time >= own.during[0]) else {
             return;
         };
-        let [position, command, velocity] = self.channels.each_ref().map(|own| own.value(row));
+        let [position, command, velocity] = self.channels.each_ref().map(value_of);
         let turns =
             velocity.abs() > self.swing && std::mem::replace(&mut self.way, velocity.signum()) != velocity.signum();
         self.seen = (

@@ -3,7 +3,6 @@
 use robsim_base::Vec3;
 use robsim_sim::{Channel, SignalTable};
 
-use super::loads::start_of;
 use crate::summary::{Audit, Balance};
 
 pub(super) struct Auditor {
@@ -24,7 +23,7 @@ impl Auditor {
             ["kinetic_energy", "potential_energy", "stored_energy", "supplied_energy", "lost_energy", "outside_work"];
         let energies =
             names.iter().map(|name| signals.channel(&format!("world/{name}")).ok()).collect::<Option<_>>()?;
-        let start = |name| start_of(signals, &format!("world/{name}"), 6).ok();
+        let start = |name| Some(signals.find(&format!("world/{name}")).ok()?.signal()).filter(|own| own.width == 6).map(|own| own.start);
         let momenta = (|| Some([start("momentum")?, start("impulse")?, start("restored_momentum")?]))();
         let exchanged = signals.select("*/base/momentum_to_store/norm").unwrap_or_default();
         Some(Self { energies, momenta, exchanged, first: None, audit: Audit::default() })

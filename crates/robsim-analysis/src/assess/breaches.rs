@@ -17,6 +17,8 @@ const AT_STOP: f64 = 1e-7;
 
 pub(super) struct Breaches<'a> {
     watches: Vec<Watch<'a>>,
+    /// Whether a row that is within [`Breaches::allowed`] would change nothing.
+    pub is_calm: bool,
 }
 
 struct Watch<'a> {
@@ -79,19 +81,21 @@ impl<'a> Breaches<'a> {
                 });
             }
         }
-        Ok(Self { watches })
+        Ok(Self { watches, is_calm: false })
     }
 
-    pub fn channels(&self) -> impl Iterator<Item = &Channel> {
-        self.watches.iter().map(|own| &own.channel)
+    pub fn allowed(&self) -> impl Iterator<Item = (&Channel, [f64; 2])> {
+        self.watches.iter().map(|own| (&own.channel, own.allowed))
     }
 
-    pub fn observe(&mut self, time: f64, row: &[f64], steps: &[StepInfo]) {
+    pub fn observe(&mut self, time: f64, value_of: impl Fn(&Channel) -> f64, steps: &[StepInfo]) {
+        self.is_calm = true;
         for watch in &mut self.watches {
-            let value = watch.channel.value(row);
+            let value = value_of(&watch.channel);
             if watch.is_armed && watch.open.is_none() && (watch.allowed[0]..=watch.allowed[1]).contains(&value) {
                 continue;
             }
+            self.is_calm = false;
             let passed = [value < watch.allowed[0], value > watch.allowed[1]]
                 .iter()
                 .position(|&is| is)

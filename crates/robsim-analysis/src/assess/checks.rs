@@ -23,8 +23,8 @@ impl<'a> Checker<'a> {
         Ok(Self { check, channel: signals.channel(&check.signal)?, worst: None, first_failure: None, last: 0.0 })
     }
 
-    pub fn observe(&mut self, time: f64, row: &[f64]) {
-        self.last = self.channel.value(row);
+    pub fn observe(&mut self, time: f64, value_of: impl Fn(&Channel) -> f64) {
+        self.last = value_of(&self.channel);
         if (self.check.from..=self.check.until).contains(&time) {
             self.judge(time);
         }

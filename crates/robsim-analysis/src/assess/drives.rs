@@ -5,7 +5,7 @@ use robsim_dynamics::Wrench;
 use robsim_model::Drive;
 use robsim_scenario::Manifest;
 use robsim_scenario::manifest::{JointInfo, RobotInfo, Role};
-use robsim_sim::{Channel, SignalTable};
+use robsim_sim::{Channel, Missing, SignalTable};
 
 use super::loads::{Statistics, start_of};
 use crate::drives::{Demand, Duty, Effort, Terms};
@@ -20,12 +20,12 @@ pub(crate) struct DemandSignals {
     ratio: f64,
 }
 
-fn channels(
+fn channels<'a>(
     robot: &RobotInfo,
     joint: &JointInfo,
-    signals: &SignalTable,
+    signals: &'a SignalTable,
     names: &[&str],
-) -> Result<Vec<Channel>, Diagnostic> {
+) -> Result<Vec<Channel>, Missing<'a>> {
     names.iter().map(|name| signals.channel(&robot.signal(joint, name))).collect()
 }
 

@@ -14,9 +14,10 @@ mod remote;
 mod robot;
 mod task;
 
-use robsim_base::Diagnostic;
+use robsim_base::{Diagnostic, Real};
 use robsim_base::display::seconds;
 use robsim_decide::Decision;
+use robsim_scenario::manifest::RobotInfo;
 use robsim_scenario::{Manifest, Simulation};
 use robsim_sim::{Channel, Signal, SignalTable, Stop, Time};
 
@@ -44,6 +45,8 @@ pub struct Assessor<'a> {
     forces: Vec<[(Channel, f64); 2]>,
     breaches: Breaches<'a>,
     arrivals: Vec<Arrival>,
+    /// The time from which any of them has something to do.
+    arrivals_due: f64,
     checks: Vec<Checker<'a>>,
     task: TaskWatch,
     remote: RemoteWatch,
@@ -56,22 +59,38 @@ pub struct Assessor<'a> {
 
 impl<'a> Assessor<'a> {
     pub fn new(manifest: &'a Manifest, signals: &SignalTable, analysis: Analysis) -> Result<Self, Diagnostic> {
-        let robots = manifest.loaded_robots().map(|robot| RobotWatch::new(manifest, robot, signals, analysis));
-        let (robots, mut forces) = (robots.collect::<Result<_, _>>()?, Vec::new());
+        let mut all = Self::watching(manifest, signals, analysis, |_| true)?;
         for name in &manifest.forces {
             let size = |part| signals.channel(&format!("{name}/{part}/norm")).map(|channel| (channel, 0.0));
-            forces.push([size("force")?, size("torque")?]);
+            all.forces.push([size("force")?, size("torque")?]);
         }
+        Ok(Self { auditor: Auditor::new(signals), ..all })
+    }
+
+    /// With only what the verdict on a run rests on.
+    pub fn for_verdict(manifest: &'a Manifest, signals: &SignalTable) -> Result<Self, Diagnostic> {
+        Self::watching(manifest, signals, Analysis::Run, RobotWatch::can_fail)
+    }
+
+    fn watching(
+        manifest: &'a Manifest,
+        signals: &SignalTable,
+        analysis: Analysis,
+        is_watched: fn(&RobotInfo) -> bool,
+    ) -> Result<Self, Diagnostic> {
+        let robots = manifest.loaded_robots().filter(|own| is_watched(own));
+        let robots = robots.map(|robot| RobotWatch::new(manifest, robot, signals, analysis)).collect::<Result<_, _>>()?;
         let checks = manifest.checks.iter().map(|check| Checker::new(check, signals)).collect::<Result<_, _>>()?;
         Ok(Self {
             manifest,
             analysis,
             robots,
-            auditor: Auditor::new(signals),
+            auditor: None,
             contact: ContactWatch::new(&manifest.contact, signals)?,
-            forces,
+            forces: Vec::new(),
             breaches: Breaches::new(manifest, signals, analysis)?,
             arrivals: Arrival::all(manifest, signals, analysis)?,
+            arrivals_due: 0.0,
             checks,
             task: TaskWatch::new(manifest),
             remote: RemoteWatch::new(manifest, signals),
@@ -82,13 +101,16 @@ impl<'a> Assessor<'a> {
         })
     }
 
-    /// Keeps only what the verdict rests on. It gives the signals that it still reads, or `None` for all.
-    pub fn keep_to_verdict(&mut self) -> Option<Vec<Signal>> {
-        self.robots.retain(RobotWatch::can_fail);
-        (self.auditor, self.forces) = (None, Vec::new());
-        let channels = self.breaches.channels().chain(self.arrivals.iter().flat_map(|own| &own.channels));
+    /// All that [`Assessor::observe_lane`] reads, if that is enough for the verdict on a run in which nothing touches.
+    pub(crate) fn reads(&self) -> Option<Vec<Signal>> {
+        let channels = self.limits().map(|own| own.0).chain(self.arrivals.iter().flat_map(|own| &own.channels));
         let channels = channels.chain(self.checks.iter().map(|own| &own.channel));
         self.robots.is_empty().then(|| channels.map(Channel::numbers).collect())
+    }
+
+    /// The range that each joint's limits allow.
+    pub(crate) fn limits(&self) -> impl Iterator<Item = (&Channel, [f64; 2])> {
+        self.breaches.allowed()
     }
 
     /// Comes before each row of a live run, and after its last. Without it, the steps are taken to be as rehearsed.
@@ -113,9 +135,25 @@ impl<'a> Assessor<'a> {
         self.remote.observe(time, elapsed, row);
         self.fleet.iter_mut().for_each(|own| own.observe(time, elapsed, row));
         self.debrief.iter_mut().for_each(|own| own.observe(time, row));
-        self.breaches.observe(time, row, &self.task.steps);
-        self.arrivals.iter_mut().for_each(|arrival| arrival.observe(time, row));
-        self.checks.iter_mut().for_each(|check| check.observe(time, row));
+        self.observe_lane((now, time), |own| own.value(row), false);
+    }
+
+    /// Limits, arrivals and checks alone. A caller with many lanes can tell at once if all are within their limits.
+    #[inline]
+    pub(crate) fn observe_lane(
+        &mut self,
+        (now, time): (Time, f64),
+        value_of: impl Fn(&Channel) -> f64 + Copy,
+        is_within_limits: bool,
+    ) {
+        if !(is_within_limits && self.breaches.is_calm) {
+            self.breaches.observe(time, value_of, &self.task.steps);
+        }
+        if time >= self.arrivals_due {
+            self.arrivals.iter_mut().for_each(|arrival| arrival.observe(time, value_of));
+            self.arrivals_due = self.arrivals.iter().map(Arrival::due).fold(f64::INFINITY, Real::smaller);
+        }
+        self.checks.iter_mut().for_each(|check| check.observe(time, value_of));
         self.last = Some(now);
     }
 

@@ -1,6 +1,6 @@
 //! Makes the record of one case as its rows go by.
 
-use robsim_base::Diagnostic;
+use robsim_base::{Diagnostic, Real};
 use robsim_scenario::study::{Against, Measure, Take};
 use robsim_scenario::{EffortLimits, Scenario, Simulation};
 use robsim_sim::{Channel, Signal, Stop, Time};
@@ -8,7 +8,7 @@ use robsim_sim::{Channel, Signal, Stop, Time};
 use super::{Case, Ending, Record, Study};
 use crate::Assessor;
 use crate::assess::rounding;
-use crate::summary::{Analysis, Outcome};
+use crate::summary::Outcome;
 
 /// Of the cases whose signals are kept over time, and of the points in each.
 pub(super) const TRACED: usize = 400;
@@ -23,10 +23,11 @@ pub(super) struct Reference {
     courses: Vec<Vec<[f64; 3]>>,
 }
 
-fn numbers(channel: &Channel, row: &[f64]) -> [f64; 3] {
-    match row[channel.numbers().range()] {
-        [x, y, z] => [x, y, z],
-        ref one => [one[0], 0.0, 0.0],
+#[inline]
+fn numbers<T: Real>(channel: &Channel, row: &[T], lane: usize) -> [f64; 3] {
+    match &row[channel.numbers().range()] {
+        [x, y, z] => [x.lane(lane), y.lane(lane), z.lane(lane)],
+        one => [one[0].lane(lane), 0.0, 0.0],
     }
 }
 
@@ -45,7 +46,7 @@ impl Study {
             let mut simulation = is_needed.then(|| Simulation::new(&scenario, EffortLimits::Apply).ok()).flatten();
             while let Some(own) = simulation.as_mut().filter(|own| own.status().is_ok()) {
                 for (channel, course) in channels.iter().zip(&mut courses) {
-                    course.extend(channel.as_ref().map(|channel| numbers(channel, own.row())));
+                    course.extend(channel.as_ref().map(|channel| numbers(channel, own.row(), 0)));
                 }
                 end = own.now();
                 if own.is_over() || own.tick().is_err() {
@@ -67,18 +68,18 @@ struct Gauge<'a> {
 }
 
 impl Gauge<'_> {
-    fn observe(&mut self, time: f64, step: impl FnOnce() -> usize, row: &[f64]) {
+    #[inline]
+    fn observe(&mut self, time: f64, step: impl FnOnce() -> usize, own: [f64; 3]) {
         let offset = match self.measure.against {
             Against::Value(own) => own,
             Against::Nominal => self.course.get(step()).or(self.course.last()).copied().unwrap_or([f64::NAN; 3]),
         };
-        let own = numbers(&self.channel, row);
         let [x, y, z] = [own[0] - offset[0], own[1] - offset[1], own[2] - offset[2]];
         self.now = if self.channel.signal().is_some() { x } else { (x * x + y * y + z * z).sqrt() };
         if (self.measure.during[0]..=self.measure.during[1]).contains(&time) {
             let ((so_far, count), value) = (self.taken, self.now);
             let taken = match self.measure.take {
-                Take::Peak => so_far.max(value.abs()),
+                Take::Peak => so_far.larger(value.abs()),
                 Take::Highest if count > 0 => so_far.max(value),
                 Take::Lowest if count > 0 => so_far.min(value),
                 Take::Mean => so_far + value,
@@ -113,8 +114,7 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(study: &'a Study, case: &'a Case, scenario: &'a Scenario) -> Result<Self, Diagnostic> {
-        let (signals, mut assessor) =
-            (scenario.signals(), Assessor::new(&scenario.manifest, scenario.signals(), Analysis::Run)?);
+        let (signals, assessor) = (scenario.signals(), Assessor::for_verdict(&scenario.manifest, scenario.signals())?);
         let gauge = |(measure, course): (&'a Measure, &'a Vec<[f64; 3]>)| {
             Ok(Gauge { measure, channel: signals.channel(&measure.signal)?, course, now: 0.0, taken: (0.0, 0) })
         };
@@ -125,7 +125,7 @@ impl<'a> Judge<'a> {
             .zip(&study.reference().courses)
             .map(gauge)
             .collect::<Result<_, Diagnostic>>()?;
-        let mut reads = assessor.keep_to_verdict();
+        let mut reads = assessor.reads();
         reads.iter_mut().for_each(|all| all.extend(gauges.iter().map(|own| own.channel.numbers())));
         let checked =
             scenario.manifest.checks.iter().map(|own| signals.channel(&own.signal)).collect::<Result<_, _>>()?;
@@ -135,12 +135,24 @@ impl<'a> Judge<'a> {
 
     pub fn observe(&mut self, now: Time, row: &[f64]) {
         self.assessor.observe(now, row);
-        let (time, step) = (now.seconds(), || (now.0 / self.study.nominal.step.0) as usize);
-        self.gauges.iter_mut().for_each(|own| own.observe(time, step, row));
+        self.measure((now, now.seconds()), row, 0);
+    }
+
+    /// In place of [`Judge::observe`], for one that `reads` less than everything.
+    #[inline]
+    pub fn observe_lane<T: Real>(&mut self, when: (Time, f64), row: &[T], lane: usize, is_within_limits: bool) {
+        self.assessor.observe_lane(when, |own| own.value_on(row, lane), is_within_limits);
+        self.measure(when, row, lane);
+    }
+
+    #[inline]
+    fn measure<T: Real>(&mut self, (now, time): (Time, f64), row: &[T], lane: usize) {
+        let step = || (now.0 / self.study.nominal.step.0) as usize;
+        self.gauges.iter_mut().for_each(|own| own.observe(time, step, numbers(&own.channel, row, lane)));
         let is_due =
             |own: &Vec<f32>| own.len() < MOST_POINTS && now.0 >= own.len() as u64 * self.study.reference().spacing.0;
         while self.traces.first().is_some_and(is_due) {
-            let values = self.gauges.iter().map(|own| own.now).chain(self.checked.iter().map(|own| own.value(row)));
+            let values = self.gauges.iter().map(|own| own.now).chain(self.checked.iter().map(|own| own.value_on(row, lane)));
             let values = values.map(|own| if own.is_nan() { 0.0 } else { own.clamp(-1e30, 1e30) as f32 });
             self.traces.iter_mut().zip(values).for_each(|(trace, value)| trace.push(value));
         }

@@ -17,7 +17,7 @@ use robsim_base::display::names;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Faults, Severity};
 use robsim_scenario::study::{Method, Spread, StudyTerms};
-use robsim_scenario::{Adjustments, OVERRIDES, Scenario};
+use robsim_scenario::{Adjustments, OVERRIDES, Scenario, Script};
 use robsim_sim::Time;
 use serde::{Deserialize, Serialize};
 
@@ -69,6 +69,7 @@ pub struct Study {
     file: PathBuf,
     adjustments: Adjustments,
     reference: OnceLock<Reference>,
+    script: OnceLock<Arc<Script>>,
 }
 
 impl Study {
@@ -87,7 +88,7 @@ impl Study {
         nominal.unfed.iter().chain(&nominal.prompts).for_each(|own| faults.push(own.clone()));
         let mut adjustments = adjustments.clone();
         adjustments.files.memory = Some(Arc::default());
-        let study = Self { nominal, terms, file: file.into(), adjustments, reference: OnceLock::new() };
+        let study = Self { nominal, terms, file: file.into(), adjustments, reference: OnceLock::new(), script: OnceLock::new() };
         (0..study.terms.factors.len()).for_each(|own| study.probe(own, faults));
         (!faults.has_errors()).then_some(study)
     }

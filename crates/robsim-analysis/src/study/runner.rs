@@ -1,9 +1,10 @@
 //! Runs cases on one thread: side by side on lanes where they can, and else alone.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use robsim_base::{Diagnostic, Faults, LaneJob, Real, Severity, on_lanes};
-use robsim_scenario::{EffortLimits, Entrant, Scenario, Simulation};
+use robsim_base::{Diagnostic, Faults, LaneJob, Mask, Real, Severity, on_lanes};
+use robsim_scenario::{EffortLimits, Entrant, Scenario, Script, Simulation};
 use robsim_sim::Signal;
 
 use super::judge::Judge;
@@ -33,6 +34,10 @@ impl Study {
         let left = on_lanes(Together { study: self, loaded, records: &mut records, goes_on });
         records.extend(left.iter().map_while(|(case, scenario)| self.run_alone(case, scenario, goes_on)));
         records
+    }
+
+    fn script(&self) -> &Arc<Script> {
+        self.script.get_or_init(|| Arc::new(Script::new(&self.nominal)))
     }
 
     fn scenario_of(&self, case: &Case) -> Result<Arc<Scenario>, Diagnostic> {
@@ -108,7 +113,7 @@ impl<'a> LaneJob for Together<'a, '_> {
     fn run<T: Real>(mut self) -> Self::Output {
         let (mut waiting, mut left) = (Vec::new(), Vec::new());
         for own in std::mem::take(&mut self.loaded).into_iter().rev() {
-            match Entrant::<T>::new(&own.1) {
+            match Entrant::<T>::new(&own.1, self.study.script()) {
                 Some(entrant) => waiting.push((own, entrant)),
                 None => left.push(own),
             }
@@ -137,26 +142,27 @@ impl Together<'_, '_> {
             members.iter().map(|own| Judge::new(self.study, own.0, &own.1).ok()).collect::<Option<_>>()?;
         let reads: Option<Vec<Signal>> =
             judges.iter().map(|own| own.reads.clone()).collect::<Option<Vec<_>>>().map(|own| own.concat());
-        let (mut lanes, width) = (entrant.start(reads.as_deref())?, members[0].1.signals().width());
-        let mut places: Vec<usize> =
-            reads.map_or_else(|| (0..width).collect(), |all| all.into_iter().flat_map(Signal::range).collect());
-        places.sort_unstable();
-        places.dedup();
-        let first_row = |lane: usize| lanes.row()[..width].iter().map(|own| own.lane(lane)).collect::<Vec<f64>>();
-        let mut running: Vec<_> =
-            judges.into_iter().enumerate().map(|(lane, judge)| (lane, judge, first_row(lane))).collect();
-        let mut records = Vec::new();
+        let (limits, mut lanes) = (Limits::new(&judges), entrant.start(reads.as_deref())?);
+        let mut running: Vec<_> = judges.into_iter().enumerate().collect();
+        let (mut records, mut whole_row) = (Vec::new(), vec![0.0; members[0].1.signals().width()]);
+        let first_end = members.iter().map(|own| own.1.duration).min()?;
         for tick in 0_u64.. {
-            let (astray, now, all) = (lanes.astray(), lanes.now(), lanes.row());
+            let (astray, now, row) = (lanes.astray(), lanes.now(), lanes.row());
             if astray != 0 {
                 running.retain(|own| astray & (1 << own.0) == 0);
             }
-            for (lane, judge, row) in &mut running {
-                places.iter().for_each(|&place| row[place] = all[place].lane(*lane));
-                judge.observe(now, row);
+            let (when, are_within) = ((now, now.seconds()), limits.hold(row));
+            for (lane, judge) in &mut running {
+                if reads.is_some() {
+                    judge.observe_lane(when, row, *lane, are_within);
+                } else {
+                    whole_row.iter_mut().zip(row).for_each(|(own, all)| *own = all.lane(*lane));
+                    judge.observe(now, &whole_row);
+                }
             }
-            while let Some(index) = running.iter().position(|own| now >= members[own.0].1.duration) {
-                records.push(running.remove(index).1.finish(None));
+            if now >= first_end {
+                let ended = running.extract_if(.., |own| now >= members[own.0].1.duration);
+                records.extend(ended.map(|own| own.1.finish(None)));
             }
             if running.is_empty() || (tick.is_multiple_of(TICKS_PER_LOOK) && !(self.goes_on)()) {
                 break;
@@ -164,5 +170,35 @@ impl Together<'_, '_> {
             lanes.tick();
         }
         Some(records)
+    }
+}
+
+/// The joints' limits of all lanes: places in the row, each with its least and its most.
+struct Limits<T>(Vec<(usize, [T; 2])>);
+
+impl<T: Real> Limits<T> {
+    fn new(judges: &[Judge]) -> Self {
+        let mut all = BTreeMap::<usize, Vec<[f64; 2]>>::new();
+        for (lane, judge) in judges.iter().enumerate() {
+            for (channel, allowed) in judge.assessor.limits() {
+                let free = || vec![[f64::NEG_INFINITY, f64::INFINITY]; T::LANES];
+                all.entry(channel.numbers().start).or_insert_with(free)[lane] = allowed;
+            }
+        }
+        Self(all.into_iter().map(|(place, own)| (place, [0, 1].map(|end| T::from_lanes(|lane| own[lane][end])))).collect())
+    }
+
+    /// Whether every lane is within them.
+    fn hold(&self, row: &[T]) -> bool {
+        T::accelerated(
+            #[inline(always)]
+            || {
+                let mut within = T::everywhere(true);
+                for &(place, [least, most]) in &self.0 {
+                    within = within & least.at_most(row[place]) & row[place].at_most(most);
+                }
+                !(!within).any()
+            },
+        )
     }
 }

@@ -41,8 +41,8 @@ impl<'a> Field<'a> {
     }
 
     /// The value, or `None` with the fault noted here.
-    pub fn take<T>(&self, result: Result<T, Diagnostic>) -> Option<T> {
-        result.map_or_else(|fault| self.refuse(fault), Some)
+    pub fn take<T>(&self, result: Result<T, impl Into<Diagnostic>>) -> Option<T> {
+        result.map_or_else(|fault| self.refuse(fault.into()), Some)
     }
 
     fn mistyped<T>(&self, wanted: &str) -> Option<T> {

@@ -305,24 +305,26 @@ impl<T: Real> Chain<T> {
         }
     }
 
-    /// Ends a part of a step that began with the joint at `v`. It gives the motor's work.
+    /// Ends a part of a step that began with the joint at `v`. If it `keeps_books`, it gives the motor's work.
     #[inline(always)]
     pub(crate) fn commit(
         &self,
         (state, input, feed): (&mut DriveState<T>, &DriveInput<T>, Feed<T>),
         v: T,
         (outcome, is_stuck): (Guess<T>, T::Mask),
-        h: f64,
+        (h, keeps_books): (f64, bool),
     ) -> T {
         let (length, speed) = (T::of(h), self.rotor(state, (T::zero(), v))[1]);
         let mean_speed = speed + outcome.rotor * T::of(0.5 * h);
         let (flow, turn) = (self.flow(state, input, feed.0, mean_speed), mean_speed * self.train.ratio * length);
-        let resistance = self.winding.resistance(state.temperatures[0]);
-        let (heat, work) =
-            (self.winding.heat(state.current, flow, resistance), self.winding.constant * flow.current.mean * turn);
-        let magnetised = self.winding.stored_energy(flow.current.end) - self.winding.stored_energy(state.current);
-        (state.energy, state.heat) = (state.energy + heat + work + magnetised, state.heat + heat);
-        self.warm(state, heat / length, h);
+        let mut work = T::zero();
+        if keeps_books || self.thermal.is_some() {
+            let heat = self.winding.heat(state.current, flow, self.winding.resistance(state.temperatures[0]));
+            work = self.winding.constant * flow.current.mean * turn;
+            let magnetised = self.winding.stored_energy(flow.current.end) - self.winding.stored_energy(state.current);
+            (state.energy, state.heat) = (state.energy + heat + work + magnetised, state.heat + heat);
+            self.warm(state, heat / length, h);
+        }
         let end_speed = T::select(is_stuck, T::zero(), speed + outcome.rotor * length);
         (state.current, state.guess) = (flow.current.end, outcome);
         state.rotor = [state.rotor[0] + mean_speed * length, end_speed];
@@ -360,6 +362,12 @@ impl<T: Real> Chain<T> {
             gear_loss: self.train.gear_loss(heading, outcome.gear_torque),
             rotor_effort: self.train.inertia * outcome.rotor,
         }
+    }
+
+    /// What the joint gets.
+    #[inline(always)]
+    pub(crate) fn effort(&self, reading: &Reading<T>) -> T {
+        reading.torque * self.train.ratio - reading.gear_loss
     }
 
     /// Of a chain whose ideal actuator gives `effort`, of which `gear_torque` leaves the gear.

@@ -3,7 +3,7 @@
 //! A gear passes on η of its input while it drives, and takes its input over η while it is driven. So at rest the
 //! output may be anywhere in a band, as it may under Coulomb friction, and the joint truly sticks.
 
-use robsim_base::{Mask, Real};
+use robsim_base::Real;
 use robsim_dynamics::JointFriction;
 use robsim_model::{Drive, Friction};
 
@@ -20,6 +20,7 @@ pub struct Train<T = f64> {
     pub(super) friction: JointFriction<T>,
     /// The output for each unit of input, while driving and while driven.
     slopes: [T; 2],
+    pub(crate) is_lossless: bool,
     pub(crate) brake: T,
     pub(super) spring: Option<Spring<T>>,
 }
@@ -69,7 +70,7 @@ pub(crate) struct Offer<T: Real> {
 
 robsim_base::blend!(Spring { stiffness, damping, play });
 robsim_base::blend!(Guess { link, rotor, gear_torque });
-robsim_base::blend!(Train { ratio, inertia, friction, slopes, brake, spring } if |own, other| own.loses() == other.loses());
+robsim_base::blend!(Train { ratio, inertia, friction, slopes, brake, spring } equal { is_lossless });
 
 impl<T: Real> Train<T> {
     /// Only a gear that `is_simulated` flexes or locks.
@@ -83,6 +84,7 @@ impl<T: Real> Train<T> {
             inertia: T::of(drive.reflected_inertia()),
             friction: JointFriction::of(&JointFriction::new(&drive.rotor_friction().with_geared(lock, 1.0))),
             slopes: [forward, 1.0 / reverse.max(LEAST_EFFICIENCY)].map(T::of),
+            is_lossless: [forward, reverse] == [1.0; 2],
             brake: T::of(drive.brake.torque.unwrap_or(0.0) * drive.ratio().abs()),
             spring: gear.stiffness.filter(|_| is_simulated).map(spring),
         }
@@ -103,6 +105,9 @@ impl<T: Real> Train<T> {
     /// What the gear's input takes beyond its `output`. Nor is that counted on at rest.
     #[inline(always)]
     pub fn gear_loss(&self, heading: T, output: T) -> T {
+        if self.is_lossless {
+ return T::zero();
+ }
         let loss = output / self.slope(heading, output) - output;
         T::select(T::zero().below(heading.abs()), loss, T::zero())
     }
@@ -116,15 +121,10 @@ impl<T: Real> Train<T> {
         (output + self.gear_loss(heading, output) + self.inertia * a + self.friction(v, a) + braked) / self.ratio
     }
 
-    /// Whether it is rigid, and less than wholly efficient on any lane.
+    /// Whether it is rigid, and less than wholly efficient.
     #[inline(always)]
     pub(crate) fn loses(&self) -> bool {
-        self.spring.is_none() && !self.is_lossless()
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_lossless(&self) -> bool {
-        !self.slopes[0].below(self.slopes[1]).any()
+        self.spring.is_none() && !self.is_lossless
     }
 
     #[inline(always)]
@@ -148,6 +148,10 @@ impl<T: Real> Train<T> {
     #[inline(always)]
     pub(super) fn rigid(&self, push: Push<T>, (v, heading): (T, T), brake: T, guess: Guess<T>, span: Span) -> Offer<T> {
         let (zero, (inputs, inertia)) = (T::zero(), self.inputs(push, v, brake, span.length));
+        let (rotor, is_stuck) = ([zero, T::one()], T::everywhere(false));
+        if self.is_lossless {
+            return Offer { least: inputs[0], most: inputs[1], inertia, rotor, is_stuck };
+        }
         let slope = T::select(heading.abs().at_most(T::of(STILL)), T::one(), self.slope(heading, guess.gear_torque));
         let stopping = inertia * v / T::of(span.to_stop);
         let bound = |input: T, way: T| {
@@ -156,8 +160,7 @@ impl<T: Real> Train<T> {
             T::select(T::of(STILL).below(heading * way), slope * input, at_rest)
         };
         let (least, most) = (bound(inputs[0], T::one()), bound(inputs[1], -T::one()));
-        let is_stuck = T::everywhere(false);
-        Offer { least, most: most.larger(least), inertia: slope * inertia, rotor: [zero, T::one()], is_stuck }
+        Offer { least, most: most.larger(least), inertia: slope * inertia, rotor, is_stuck }
     }
 
     /// For a gear with a spring. `wind` is how far the rotor is ahead of the joint, and how fast that grows.

@@ -37,6 +37,8 @@ pub struct Winding<T = f64> {
     /// The share of a change in current that its mean makes.
     mean_share: T,
     pub(super) sets_current: bool,
+    /// Whether the current is just what is set, with neither an inductance nor a want of voltage in its way.
+    is_direct: bool,
     pub(super) gain: T,
     /// What is left of a gap between the amplifier's output and its demand.
     pub(super) lag: Option<Level<T>>,
@@ -48,7 +50,7 @@ pub struct Winding<T = f64> {
 robsim_base::blend!(Level { mean, end });
 robsim_base::blend!(Winding {
     constant, cold_resistance, resistance_slope, inductance, mean_share, gain, lag, voltage_limit, current_limit, h
-} equal { is_inductive, sets_current });
+} equal { is_inductive, sets_current, is_direct });
 
 impl<T: Real> Winding<T> {
     /// For parts of a step that are `h` long.
@@ -62,6 +64,7 @@ impl<T: Real> Winding<T> {
         };
         let left = |x: f64| Level { mean: T::of(-libm::expm1(-x) / x), end: T::of(libm::exp(-x)) };
         let limit = |limit: Option<f64>| T::of(limit.unwrap_or(limits::MAGNITUDE));
+        let sets_current = amplifier.sets_current || motor.constant().is_none();
         Self {
             constant: T::of(motor.constant().unwrap_or(1.0)),
             cold_resistance: T::of(resistance),
@@ -69,7 +72,8 @@ impl<T: Real> Winding<T> {
             inductance: T::of(inductance),
             is_inductive: inductance > 0.0,
             mean_share: T::of(mean_share),
-            sets_current: amplifier.sets_current || motor.constant().is_none(),
+            sets_current,
+ is_direct: sets_current && inductance == 0.0 && amplifier.voltage_limit.is_none(),
             gain: T::of(amplifier.gain.unwrap_or(1.0)),
             lag: amplifier.bandwidth.map(|bandwidth| left(bandwidth * h)),
             voltage_limit: limit(amplifier.voltage_limit),
@@ -106,6 +110,10 @@ impl<T: Real> Winding<T> {
     #[inline(always)]
     pub(super) fn flow(&self, start: T, feed: Level<T>, resistance: T, speed: T) -> Flow<T> {
         let zero = T::zero();
+        if self.is_direct {
+            let (mean, end) = (feed.mean.within(self.current_limit), feed.end.within(self.current_limit));
+            return Flow { current: Level { mean, end }, droop: zero };
+        }
         let admittance = T::one() / (self.inductance / self.h + resistance * self.mean_share).larger(T::of(1e-30));
         let opposed = self.constant * speed + resistance * start;
         let under = |voltage: T| {

@@ -70,6 +70,7 @@ impl<T: Real> Plant<T> {
                     let braked = T::select(is_held, needed.within(axis.brake * command.drive.brake), T::zero());
                     T::select(command.is_sound(), (needed - braked).within(axis.effort_limit), T::zero())
                 }
+                Mover::Servo => continue,
                 _ => command.effort,
             };
         }
@@ -77,10 +78,11 @@ impl<T: Real> Plant<T> {
             let (axis, drive, input) =
                 (&self.axes[chain.axis], &state.drives[index], &state.commands[chain.axis].drive);
             let (q, v, a) = (state.q[axis.q], state.v[axis.v], ws.acceleration[axis.v]);
-            if chain.is_simulated {
+            if chain.is_simulated && !ws.keeps_books {
+                ws.efforts[chain.axis] = chain.effort(&chain.reading(drive, input, (q, v), ws.trials[index].guess));
+            } else if chain.is_simulated {
                 let reading = chain.reading(drive, input, (q, v), ws.trials[index].guess);
-                (ws.readings[index], ws.efforts[chain.axis]) =
-                    (reading, reading.torque * chain.train.ratio - reading.gear_loss);
+                (ws.readings[index], ws.efforts[chain.axis]) = (reading, chain.effort(&reading));
             } else {
                 let friction = self.tree.friction(axis.v);
                 let all = friction.viscous_effort(v) + friction.coulomb_effort(Train::heading(v, a));
@@ -145,7 +147,7 @@ impl<T: Real> Plant<T> {
     pub(super) fn demands_of_others(&self, state: &PlantState<T>, to_stop: f64, ws: &mut PlantWorkspace<T>) {
         for &coordinate in &self.others {
             let demand = self.demand_of_friction(coordinate, [T::zero(); 2], state.v[coordinate], to_stop);
-            ws.replace(coordinate, T::everywhere(true), demand);
+            (ws.demands[coordinate], ws.prescribed[coordinate]) = (demand, demand.sticks());
         }
         let (most, all) = (T::of(f64::INFINITY), T::everywhere(true));
         for (&coordinate, &start) in self.guided.iter().zip(&state.guides) {
@@ -169,7 +171,7 @@ impl<T: Real> Plant<T> {
 }
 
 impl<T: Real> PlantWorkspace<T> {
-    /// Puts friction's `demand` on the lanes in `lanes`, with a first guess at whether it gets its way.
+    /// Puts friction's `demand` on the lanes in `lanes`.
     #[inline(always)]
     pub(super) fn replace(&mut self, coordinate: usize, lanes: T::Mask, demand: Demand<T>) {
         let old = self.demands[coordinate];
@@ -182,7 +184,6 @@ impl<T: Real> PlantWorkspace<T> {
             at_most: (lanes & demand.at_most) | (!lanes & old.at_most),
             is_still: demand.is_still,
         };
-        let sticks = demand.least.below(demand.most) & demand.is_still;
-        self.prescribed[coordinate] = (lanes & sticks) | (!lanes & self.prescribed[coordinate]);
+        self.prescribed[coordinate] = (lanes & demand.sticks()) | (!lanes & self.prescribed[coordinate]);
     }
 }

@@ -47,20 +47,21 @@ impl<T: Real> Plant<T> {
         T::accelerated(
             #[inline(always)]
             || {
-                ws.start_q.copy_from_slice(&state.q);
-                ws.start_v.copy_from_slice(&state.v);
+                for axis in self.axes.iter().filter(|own| matches!(own.mover, Mover::Ideal)) {
+                    (ws.start_q[axis.q], ws.start_v[axis.v]) = (state.q[axis.q], state.v[axis.v]);
+                }
                 for part in 0..parts {
                     self.keep_to_courses(ws, (part as f64 + 0.5) * h);
-                    for (index, chain) in self.chains.iter().enumerate().filter(|(_, chain)| chain.is_simulated) {
-                        ws.trials[index].feed = chain.feed(&mut state.drives[index], &state.commands[chain.axis].drive);
+                    for ((chain, drive), trial) in self.chains.iter().zip(&mut state.drives).zip(&mut ws.trials).filter(|own| own.0.0.is_simulated) {
+                        trial.feed = chain.feed(drive, &state.commands[chain.axis].drive);
                     }
                     let passes = if self.integrator == Integrator::Euler { 1 } else { 2 };
                     self.solve(state, ws, Span { length: h, to_stop: h }, passes);
                     self.commit(state, ws, h);
                 }
-                for (axis, command) in self.axes.iter().zip(&state.commands) {
+                for (axis, command) in self.axes.iter().zip(&state.commands).filter(|own| matches!(own.0.mover, Mover::Ideal)) {
                     let (demand, held) = ws.decided[axis.v];
-                    let lands = held & command.is_sound() & T::everywhere(matches!(axis.mover, Mover::Ideal));
+                    let lands = held & command.is_sound();
                     let (q, v) = self.landing(axis, command, &demand.course, (ws.start_q[axis.q], ws.start_v[axis.v]));
                     (state.q[axis.q], state.v[axis.v]) =
                         (T::select(lands, q, state.q[axis.q]), T::select(lands, v, state.v[axis.v]));
@@ -92,9 +93,7 @@ impl<T: Real> Plant<T> {
                     trial.guess = drive.guess;
                 }
                 for _ in 0..passes {
-                    for coordinate in 0..self.tree.nv() {
-                        ws.trial_v[coordinate] = state.v[coordinate] + half * ws.a[coordinate];
-                    }
+                    mean_velocities(&state.v, &ws.a, half, &mut ws.trial_v);
                     ws.trial_q.copy_from_slice(&state.q);
                     if span.length > 0.0 {
                         follow(&self.tree, &mut ws.trial_q, &ws.trial_v, half);
@@ -119,8 +118,15 @@ impl<T: Real> Plant<T> {
         }
         self.demands_of_others(state, span.to_stop, ws);
         for (axis, command) in self.axes.iter().zip(&state.commands) {
+            let lanes = match axis.mover {
+                Mover::Servo => continue,
+                Mover::Ideal => !command.is_sound(),
+                _ => all,
+            };
+            if !lanes.any() {
+                continue;
+            }
             let (q, v) = (state.q[axis.q], state.v[axis.v]);
-            let lanes = if let Mover::Ideal = axis.mover { !command.is_sound() } else { all };
             let mut demand = self.demand_of_axis(axis, command, v, span.to_stop);
             if let Mover::Spring { stiffness, damping } = axis.mover {
                 // The damper acts on the last speed. On the mean, modes far above the step would never die away.
@@ -128,38 +134,38 @@ impl<T: Real> Plant<T> {
                 (demand.least, demand.most) = (effort, effort);
                 ws.armature[axis.v] += half * half * stiffness + h * damping;
             }
-            if lanes.any() {
-                ws.replace(axis.v, lanes, demand);
-            }
+            ws.replace(axis.v, lanes, demand);
         }
-        for (index, chain) in self.chains.iter().enumerate().filter(|(_, chain)| chain.is_simulated) {
-            let (axis, trial) = (&self.axes[chain.axis], &mut ws.trials[index]);
+        let (a, armature) = (&ws.a[..], &mut ws.armature[..]);
+        let (demands, prescribed) = (&mut ws.demands[..], &mut ws.prescribed[..]);
+        for ((chain, drive), trial) in self.chains.iter().zip(&state.drives).zip(&mut ws.trials).filter(|own| own.0.0.is_simulated) {
+            let (axis, command) = (&self.axes[chain.axis], &state.commands[chain.axis]);
             let (q, v) = (state.q[axis.q], state.v[axis.v]);
-            let own = (&state.drives[index], &state.commands[chain.axis].drive, trial.feed);
-            let offer = chain.offer(own, (q, v, v + ws.a[axis.v] * T::of(span.to_stop)), trial.guess, span);
+            let heading = v + a[axis.v] * T::of(span.to_stop);
+            let offer = chain.offer((drive, &command.drive, trial.feed), (q, v, heading), trial.guess, span);
             trial.offer = offer;
-            let (counted, demand) =
-                (if chain.is_sprung() { T::zero() } else { chain.train.inertia }, ws.demands[axis.v]);
-            ws.armature[axis.v] = ws.armature[axis.v] - counted + offer.inertia;
-            ws.replace(
-                axis.v,
-                all,
-                Demand { least: demand.least + offer.least, most: demand.most + offer.most, ..demand },
-            );
+            let counted = if chain.is_sprung() { T::zero() } else { chain.train.inertia };
+            armature[axis.v] = armature[axis.v] - counted + offer.inertia;
+            let own = self.demand_of_axis(axis, command, v, span.to_stop);
+            let demand = Demand { least: own.least + offer.least, most: own.most + offer.most, ..own };
+            (demands[axis.v], prescribed[axis.v]) = (demand, demand.sticks());
         }
     }
 
     #[inline(always)]
     pub(super) fn update_guesses(&self, ws: &mut PlantWorkspace<T>) {
-        for (index, chain) in self.chains.iter().enumerate().filter(|(_, chain)| chain.is_simulated) {
-            let (coordinate, offer) = (self.axes[chain.axis].v, ws.trials[index].offer);
-            let (Demand { least, most, .. }, link) = (ws.demands[coordinate], ws.a[coordinate]);
-            // Nothing says how the two sides of a gear share a load that friction holds. Each uses as much of its band.
-            let used = ((ws.tau[coordinate] - least) / (most - least).larger(T::of(1e-300)))
-                .larger(T::zero())
-                .smaller(T::one());
-            let gear_torque = offer.least + used * (offer.most - offer.least) - offer.inertia * link;
-            ws.trials[index].guess = Guess { link, rotor: offer.rotor[0] + offer.rotor[1] * link, gear_torque };
+        for (chain, trial) in self.chains.iter().zip(&mut ws.trials).filter(|own| own.0.is_simulated) {
+            let (coordinate, offer) = (self.axes[chain.axis].v, &trial.offer);
+            let link = ws.a[coordinate];
+            (trial.guess.link, trial.guess.rotor) = (link, offer.rotor[0] + offer.rotor[1] * link);
+            if ws.keeps_books || !chain.train.is_lossless {
+                // Nothing says how the two sides of a gear share a load that friction holds. Each uses as much of its band.
+                let Demand { least, most, .. } = ws.demands[coordinate];
+                let used = ((ws.tau[coordinate] - least) / (most - least).larger(T::of(1e-300)))
+                    .larger(T::zero())
+                    .smaller(T::one());
+                trial.guess.gear_torque = offer.least + used * (offer.most - offer.least) - offer.inertia * link;
+            }
         }
     }
 
@@ -173,17 +179,19 @@ impl<T: Real> Plant<T> {
     #[inline(always)]
     pub(super) fn commit(&self, state: &mut PlantState<T>, ws: &mut PlantWorkspace<T>, h: f64) {
         let (length, half) = (T::of(h), T::of(0.5 * h));
-        for coordinate in 0..self.tree.nv() {
-            ws.trial_v[coordinate] = state.v[coordinate] + half * ws.a[coordinate];
-        }
-        for (index, chain) in self.chains.iter().enumerate().filter(|(_, chain)| chain.is_simulated) {
-            let (axis, trial, drive) = (&self.axes[chain.axis], ws.trials[index], &mut state.drives[index]);
-            let (q, travel) = (state.q[axis.q], ws.trial_v[axis.v] * length);
-            let (input, before) = (&state.commands[chain.axis].drive, chain.mechanical_energy(drive, q));
-            let work =
-                chain.commit((drive, input, trial.feed), state.v[axis.v], (trial.guess, trial.offer.is_stuck), h);
-            let kept = chain.mechanical_energy(drive, q + travel) - before;
-            state.dissipated[axis.v] += work - kept - self.net_effort(axis.v, ws) * travel;
+        mean_velocities(&state.v, &ws.a, half, &mut ws.trial_v);
+        for ((chain, drive), trial) in
+            self.chains.iter().zip(&mut state.drives).zip(&ws.trials).filter(|own| own.0.0.is_simulated)
+        {
+            let (axis, input) = (&self.axes[chain.axis], &state.commands[chain.axis].drive);
+            let (q, before) = (state.q[axis.q], chain.mechanical_energy(drive, state.q[axis.q]));
+            let outcome = (trial.guess, trial.offer.is_stuck);
+            let work = chain.commit((drive, input, trial.feed), state.v[axis.v], outcome, (h, ws.keeps_books));
+            if ws.keeps_books {
+                let travel = ws.trial_v[axis.v] * length;
+                let kept = chain.mechanical_energy(drive, q + travel) - before;
+                state.dissipated[axis.v] += work - kept - self.net_effort(axis.v, ws) * travel;
+            }
         }
         for (axis, command) in self.axes.iter().zip(&state.commands) {
             let end = state.v[axis.v] + length * ws.a[axis.v];
@@ -197,5 +205,12 @@ impl<T: Real> Plant<T> {
             state.v[coordinate] += length * ws.a[coordinate];
         }
         follow(&self.tree, &mut state.q, &ws.trial_v, length);
+    }
+}
+
+#[inline(always)]
+fn mean_velocities<T: Real>(v: &[T], a: &[T], half: T, mean: &mut [T]) {
+    for ((mean, &v), &a) in mean.iter_mut().zip(v).zip(a) {
+        *mean = v + half * a;
     }
 }

@@ -27,10 +27,7 @@ impl<T: Real> Plant<T> {
     pub fn respond_with_efforts(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>) {
         let are_servos =
             self.axes.len() == self.tree.nv() && self.axes.iter().all(|own| matches!(own.mover, Mover::Servo));
-        let are_lossless = T::accelerated(
-            #[inline(always)]
-            || self.chains.iter().all(|own| own.train.is_lossless()),
-        );
+        let are_lossless = self.chains.iter().all(|own| own.train.is_lossless);
         if are_servos && are_lossless { self.find_efforts(state, ws) } else { self.respond(state, ws) }
     }
 }

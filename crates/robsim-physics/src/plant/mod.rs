@@ -104,6 +104,8 @@ pub struct PlantWorkspace<T: Real = f64> {
     pub efforts: Vec<T>,
     /// For each chain.
     pub readings: Vec<Reading<T>>,
+    /// Without it, the servos' readings and energies are not worked out. The motion is the same.
+    pub keeps_books: bool,
     demands: Vec<Demand<T>>,
     prescribed: Vec<T::Mask>,
     trials: Vec<Trial<T>>,
@@ -134,6 +136,7 @@ impl<T: Real> PlantWorkspace<T> {
             kernels: Workspace::new(tree),
             efforts: vec![zero; plant.axes.len()],
             readings: vec![Reading::zero(); plant.chains.len()],
+            keeps_books: true,
             demands: vec![free; tree.nv()],
             prescribed: vec![never; tree.nv()],
             trials: vec![Trial::new(); plant.chains.len()],

@@ -76,7 +76,7 @@ pub(super) fn read(
             (_, [first, ..]) if first.is_variable() => Ok(()),
             ("goal", [own]) => check_goal(own),
             ("do", [own]) => tasks.errand(own, model.as_ref().map(|own| &own.domain)).map(drop),
-            ("set", [path, _]) if path.is_ground() => signals.find(&path_text(path)).map(drop),
+            ("set", [path, _]) if path.is_ground() => signals.find(&path_text(path)).map(drop).map_err(Diagnostic::from),
             ("signal" | "rate" | "set", [path, _]) => channels_at(path, signals).map(drop),
             _ => Ok(()),
         };

@@ -61,6 +61,7 @@ impl DriveSignals {
     }
 
     /// What reaches the drive.
+    #[inline]
     pub fn applied(&self) -> Option<Signal> {
         self.delayed.or(self.output)
     }

@@ -16,12 +16,13 @@ pub(super) struct Needs {
     /// Totals, audits and deflections, and all of a free flyer.
     pub books: bool,
     pub accelerations: bool,
+    pub rotors: bool,
     /// Reactions, and the insides of drives.
     pub reports: bool,
 }
 
 impl Needs {
-    pub const ALL: Self = Self { poses: true, books: true, accelerations: true, reports: true };
+    pub const ALL: Self = Self { poses: true, books: true, accelerations: true, rotors: true, reports: true };
 
     pub fn new(wiring: &Wiring, ports: &Ports, is_read: &dyn Fn(Signal) -> bool) -> Self {
         let any = |all: &mut dyn Iterator<Item = Signal>| Iterator::any(&mut &mut *all, is_read);
@@ -34,6 +35,7 @@ impl Needs {
         Self {
             poses: any(&mut wiring.frames.iter().flat_map(|(_, own)| [own.position, own.quaternion, own.velocity])),
             accelerations: books || reports || any(&mut wiring.accelerations.iter().map(|own| own.signal)),
+            rotors: any(&mut wiring.axes.iter().flat_map(|own| &own.drive.motor).flat_map(|own| [own.position, own.speed])),
             books,
             reports,
         }

@@ -125,7 +125,9 @@ impl<T: Real> PlantBlock<T> {
     #[inline(always)]
     fn publish_motion(&self, row: &mut [T]) {
         let wiring = &self.scenario.wiring;
-        self.publish_rotors(row);
+        if self.needs.rotors {
+ self.publish_rotors(row);
+}
         // A command that nobody renews carries on at its own rates. Left as it was, it would pull the joint back.
         for axis in &wiring.axes {
             if let Input::Motion(signals) = axis.input {
@@ -242,8 +244,10 @@ fn with_scratch<T: Real>(plant: Plant<T>) -> (Arc<Plant<T>>, PlantWorkspace<T>, 
 #[inline(always)]
 fn copy<T: Real>(copies: &[Copied], values: &[T], row: &mut [T]) {
     for &Copied { signal, from, multiplier, offset } in copies {
-        for (entry, &value) in row[signal.range()].iter_mut().zip(&values[from..]) {
-            *entry = value * T::of(multiplier) + T::of(offset);
+        // A loop for the usual one number costs more than its work.
+        row[signal.start] = values[from] * T::of(multiplier) + T::of(offset);
+        for index in 1..signal.width {
+            row[signal.start + index] = values[from + index] * T::of(multiplier) + T::of(offset);
         }
     }
 }
@@ -399,7 +403,7 @@ impl<T: Real> Block<T> for PlantBlock<T> {
             #[inline(always)]
             || {
                 let wiring = &self.scenario.wiring;
-                copy(&wiring.accelerations, &self.ws.acceleration, row);
+if self.needs.accelerations { copy(&wiring.accelerations, &self.ws.acceleration, row); }
                 for signals in &wiring.axes {
                     let effort = self.ws.efforts[signals.axis];
                     row[signals.effort.start] = effort;
@@ -415,6 +419,7 @@ impl<T: Real> Block<T> for PlantBlock<T> {
 
     fn attend(&mut self, is_read: &dyn Fn(Signal) -> bool) {
         self.needs = Needs::new(&self.scenario.wiring, &self.ports(), is_read);
+        self.ws.keeps_books = self.needs.books || self.needs.reports;
     }
 
     fn take_lane(&mut self, other: &dyn Block<T>, lane: usize) -> bool {
