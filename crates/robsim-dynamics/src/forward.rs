@@ -108,26 +108,28 @@ fn inward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, (prescribed, armature)
             }};
         }
         macro_rules! hand_to_parent {
-            ($inertia:expr, $bias:expr) => {
-                if body.parent != 0 {
-                    placed!(ws, index, body, |x| {
-                        ws.wrenches[body.parent] += $bias.carried_in(x);
-                        carriers[body.parent].add_carried_in(&$inertia, x);
-                    });
-                }
-            };
+            ($inertia:expr, $bias:expr, $x:expr) => {{
+                ws.wrenches[body.parent] += $bias.carried_in($x);
+                carriers[body.parent].add_carried_in(&$inertia, $x);
+            }};
         }
         // With its axis known, the usual joint keeps its inertia in registers.
         if body.kind == Kind::Chained {
-            let (mut inertia, mut bias) = (own[0], bias);
-            release!(inertia, bias, 5, body.v);
-            hand_to_parent!(inertia, bias);
+            placed!(turns by lean, ws, index, body, |x| {
+                let (mut inertia, mut bias) = (own[0], bias);
+                release!(inertia, bias, 5, body.v);
+                if body.parent != 0 {
+                    hand_to_parent!(inertia, bias, x);
+                }
+            });
         } else {
             let (axes, mut bias) = (body.kind.axes(), bias);
             for axis in axes.clone().rev() {
                 release!(own[0], bias, axis, body.v + axis - axes.start);
             }
-            hand_to_parent!(own[0], bias);
+            if body.parent != 0 {
+                hand_to_parent!(own[0], bias, &ws.x_parent_body[index]);
+            }
         }
     }
 }
@@ -136,7 +138,10 @@ fn inward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, (prescribed, armature)
 fn outward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, a: &mut [T]) {
     for index in 1..tree.bodies.len() {
         let body = &tree.bodies[index];
-        let mut extra = placed!(ws, index, body, |x| ws.twists[body.parent].carried_out(x));
+        let mut extra = match body.parent {
+            0 => Twist::zero(),
+            parent => placed!(by lean, ws, index, body, |x| ws.twists[parent].carried_out(x)),
+        };
         if body.kind == Kind::Chained {
             extra.angular.z += accelerate(&mut ws.pivots[body.v], extra, &mut a[body.v]);
         } else {

@@ -72,7 +72,7 @@ pub fn inverse_dynamics<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
                 wrench += ws.wrenches[index];
                 add_efforts(body, wrench, &mut tau[body.v..]);
                 if body.parent != 0 {
-                    ws.wrenches[body.parent] += placed!(ws, index, body, |x| wrench.carried_in(x));
+                    ws.wrenches[body.parent] += placed!(by lean, ws, index, body, |x| wrench.carried_in(x));
                 }
             }
         },
@@ -104,7 +104,12 @@ pub(crate) fn propagate<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
     let (bodies, own) = (&tree.bodies[..], ws.per_body(tree.bodies.len()));
     for index in 1..bodies.len() {
         let body = &bodies[index];
-        let carried = placed!(own, index, body, |x| carried_out(&own.motions[body.parent], x));
+        let carried = if body.parent == 0 {
+            let accel = placed!(own, index, body, |x| x.to_child(own.motions[0].accel));
+            Motion { omega: Vec3::zero(), alpha: Vec3::zero(), accel }
+        } else {
+            placed!(by lean, own, index, body, |x| carried_out(&own.motions[body.parent], x))
+        };
         let motion = with_joint(body, carried, &state.v[body.v..], &a[body.v..]);
         own.wrenches[index] = Wrench::zero();
         own.motions[index] = motion;
@@ -121,8 +126,8 @@ pub(crate) fn propagate<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
 /// The motion that a child would have with its joint locked.
 #[inline(always)]
 fn carried_out<T: Real>(parent: &Motion<T>, x: &impl Placement<T>) -> Motion<T> {
-    let (Motion { omega, alpha, accel }, p) = (*parent, x.offset());
-    let accel = omega.cross_add(omega.cross(p), alpha.cross_add(p, accel));
+    let Motion { omega, alpha, accel } = *parent;
+    let accel = omega.cross_add(x.swing(omega), x.swing_add(alpha, accel));
     Motion { omega: x.to_child(omega), alpha: x.to_child(alpha), accel: x.to_child(accel) }
 }
 

@@ -35,7 +35,7 @@ impl<T: Real> Twist<T> {
     /// The same rigid motion, seen from the frame that `x` places in this one.
     #[inline(always)]
     pub(crate) fn carried_out(self, x: &impl Placement<T>) -> Self {
-        Self { linear: x.to_child(self.angular.cross_add(x.offset(), self.linear)), angular: x.to_child(self.angular) }
+        Self { linear: x.to_child(x.swing_add(self.angular, self.linear)), angular: x.to_child(self.angular) }
     }
 }
 
@@ -66,13 +66,13 @@ impl<T: Real> Wrench<T> {
     #[inline(always)]
     pub(crate) fn carried_in(self, x: &impl Placement<T>) -> Self {
         let force = x.to_parent(self.force);
-        Self { force, torque: x.offset().cross_add(force, x.to_parent(self.torque)) }
+        Self { force, torque: x.lever_add(force, x.to_parent(self.torque)) }
     }
 
     /// The same load, seen from the frame that `x` places in this one.
     #[inline(always)]
     pub(crate) fn carried_out(self, x: &impl Placement<T>) -> Self {
-        Self { force: x.to_child(self.force), torque: x.to_child(self.force.cross_add(x.offset(), self.torque)) }
+        Self { force: x.to_child(self.force), torque: x.to_child(x.swing_add(self.force, self.torque)) }
     }
 
     #[inline(always)]
@@ -167,7 +167,7 @@ impl<T: Real> Inertia<T> {
         let turned = x.to_parent(self.moment);
         let moment = x.offset().mul_add(self.mass, turned);
         let angular =
-            shifted(&x.symmetric_to_parent(&self.angular), x.offset(), &Mat3::skew(turned), &Mat3::skew(moment));
+            shifted(&x.symmetric_to_parent(&self.angular), x, &Mat3::skew(turned), &Mat3::skew(moment));
         Self { mass: self.mass, moment, angular }
     }
 }
@@ -218,10 +218,10 @@ impl<T: Real> Articulated<T> {
     pub fn add_carried_in(&mut self, child: &Self, x: &impl Placement<T>) {
         let linear = x.symmetric_to_parent(&child.linear);
         let turned = x.matrix_to_parent(&child.coupling);
-        let coupling = cross_rows(x.offset(), &linear.to_matrix(), &turned.transpose()).transpose();
+        let coupling = cross_rows(x, &linear.to_matrix(), &turned.transpose()).transpose();
         self.linear = self.linear + linear;
         self.coupling = self.coupling + coupling;
-        self.angular = self.angular + shifted(&x.symmetric_to_parent(&child.angular), x.offset(), &turned, &coupling);
+        self.angular = self.angular + shifted(&x.symmetric_to_parent(&child.angular), x, &turned, &coupling);
     }
 }
 
@@ -234,17 +234,17 @@ fn less_outer<T: Real>(matrix: &Mat3<T>, left: Vec3<T>, right: Vec3<T>) -> Mat3<
     )
 }
 
-/// `term`, with `p` crossed into each row of `rows` added to it.
+/// `term`, with the offset of `x` crossed into each row of `rows` added to it.
 #[inline(always)]
-fn cross_rows<T: Real>(p: Vec3<T>, rows: &Mat3<T>, term: &Mat3<T>) -> Mat3<T> {
-    Mat3::from_rows(p.cross_add(rows.x, term.x), p.cross_add(rows.y, term.y), p.cross_add(rows.z, term.z))
+fn cross_rows<T: Real>(x: &impl Placement<T>, rows: &Mat3<T>, term: &Mat3<T>) -> Mat3<T> {
+    Mat3::from_rows(x.lever_add(rows.x, term.x), x.lever_add(rows.y, term.y), x.lever_add(rows.z, term.z))
 }
 
-/// J + p× Hᵀ − H′ p×: the angular block about an origin from which the old one lies at `p`.
+/// J + p× Hᵀ − H′ p×: the angular block about an origin from which the old one lies at p, the offset of `x`.
 #[inline(always)]
-fn shifted<T: Real>(angular: &Sym3<T>, p: Vec3<T>, old_coupling: &Mat3<T>, new_coupling: &Mat3<T>) -> Sym3<T> {
-    let half_way = cross_rows(p, old_coupling, &angular.to_matrix()).transpose();
-    Sym3::upper(&cross_rows(p, new_coupling, &half_way))
+fn shifted<T: Real>(angular: &Sym3<T>, x: &impl Placement<T>, old_coupling: &Mat3<T>, new_coupling: &Mat3<T>) -> Sym3<T> {
+    let half_way = cross_rows(x, old_coupling, &angular.to_matrix()).transpose();
+    Sym3::upper(&cross_rows(x, new_coupling, &half_way))
 }
 
 robsim_base::blend!(Wrench { force, torque });

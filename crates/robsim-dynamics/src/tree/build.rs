@@ -3,9 +3,12 @@
 use robsim_base::{Mat3, Pose, Turn, Vec3};
 use robsim_model::{Friction, JointKind, Link, MassProperties, coordinate_starts, masses_with_drives};
 
-use super::{Body, Drives, Frame, Kind, Tree};
+use super::{Body, Drives, Frame, Kind, Lean, Tree};
 use crate::friction::JointFriction;
 use crate::spatial::Inertia;
+
+/// What rounding leaves of a zero in a product of rotations, and of each metre that they carry.
+const ROUNDING: f64 = 2e-15;
 
 impl Tree {
     /// `links` lists parents first, and may have several roots.
@@ -22,9 +25,10 @@ impl Tree {
             let (body, x_body_joint) = if link.joint.kind == JointKind::Fixed {
                 (carrier, x_carrier_joint)
             } else {
-                let body = moving_body(link, carrier, x_carrier_joint * Pose::turned(axes[index]));
+                let mut body = moving_body(link, carrier, x_carrier_joint * Pose::turned(axes[index]));
+                let slid = if body.kind == Kind::Chained && carrier != 0 { lean(&mut body) } else { 0.0 };
                 bodies.push(Body { q: starts[index].0, v: starts[index].1, ..body });
-                (bodies.len() - 1, Pose::turned(axes[index].transpose()))
+                (bodies.len() - 1, Pose { rotation: axes[index].transpose(), position: Vec3::new(0.0, 0.0, -slid) })
             };
             let x_body_link = x_body_joint * link.joint.x_joint_link;
             let inertia = Inertia::new(&masses[index].placed(&x_body_link));
@@ -39,7 +43,7 @@ impl Tree {
 }
 
 /// For each link, its body's axes in its joint's frame: z along the joint's axis, and x square to the next hinge's.
-/// Only directions are chosen. Moving the origins too, as Denavit and Hartenberg do, fails for nearly parallel axes.
+/// If the two are parallel, x points from one to the other.
 fn body_axes(links: &[Link]) -> Vec<Mat3> {
     let provisional = |link: &Link| match link.joint.kind.has_one_axis() {
         true => Mat3::with_z_along(link.joint.axis),
@@ -47,38 +51,38 @@ fn body_axes(links: &[Link]) -> Vec<Mat3> {
     };
     let mut axes: Vec<Mat3> = links.iter().map(provisional).collect();
     let mut settled: Vec<bool> = links.iter().map(|link| !link.joint.kind.has_one_axis()).collect();
-    // For each link: the nearest moving link at or above it, and its own axes in that one's joint frame.
-    let mut carriers: Vec<Option<(usize, Mat3)>> = Vec::with_capacity(links.len());
+    // For each link: the nearest moving link at or above it, and its own pose in that one's joint frame.
+    let mut carriers: Vec<Option<(usize, Pose)>> = Vec::with_capacity(links.len());
     for (index, Link { joint, parent, .. }) in links.iter().enumerate() {
         let above = parent.and_then(|parent| carriers[parent]);
-        let above = above.map(|(carrier, rotation)| (carrier, rotation * joint.x_parent_joint.rotation));
-        if let Some((carrier, rotation)) = above
+        let above = above.map(|(carrier, pose)| (carrier, pose * joint.x_parent_joint));
+        if let Some((carrier, pose)) = above
             && joint.kind == JointKind::Revolute
             && !settled[carrier]
         {
-            let next = axes[carrier].transpose_mul(rotation * joint.axis);
-            if let Some(across) = Vec3::new(next.x, next.y, 0.0).normalized() {
-                axes[carrier] = axes[carrier].turned_about_z(Turn { sin: across.x, cos: -across.y });
+            let [next, apart] = [pose.rotation * joint.axis, pose.position].map(|own| axes[carrier].transpose_mul(own));
+            let is_parallel = next.x.hypot(next.y) < ROUNDING;
+            let wanted = if is_parallel { Vec3::new(apart.x, apart.y, 0.0) } else { Vec3::new(-next.y, next.x, 0.0) };
+            if let Some(x) = wanted.normalized() {
+                axes[carrier] = axes[carrier].turned_about_z(Turn { sin: x.y, cos: x.x });
                 settled[carrier] = true;
             }
         }
-        let own = if joint.kind == JointKind::Fixed { above } else { Some((index, Mat3::identity())) };
-        carriers.push(own.map(|(carrier, rotation)| (carrier, rotation * joint.x_joint_link.rotation)));
+        let own = if joint.kind == JointKind::Fixed { above } else { Some((index, Pose::identity())) };
+        carriers.push(own.map(|(carrier, pose)| (carrier, pose * joint.x_joint_link)));
     }
     axes
 }
 
 fn bare_body(parent: usize, kind: Kind, x_parent_joint: Pose) -> Body<f64> {
     let (twist, inertia) = (Turn::of(0.0), Inertia::new(&MassProperties::default()));
-    Body { parent, kind, q: 0, v: 0, mimics: false, multiplier: 1.0, phase: 0.0, x_parent_joint, twist, inertia }
+    Body { parent, kind, lean: Lean::Any, q: 0, v: 0, mimics: false, multiplier: 1.0, phase: 0.0, x_parent_joint, twist, inertia }
 }
 
 fn moving_body(link: &Link, parent: usize, x_parent_joint: Pose) -> Body<f64> {
-    /// What rounding leaves of a zero in a product of rotations.
-    const SQUARE: f64 = 2e-15;
     let Mat3 { x, y, z } = x_parent_joint.rotation;
     let kind = match link.joint.kind {
-        JointKind::Revolute if x.z.abs() < SQUARE => Kind::Chained,
+        JointKind::Revolute if x.z.abs() < ROUNDING => Kind::Chained,
         JointKind::Revolute => Kind::Hinge,
         JointKind::Prismatic => Kind::Slide,
         JointKind::Ball => Kind::Ball,
@@ -94,6 +98,21 @@ fn moving_body(link: &Link, parent: usize, x_parent_joint: Pose) -> Body<f64> {
         body.x_parent_joint.rotation = Mat3::identity().turned_about_x(body.twist);
     }
     body
+}
+
+/// Gives `body` its [`Lean`]. For that its origin slides along its axis, by as much as this returns. Denavit and
+/// Hartenberg move every origin, which fails for nearly parallel axes.
+fn lean(body: &mut Body<f64>) -> f64 {
+    let (Turn { sin, cos }, offset) = (body.twist, &mut body.x_parent_joint.position);
+    if sin.abs() < ROUNDING && cos > 0.0 && offset.y.abs() <= ROUNDING * offset.norm() {
+        (body.lean, offset.y) = (Lean::Parallel, 0.0);
+        -std::mem::take(&mut offset.z)
+    } else if cos.abs() < ROUNDING && sin > 0.0 {
+        body.lean = Lean::Square;
+        std::mem::take(&mut offset.y)
+    } else {
+        0.0
+    }
 }
 
 /// Rotor inertia and friction for each entry of `v`. A mimic joint's own act on its source, as through a gear.

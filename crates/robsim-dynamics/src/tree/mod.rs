@@ -40,11 +40,22 @@ impl Kind {
     }
 }
 
+/// How the axis of a chained body lies to its parent's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lean {
+    Any,
+    /// No twist, and an offset along x alone.
+    Parallel,
+    /// A twist of a quarter turn, and no offset along y.
+    Square,
+}
+
 /// A link that moves, together with the links fixed to it.
 #[derive(Clone, Debug)]
 pub(crate) struct Body<T> {
     pub parent: usize,
     pub kind: Kind,
+    pub lean: Lean,
     /// Where its coordinates start. A mimic joint has its source's.
     pub q: usize,
     pub v: usize,
@@ -83,7 +94,7 @@ pub struct Tree<T = f64> {
     nq: usize,
 }
 
-blend!(Body { multiplier, phase, x_parent_joint, twist, inertia } equal { parent, kind, q, v, mimics });
+blend!(Body { multiplier, phase, x_parent_joint, twist, inertia } equal { parent, kind, lean, q, v, mimics });
 blend!(Frame { x_body_link, x_body_joint, inertia } equal { parent, body });
 blend!(Tree { bodies, links, armature, friction, gravity } equal { has_mimics, nq });
 
@@ -93,6 +104,7 @@ impl<T: Real> Tree<T> {
         let body = |body: &Body<f64>| Body {
             parent: body.parent,
             kind: body.kind,
+            lean: body.lean,
             q: body.q,
             v: body.v,
             mimics: body.mimics,

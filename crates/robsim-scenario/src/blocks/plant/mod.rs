@@ -16,7 +16,7 @@ use robsim_dynamics::{
     Load, State, Twist, Wrench, inertial_reading, link_pose, link_velocity, reactions, update_poses, update_velocities,
 };
 use robsim_model::{JointKind, link_of_coordinate};
-use robsim_physics::{Command, EffortLimits, Plant, PlantState, PlantWorkspace, Variable};
+use robsim_physics::{EffortLimits, Plant, PlantState, PlantWorkspace, Variable};
 use robsim_sim::{Block, Ports, Schedule, Signal, StateName, Stop, Time, Visit};
 
 use crate::contact::holds::{Place, links_with_objects};
@@ -154,9 +154,8 @@ impl<T: Real> PlantBlock<T> {
             match axis.input {
                 Input::Effort(effort) => command.effort = row[effort.start],
                 Input::Motion(signals) => {
-                    let [position, velocity, acceleration] = signals.read(row);
-                    let ahead = [row[signals.ahead.start], row[signals.ahead.start + 1]];
-                    *command = Command { position, velocity, acceleration, ahead, ..*command };
+                    [command.position, command.velocity, command.acceleration] = signals.read(row);
+                    command.ahead = [row[signals.ahead.start], row[signals.ahead.start + 1]];
                 }
             }
         }
@@ -388,7 +387,9 @@ impl<T: Real> Block<T> for PlantBlock<T> {
             #[inline(always)]
             || self.read_inputs(row),
         );
-        self.read_flyers(row);
+        if !self.scenario.wiring.flyers.is_empty() {
+ self.read_flyers(row);
+}
         self.read_pushes(row);
         match &mut self.around {
             Some(own) => {
