@@ -34,6 +34,12 @@ impl<T: Real> Command<T> {
         (self.drive.limp + self.drive.frozen).at_most(T::zero())
     }
 
+    /// All that acts on the joint beside its drive.
+    #[inline(always)]
+    pub(crate) fn outside_effort(&self) -> T {
+        self.effort + self.trim + self.drive.noise[4]
+    }
+
     /// Moves the command on by `h` at its own velocity and acceleration, as the joint has moved.
     #[inline(always)]
     pub(crate) fn coast(&mut self, h: f64) {

@@ -122,7 +122,8 @@ impl Arrival {
         let Some(&Occasion { what, end, during }) = self.occasions.last().filter(|own| time >= own.during[0]) else {
             return;
         };
-        let [position, command, velocity] = self.channels.each_ref().map(value_of);
+        let [position, command, velocity] = &self.channels;
+ let (position, command, velocity) = (value_of(position), value_of(command), value_of(velocity));
         let turns =
             velocity.abs() > self.swing && std::mem::replace(&mut self.way, velocity.signum()) != velocity.signum();
         self.seen = (

@@ -413,6 +413,12 @@ impl<T: Real> Chain<T> {
 }
 
 impl Chain {
+    /// Whether the joint gets the effort that is set, with no play, loss or dry friction between, and no heat to follow.
+    pub(crate) fn is_direct(&self) -> bool {
+        let is_smooth = self.train.is_lossless && self.train.friction.coulomb == [0.0; 2] && self.train.brake == 0.0;
+        self.winding.is_direct && is_smooth && !self.is_sprung() && self.thermal.is_none()
+    }
+
     /// How far the gear winds up under `torque`.
     pub(crate) fn wind(&self, torque: f64) -> f64 {
         let spring = self.train.spring.filter(|_| torque.abs() > 1e-12);

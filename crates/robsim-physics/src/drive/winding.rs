@@ -38,7 +38,7 @@ pub struct Winding<T = f64> {
     mean_share: T,
     pub(super) sets_current: bool,
     /// Whether the current is just what is set, with neither an inductance nor a want of voltage in its way.
-    is_direct: bool,
+    pub(super) is_direct: bool,
     pub(super) gain: T,
     /// What is left of a gap between the amplifier's output and its demand.
     pub(super) lag: Option<Level<T>>,

@@ -95,6 +95,7 @@ impl Plant {
             damping_rates,
             mechanisms,
             has_nonlinear_drives,
+            is_direct: false,
             integrator,
             step,
             implicit_parts: None,
@@ -114,7 +115,7 @@ impl Plant {
                 }));
             }
         }
-        plant
+        Self { is_direct: plant.has_only_direct_drives(), ..plant }
     }
 
     /// An entry of `v` that no ideal actuator holds and that moves no inertia, which leaves its motion undefined.
@@ -129,7 +130,10 @@ impl Plant {
         /// The modes of flexible links that are followed closely.
         const MODES: usize = 4;
         let servos: Vec<&Axis> = self.axes.iter().filter(|axis| matches!(axis.mover, Mover::Servo)).collect();
-        let mobilities = mobilities(&self.tree, |coordinate| servos.iter().any(|axis| axis.v == coordinate));
+        let has_mode = |Drive { motor, gear, .. }: &Drive| motor.constant().or(gear.stiffness).is_some();
+        let mobilities = mobilities(&self.tree, |coordinate| {
+            servos.iter().any(|axis| axis.v == coordinate && has_mode(&links[axis.link].joint.drive))
+        });
         let mut rates: Vec<f64> =
             servos.iter().map(|axis| servo_rate(&links[axis.link].joint.drive, mobilities[axis.v])).collect();
         if self.axes.iter().any(|axis| matches!(axis.mover, Mover::Spring { .. })) {
@@ -207,6 +211,7 @@ impl<T: Real> Plant<T> {
             damping_rates: plant.damping_rates.iter().map(|&rate| T::of(rate)).collect(),
             mechanisms: plant.mechanisms.clone(),
             has_nonlinear_drives: plant.has_nonlinear_drives,
+            is_direct: plant.is_direct,
             integrator: plant.integrator,
             step: plant.step,
             implicit_parts: plant.implicit_parts,

@@ -140,7 +140,7 @@ impl<T: Real> Plant<T> {
     pub(super) fn demand_of_axis(&self, axis: &Axis<T>, command: &Command<T>, v: T, to_stop: f64) -> Demand<T> {
         let seized = command.drive.frozen + T::of(axis.locks.into());
         let grip = axis.brake * command.drive.brake + seized * T::of(limits::MAGNITUDE);
-        self.demand_of_friction(axis.v, [command.effort + command.trim + command.drive.noise[4], grip], v, to_stop)
+        self.demand_of_friction(axis.v, [command.outside_effort(), grip], v, to_stop)
     }
 
     #[inline(always)]

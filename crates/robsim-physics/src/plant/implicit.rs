@@ -55,8 +55,7 @@ impl<T: Real> Plant<T> {
                     for ((chain, drive), trial) in self.chains.iter().zip(&mut state.drives).zip(&mut ws.trials).filter(|own| own.0.0.is_simulated) {
                         trial.feed = chain.feed(drive, &state.commands[chain.axis].drive);
                     }
-                    let passes = if self.integrator == Integrator::Euler { 1 } else { 2 };
-                    self.solve(state, ws, Span { length: h, to_stop: h }, passes);
+                    self.solve(state, ws, Span { length: h, to_stop: h }, self.passes());
                     self.commit(state, ws, h);
                 }
                 for (axis, command) in self.axes.iter().zip(&state.commands).filter(|own| matches!(own.0.mover, Mover::Ideal)) {
@@ -68,6 +67,18 @@ impl<T: Real> Plant<T> {
                 }
             },
         );
+    }
+
+    #[inline(always)]
+    pub(super) fn passes(&self) -> usize {
+        if self.integrator == Integrator::Euler { 1 } else { 2 }
+    }
+
+    /// With what viscous friction adds to it in a span of twice `half`.
+    #[inline(always)]
+    pub(super) fn damped_armature(&self, coordinate: usize, v: T, half: T) -> T {
+        let viscous = self.tree.friction(coordinate).viscous;
+        self.tree.armature()[coordinate] + half * T::select(v.below(T::zero()), viscous[1], viscous[0])
     }
 
     /// An ideal actuator does all through the step what it did at its start: keep its course, or give its limit.
@@ -112,9 +123,7 @@ impl<T: Real> Plant<T> {
     pub(super) fn gather_demands(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>, span: Span) {
         let (h, half, all) = (T::of(span.length), T::of(0.5 * span.length), T::everywhere(true));
         for coordinate in 0..self.tree.nv() {
-            let viscous = self.tree.friction(coordinate).viscous;
-            let viscous = T::select(state.v[coordinate].below(T::zero()), viscous[1], viscous[0]);
-            ws.armature[coordinate] = self.tree.armature()[coordinate] + half * viscous;
+            ws.armature[coordinate] = self.damped_armature(coordinate, state.v[coordinate], half);
         }
         self.demands_of_others(state, span.to_stop, ws);
         for (axis, command) in self.axes.iter().zip(&state.commands) {

@@ -17,7 +17,7 @@ impl<T: Real> Blend<T> for Mover<T> {
 
 blend!(Axis { mover, effort_limit, rate_limits, brake } equal { link, q, v, locks, stops });
 blend!(Plant { tree, axes, chains, damping_rates }
-    equal { others, guided, has_nonlinear_drives, integrator, step, implicit_parts }
+    equal { others, guided, has_nonlinear_drives, is_direct, integrator, step, implicit_parts }
     but { mechanisms });
 blend!(PlantState { q, v, commands, guides, loads, drives, dissipated, flyers });
 

@@ -3,6 +3,7 @@
 mod build;
 mod constrained;
 mod demands;
+mod direct;
 mod explicit;
 mod implicit;
 mod lanes;
@@ -69,6 +70,8 @@ pub struct Plant<T = f64> {
     mechanisms: Mechanisms,
     /// Whether what a servo gives depends on the motion by more than an added inertia.
     has_nonlinear_drives: bool,
+    /// Whether [`Plant::advance_directly`] can step it.
+    is_direct: bool,
     integrator: Integrator,
     step: f64,
     /// Into how many parts the implicit method divides a step. It is used if there are servos or springs.
@@ -199,6 +202,7 @@ impl<T: Real> Plant<T> {
     /// Moves the state on by one step. Follows [`Plant::respond`].
     pub fn advance(&self, state: &mut PlantState<T>, ws: &mut PlantWorkspace<T>) {
         match self.implicit_parts {
+            Some(parts) if self.is_direct && !ws.keeps_books && self.advance_directly(state, ws, parts) => {}
             Some(parts) => self.advance_implicitly(state, ws, parts),
             None => self.advance_explicitly(state, ws),
         }

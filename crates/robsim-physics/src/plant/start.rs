@@ -37,6 +37,7 @@ impl Plant {
         let side = |axis: usize| links[self.axes[axis].link].joint.drive.feedback();
         let mut q = state.q.clone();
         for _ in 0..ROUNDS {
+            let last = q.clone();
             tau.fill(0.0);
             hybrid_dynamics(
                 &self.tree,
@@ -56,6 +57,9 @@ impl Plant {
                 let axis = &self.axes[chain.axis];
                 q[axis.q] = 0.5 * (q[axis.q] + state.q[axis.q] - chain.wind(tau[axis.v]));
             }
+            if q == last {
+ break;
+}
         }
         // Under a load that buckles it there is no rest to start from.
         if !q.iter().zip(&state.q).all(|(bent, straight)| (bent - straight).abs() < 1.0) {
