@@ -21,5 +21,5 @@ pub use geometry::{Mat3, Pose, Quat, Sym3, Vec3};
 pub use number::{Blend, Dual, LaneJob, Mask, Real, Turn, instruction_set, on_lanes, reads_alike};
 pub use random::Rng;
 pub use sets::Sets;
-pub use source::{Location, Source, SourceBuilder};
+pub use source::{Archive, Location, Source, SourceBuilder};
 pub use suggest::{nearest, position_of, slip_for, suggest};

@@ -1,11 +1,12 @@
 //! Text files as people save them, and places within them.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -14,6 +15,31 @@ use crate::{Diagnostic, limits};
 thread_local! {
     /// `Some` within [`Source::files_read_by`].
     static FILES_READ: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
+    /// `Some` within [`Archive::consulted_by`].
+    static ARCHIVE: RefCell<Option<Archive>> = const { RefCell::new(None) };
+}
+
+/// Text files as they were when first read, for work that reads them again and again while a user may edit them.
+#[derive(Clone, Default)]
+pub struct Archive(Arc<Mutex<HashMap<PathBuf, Source>>>);
+
+impl Archive {
+    /// What `work` gives when each [`Source::read`] on this thread asks here first.
+    pub fn consulted_by<T>(&self, work: impl FnOnce() -> T) -> T {
+        let outer = ARCHIVE.replace(Some(self.clone()));
+        (work(), ARCHIVE.set(outer)).0
+    }
+
+    fn read(&self, path: &Path) -> Result<Source, Diagnostic> {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().get(path).cloned();
+        let own = match known {
+            Some(own) => own,
+            None => Source::read_anew(path).map(|own| lock().entry(path.into()).or_insert(own).clone())?,
+        };
+        // Threads that shared one would queue to count its many locations.
+        Ok(Source::new(own.name(), own.text()))
+    }
 }
 
 /// A named text, cheap to clone.
@@ -76,6 +102,10 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        ARCHIVE.with_borrow(Clone::clone).map_or_else(|| Self::read_anew(path), |own| own.read(path))
+    }
+
+    fn read_anew(path: &Path) -> Result<Self, Diagnostic> {
         Ok(Self::decode(path.display().to_string(), &Self::read_bytes(path, limits::FILE_BYTES)?))
     }
 
@@ -207,7 +237,7 @@ impl Location {
     }
 
     /// The text of the first line, and the bytes of it that are meant.
-    pub(crate) fn excerpt(&self) -> (&str, Range<usize>) {
+    pub fn excerpt(&self) -> (&str, Range<usize>) {
         let line = self.source.locate_line(self.line()).bytes;
         let marked = self.bytes.start - line.start..self.bytes.end.min(line.end) - line.start;
         (&self.source.text()[line], marked)

@@ -13,5 +13,5 @@ mod tasks;
 pub use answer::{Answer, answer};
 pub use executive::{Body, Charter, Executive, Heard, Mishap, Order, Ticket};
 pub use log::{Decision, Kind, PlannedStep};
-pub use model::{Model, Things};
+pub use model::{Model, Things, as_predicate};
 pub use tasks::{Errand, SubTask, Tasks};

@@ -22,7 +22,7 @@ pub struct Model {
 pub struct Things(IndexMap<String, (Typed, Term)>);
 
 /// PDDL's names have hyphens where Prolog's have underscores.
-pub(crate) fn as_predicate(name: &str) -> String {
+pub fn as_predicate(name: &str) -> String {
     name.to_lowercase().replace('-', "_")
 }
 

@@ -166,8 +166,7 @@ impl<T: Real> Inertia<T> {
     pub fn carried_in(&self, x: &impl Placement<T>) -> Self {
         let turned = x.to_parent(self.moment);
         let moment = x.offset().mul_add(self.mass, turned);
-        let angular =
-            shifted(&x.symmetric_to_parent(&self.angular), x, &Mat3::skew(turned), &Mat3::skew(moment));
+        let angular = shifted(&x.symmetric_to_parent(&self.angular), x, &Mat3::skew(turned), &Mat3::skew(moment));
         Self { mass: self.mass, moment, angular }
     }
 }
@@ -242,7 +241,12 @@ fn cross_rows<T: Real>(x: &impl Placement<T>, rows: &Mat3<T>, term: &Mat3<T>) ->
 
 /// J + p× Hᵀ − H′ p×: the angular block about an origin from which the old one lies at p, the offset of `x`.
 #[inline(always)]
-fn shifted<T: Real>(angular: &Sym3<T>, x: &impl Placement<T>, old_coupling: &Mat3<T>, new_coupling: &Mat3<T>) -> Sym3<T> {
+fn shifted<T: Real>(
+    angular: &Sym3<T>,
+    x: &impl Placement<T>,
+    old_coupling: &Mat3<T>,
+    new_coupling: &Mat3<T>,
+) -> Sym3<T> {
     let half_way = cross_rows(x, old_coupling, &angular.to_matrix()).transpose();
     Sym3::upper(&cross_rows(x, new_coupling, &half_way))
 }

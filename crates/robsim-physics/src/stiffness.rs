@@ -10,8 +10,8 @@ pub(crate) fn mobilities(tree: &Tree, wanted: impl Fn(usize) -> bool) -> Vec<f64
     const POSES: usize = 4;
     let nv = tree.nv();
     if !(0..nv).any(&wanted) {
- return vec![0.0; nv];
-}
+        return vec![0.0; nv];
+    }
     let (mut ws, mut rng) = (Workspace::new(tree), Rng::new(0, "damping rates"));
     let (rest, mut greatest) = (vec![0.0; nv], vec![0.0f64; nv]);
     let (mut push, mut coasting, mut pushed) = (rest.clone(), rest.clone(), rest.clone());

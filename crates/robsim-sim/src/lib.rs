@@ -30,5 +30,5 @@ pub use noise::WhiteNoise;
 pub use radio::{Carrier, Radio};
 pub use scheduler::Scheduler;
 pub use sensor::{Flaws, Sensor, SensorFault};
-pub use signals::{Channel, Missing, Component, Shape, Signal, SignalInfo, SignalTable, matches};
+pub use signals::{Channel, Component, Missing, Shape, Signal, SignalInfo, SignalTable, matches};
 pub use window::{Switch, Window};

@@ -273,7 +273,9 @@ impl SignalTable {
 
     /// The signals that `path` names or lies below.
     fn owners(&self, path: &str) -> impl Iterator<Item = &SignalInfo> {
-        self.iter().filter(move |info| path.strip_prefix(&info.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
+        self.iter().filter(move |info| {
+            path.strip_prefix(&info.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        })
     }
 
     /// The only channel whose path differs from `path` in letter case alone.

@@ -56,16 +56,9 @@ impl Folder {
 
     /// Where the journal of a new live run goes. A person's work cannot be run again, so the last moves to `earlier/N`.
     pub fn make_room_for_journal(&self) -> Result<PathBuf> {
-        let (path, earlier) = (self.path.join(journal::FILE), self.path.join("earlier"));
+        let path = self.path.join(journal::FILE);
         if path.exists() {
-            let numbers = fs::read_dir(&earlier).into_iter().flatten().flatten();
-            let last = numbers.filter_map(|own| own.file_name().to_str()?.parse::<u32>().ok()).max();
-            let shelf = earlier.join((u64::from(last.unwrap_or(0)) + 1).to_string());
-            make_folder(&shelf)?;
-            let names = [REPORT, SUMMARY, KNOWLEDGE, RECORDING, PARTIAL_RECORDING, journal::FILE].into_iter();
-            for name in names.filter(|own| self.path.join(own).exists()) {
-                fs::rename(self.path.join(name), shelf.join(name)).map_err(|why| Error::writing(&shelf, why))?;
-            }
+            shelve(&self.path, &[REPORT, SUMMARY, KNOWLEDGE, RECORDING, PARTIAL_RECORDING, journal::FILE])?;
         }
         Ok(path)
     }
@@ -115,6 +108,17 @@ impl RecordingFile {
     pub fn record(&mut self, time: Time, row: &[f64]) -> Result<()> {
         self.recorder.record(time, row).map_err(|why| Error::writing(&self.path, why))
     }
+}
+
+/// Moves what `folder` has of `names` to the next `earlier/N` in it.
+pub(crate) fn shelve(folder: &Path, names: &[&str]) -> Result<()> {
+    let numbers = fs::read_dir(folder.join("earlier")).into_iter().flatten().flatten();
+    let last = numbers.filter_map(|own| own.file_name().to_str()?.parse::<u32>().ok()).max();
+    let shelf = folder.join("earlier").join((u64::from(last.unwrap_or(0)) + 1).to_string());
+    names.iter().filter(|own| folder.join(own).exists()).try_for_each(|name| {
+        make_folder(&shelf)?;
+        fs::rename(folder.join(name), shelf.join(name)).map_err(|why| Error::writing(&shelf, why))
+    })
 }
 
 pub(crate) fn make_folder(path: &Path) -> Result<()> {

@@ -123,7 +123,7 @@ impl Arrival {
             return;
         };
         let [position, command, velocity] = &self.channels;
- let (position, command, velocity) = (value_of(position), value_of(command), value_of(velocity));
+        let (position, command, velocity) = (value_of(position), value_of(command), value_of(velocity));
         let turns =
             velocity.abs() > self.swing && std::mem::replace(&mut self.way, velocity.signum()) != velocity.signum();
         self.seen = (

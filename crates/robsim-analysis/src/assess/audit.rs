@@ -23,7 +23,11 @@ impl Auditor {
             ["kinetic_energy", "potential_energy", "stored_energy", "supplied_energy", "lost_energy", "outside_work"];
         let energies =
             names.iter().map(|name| signals.channel(&format!("world/{name}")).ok()).collect::<Option<_>>()?;
-        let start = |name| Some(signals.find(&format!("world/{name}")).ok()?.signal()).filter(|own| own.width == 6).map(|own| own.start);
+        let start = |name| {
+            Some(signals.find(&format!("world/{name}")).ok()?.signal())
+                .filter(|own| own.width == 6)
+                .map(|own| own.start)
+        };
         let momenta = (|| Some([start("momentum")?, start("impulse")?, start("restored_momentum")?]))();
         let exchanged = signals.select("*/base/momentum_to_store/norm").unwrap_or_default();
         Some(Self { energies, momenta, exchanged, first: None, audit: Audit::default() })

@@ -14,8 +14,8 @@ mod remote;
 mod robot;
 mod task;
 
-use robsim_base::{Diagnostic, Real};
 use robsim_base::display::seconds;
+use robsim_base::{Diagnostic, Real};
 use robsim_decide::Decision;
 use robsim_scenario::manifest::RobotInfo;
 use robsim_scenario::{Manifest, Simulation};
@@ -79,7 +79,8 @@ impl<'a> Assessor<'a> {
         is_watched: fn(&RobotInfo) -> bool,
     ) -> Result<Self, Diagnostic> {
         let robots = manifest.loaded_robots().filter(|own| is_watched(own));
-        let robots = robots.map(|robot| RobotWatch::new(manifest, robot, signals, analysis)).collect::<Result<_, _>>()?;
+        let robots =
+            robots.map(|robot| RobotWatch::new(manifest, robot, signals, analysis)).collect::<Result<_, _>>()?;
         let checks = manifest.checks.iter().map(|check| Checker::new(check, signals)).collect::<Result<_, _>>()?;
         Ok(Self {
             manifest,

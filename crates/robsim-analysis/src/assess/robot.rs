@@ -52,7 +52,8 @@ impl<'a> RobotWatch<'a> {
     }
 
     pub fn can_fail(info: &RobotInfo) -> bool {
-        info.mounting == Mounting::Free || info.joints.iter().any(|own| own.drive.as_ref().is_some_and(|own| own.is_rated()))
+        info.mounting == Mounting::Free
+            || info.joints.iter().any(|own| own.drive.as_ref().is_some_and(|own| own.is_rated()))
     }
 
     pub fn observe(&mut self, time: f64, elapsed: f64, is_handover: bool, row: &[f64]) {

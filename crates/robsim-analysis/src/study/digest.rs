@@ -1,6 +1,7 @@
 //! A study's answers, for people.
 
 use robsim_base::display::count;
+use robsim_base::units::Kind;
 use robsim_scenario::study::Method;
 
 use super::answers::{Answers, Chance, Example, RANKED, Response};
@@ -19,6 +20,15 @@ fn percent(share: f64) -> String {
 
 fn whole(number: usize) -> Cell {
     Cell::Rounded(Some(number as f64), "", 0)
+}
+
+/// A value on the scale of `response`.
+fn scaled(value: impl Into<Option<f64>>, response: &Response) -> Cell {
+    let is_small = response.kind == Kind::Length && response.lowest.abs().max(response.highest.abs()) < 0.1;
+    match value.into() {
+        Some(own) if is_small => Cell::Millimetres(own),
+        own => quantity(own, response.kind),
+    }
 }
 
 impl Study {
@@ -70,7 +80,7 @@ impl Study {
     }
 
     fn verdict(&self, answers: &Answers) -> String {
-        let (cases, Chance { passes, interval, .. }) = (count(answers.counted, "case"), &answers.chances[0]);
+        let (cases, Chance { passes, chance, interval, .. }) = (count(answers.counted, "case"), &answers.chances[0]);
         let word = if answers.passed { "Passed" } else { "Failed" };
         if let (Some(best), Some((name, _))) = (&answers.best, &self.terms.objective) {
             let kind = self.measures().find(|own| own.0 == name).map(|own| own.1);
@@ -88,11 +98,12 @@ impl Study {
             Method::Threshold if answers.passed => format!("Found where the verdict changes, with {cases}."),
             Method::Threshold => format!("Failed: the verdict is the same in all {cases}."),
             Method::Grid => format!("{word}: {passes} of {cases} pass.{needed}"),
-            _ => format!(
-                "{word}: {passes} of {cases} pass, so the chance is from {} to {}.{needed}",
-                percent(interval[0]),
-                percent(interval[1])
-            ),
+            _ => {
+                let is_open = self.terms.chance.is_some_and(|own| interval[0] < own && own <= *chance);
+                let advice = if is_open { " More cases would narrow the range, and may show that." } else { "" };
+                let [least, most] = interval.map(percent);
+                format!("{word}: {passes} of {cases} pass, so the chance is from {least} to {most}.{needed}{advice}")
+            }
         }
     }
 
@@ -153,9 +164,9 @@ fn spreads(answers: &Answers) -> Table {
             own.percentiles["95"],
             own.highest,
         ];
-        ([text(&own.name)].into_iter().chain(values.map(|value| quantity(value, own.kind))).collect(), false)
+        ([text(&own.name)].into_iter().chain(values.map(|value| scaled(value, own))).collect(), false)
     };
-    let labels = ["Of", "Mean", "Deviation", "Lowest", "5 %", "Median", "95 %", "Highest"];
+    let labels = ["Of", "Mean", "Deviation", "Lowest", "5th percentile", "Median", "95th percentile", "Highest"];
     Table::new("Spread".into(), "", &labels, answers.responses.iter().map(row).collect())
 }
 
@@ -165,7 +176,7 @@ fn budget(response: &Response) -> Table {
             .map(|own| Cell::Rounded(own.map(|own| 100.0 * own), "%", 1))
     };
     let row = |name: &str, alone: Option<Index>, total| {
-        let size = quantity(alone.map(|own: Index| own.share.sqrt() * response.deviation), response.kind);
+        let size = scaled(alone.map(|own: Index| own.share.sqrt() * response.deviation), response);
         ([text(name), size].into_iter().chain(cells(alone)).chain(cells(total)).collect(), false)
     };
     let rest =
@@ -180,7 +191,7 @@ fn worst(answers: &Answers) -> Table {
     let rows = answers.responses.iter().flat_map(|response| {
         let row = |own: &Example| {
             (
-                vec![text(&response.name), whole(own.case), quantity(own.value, response.kind), text(&own.words)],
+                vec![text(&response.name), whole(own.case), scaled(own.value, response), text(&own.words)],
                 !own.failure.is_empty(),
             )
         };

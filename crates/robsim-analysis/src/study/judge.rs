@@ -152,7 +152,8 @@ impl<'a> Judge<'a> {
         let is_due =
             |own: &Vec<f32>| own.len() < MOST_POINTS && now.0 >= own.len() as u64 * self.study.reference().spacing.0;
         while self.traces.first().is_some_and(is_due) {
-            let values = self.gauges.iter().map(|own| own.now).chain(self.checked.iter().map(|own| own.value_on(row, lane)));
+            let values =
+                self.gauges.iter().map(|own| own.now).chain(self.checked.iter().map(|own| own.value_on(row, lane)));
             let values = values.map(|own| if own.is_nan() { 0.0 } else { own.clamp(-1e30, 1e30) as f32 });
             self.traces.iter_mut().zip(values).for_each(|(trace, value)| trace.push(value));
         }

@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 use robsim_base::display::names;
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Faults, Severity};
+use robsim_base::{Archive, Diagnostic, Faults, Severity};
 use robsim_scenario::study::{Method, Spread, StudyTerms};
 use robsim_scenario::{Adjustments, OVERRIDES, Scenario, Script};
 use robsim_sim::Time;
@@ -68,6 +68,7 @@ pub struct Study {
     pub terms: Arc<StudyTerms>,
     file: PathBuf,
     adjustments: Adjustments,
+    archive: Archive,
     reference: OnceLock<Reference>,
     script: OnceLock<Arc<Script>>,
 }
@@ -75,7 +76,8 @@ pub struct Study {
 impl Study {
     /// It also loads the scenario with each factor at each of its ends or values, to find what could never work.
     pub fn load(file: &Path, adjustments: &Adjustments, faults: &Faults) -> Option<Self> {
-        let nominal = Arc::new(Scenario::load(file, adjustments, faults)?);
+        let archive = Archive::default();
+        let nominal = Arc::new(archive.consulted_by(|| Scenario::load(file, adjustments, faults))?);
         let lack = |cause: &str, remedy: &str| {
             Diagnostic::error(format!("`{}` {cause}", nominal.manifest.name)).remedy(remedy)
         };
@@ -88,7 +90,15 @@ impl Study {
         nominal.unfed.iter().chain(&nominal.prompts).for_each(|own| faults.push(own.clone()));
         let mut adjustments = adjustments.clone();
         adjustments.files.memory = Some(Arc::default());
-        let study = Self { nominal, terms, file: file.into(), adjustments, reference: OnceLock::new(), script: OnceLock::new() };
+        let study = Self {
+            nominal,
+            terms,
+            file: file.into(),
+            adjustments,
+            archive,
+            reference: OnceLock::new(),
+            script: OnceLock::new(),
+        };
         (0..study.terms.factors.len()).for_each(|own| study.probe(own, faults));
         (!faults.has_errors()).then_some(study)
     }
@@ -106,20 +116,15 @@ impl Study {
         let mut refusals = Vec::new();
         for &share in &shares {
             let shares = (0..self.terms.factors.len()).map(|own| (own == index).then_some(share)).collect();
-            let found = Faults::default();
-            let loaded = Scenario::load(
-                &self.file,
-                &self.adjustments_for(&Case { number: 0, seed: self.nominal.seed, shares }),
-                &found,
-            );
-            let errors = found.list().into_iter().filter(|own| own.severity == Severity::Error);
-            let is_own = |own: &Diagnostic| own.location.as_ref().is_some_and(|own| own.file() == OVERRIDES);
-            refusals.extend(
-                errors
-                    .min_by_key(|own| !is_own(own))
-                    .filter(|_| loaded.is_none())
-                    .map(|own| (is_own(&own), share, own)),
-            );
+            let case = Case { number: 0, seed: self.nominal.seed, shares };
+            // The user's own `--set` has the same name for its file.
+            let assigned = format!("= {}", sampling::value(factor, share).toml);
+            let is_own = |own: &Diagnostic| {
+                let typed = own.location.as_ref().filter(|own| own.file() == OVERRIDES);
+                typed.is_some_and(|own| own.excerpt().0.ends_with(&assigned))
+            };
+            let errors = self.load_case(&case).err().into_iter().flatten();
+            refusals.extend(errors.min_by_key(|own| !is_own(own)).map(|own| (is_own(&own), share, own)));
         }
         let certain = refusals.iter().find(|own| own.0).or(refusals.first().filter(|_| refusals.len() == shares.len()));
         if let Some((_, share, fault)) = certain {
@@ -131,6 +136,13 @@ impl Study {
             );
             faults.push(Diagnostic { cause, location: Some(factor.location.clone()), ..fault.clone() });
         }
+    }
+
+    /// Or its errors.
+    fn load_case(&self, case: &Case) -> Result<Scenario, Vec<Diagnostic>> {
+        let faults = Faults::default();
+        let loaded = self.archive.consulted_by(|| Scenario::load(&self.file, &self.adjustments_for(case), &faults));
+        loaded.ok_or_else(|| faults.list().into_iter().filter(|own| own.severity == Severity::Error).collect())
     }
 
     /// What makes the scenario that of `case`, each as `key=value`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use robsim_base::{Diagnostic, Faults, LaneJob, Mask, Real, Severity, on_lanes};
+use robsim_base::{Diagnostic, LaneJob, Mask, Real, on_lanes};
 use robsim_scenario::{EffortLimits, Entrant, Scenario, Script, Simulation};
 use robsim_sim::Signal;
 
@@ -41,11 +41,8 @@ impl Study {
     }
 
     fn scenario_of(&self, case: &Case) -> Result<Arc<Scenario>, Diagnostic> {
-        let faults = Faults::default();
-        let first_error = || faults.list().into_iter().find(|own| own.severity == Severity::Error);
-        let scenario = Scenario::load(&self.file, &self.adjustments_for(case), &faults);
-        let scenario =
-            Arc::new(scenario.ok_or_else(|| first_error().unwrap_or(Diagnostic::error("it does not load")))?);
+        let first = |errors: Vec<_>| errors.into_iter().next().unwrap_or(Diagnostic::error("it does not load"));
+        let scenario = Arc::new(self.load_case(case).map_err(first)?);
         if let Some(fault) = scenario.unfed.first().or(scenario.prompts.first()) {
             return Err(fault.clone());
         } else if scenario.world.to_select.is_empty() {
@@ -185,7 +182,11 @@ impl<T: Real> Limits<T> {
                 all.entry(channel.numbers().start).or_insert_with(free)[lane] = allowed;
             }
         }
-        Self(all.into_iter().map(|(place, own)| (place, [0, 1].map(|end| T::from_lanes(|lane| own[lane][end])))).collect())
+        Self(
+            all.into_iter()
+                .map(|(place, own)| (place, [0, 1].map(|end| T::from_lanes(|lane| own[lane][end]))))
+                .collect(),
+        )
     }
 
     /// Whether every lane is within them.

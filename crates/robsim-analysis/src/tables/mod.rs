@@ -48,6 +48,8 @@ pub enum Cell {
     Text(String),
     /// In SI units. `None` shows as a dash.
     Quantity(Option<f64>, Kind),
+    /// A length in metres that is too small to show well in those.
+    Millimetres(f64),
     /// In this unit, with so many decimals.
     Rounded(Option<f64>, &'static str, usize),
     /// A fraction.
@@ -58,6 +60,7 @@ impl Cell {
     fn unit(&self) -> Option<&'static str> {
         match self {
             Self::Quantity(Some(_), kind) => Some(kind.customary().0),
+            Self::Millimetres(_) => Some("mm"),
             Self::Rounded(Some(_), unit, _) => Some(unit),
             Self::Percent(Some(_)) => Some("%"),
             _ => None,
@@ -74,6 +77,7 @@ impl Cell {
             Self::Quantity(Some(value), kind) => {
                 figure(if value.abs() < NOISE { 0.0 } else { value * kind.customary().1 })
             }
+            Self::Millimetres(value) => figure(if value.abs() < NOISE { 0.0 } else { 1e3 * value }),
             Self::Rounded(Some(value), _, decimals) => format!("{value:.decimals$}"),
             Self::Percent(Some(fraction)) if fraction >= 100.0 => ">9999".into(),
             // A margin that is just negative must not read as none.
@@ -102,8 +106,11 @@ impl Table {
             if first.is_none() && cells().all(|cell| !matches!(cell, Cell::Text(text) if !text.is_empty())) {
                 continue;
             }
-            let is_mixed =
-                cells().any(|cell| matches!(cell, Cell::Quantity(_, kind) if Some(kind.customary().0) != first));
+            let is_mixed = cells().any(|cell| match cell {
+                Cell::Quantity(_, kind) => Some(kind.customary().0) != first,
+                Cell::Millimetres(_) => cell.unit() != first,
+                _ => false,
+            });
             let shared = first.filter(|_| !is_mixed);
             for (row, cell) in table.rows.iter_mut().zip(cells()) {
                 let own_unit = cell.unit().filter(|_| shared.is_none()).unwrap_or_default();

@@ -76,7 +76,19 @@ fn body_axes(links: &[Link]) -> Vec<Mat3> {
 
 fn bare_body(parent: usize, kind: Kind, x_parent_joint: Pose) -> Body<f64> {
     let (twist, inertia) = (Turn::of(0.0), Inertia::new(&MassProperties::default()));
-    Body { parent, kind, lean: Lean::Any, q: 0, v: 0, mimics: false, multiplier: 1.0, phase: 0.0, x_parent_joint, twist, inertia }
+    Body {
+        parent,
+        kind,
+        lean: Lean::Any,
+        q: 0,
+        v: 0,
+        mimics: false,
+        multiplier: 1.0,
+        phase: 0.0,
+        x_parent_joint,
+        twist,
+        inertia,
+    }
 }
 
 fn moving_body(link: &Link, parent: usize, x_parent_joint: Pose) -> Body<f64> {

@@ -106,8 +106,8 @@ impl<T: Real> Train<T> {
     #[inline(always)]
     pub fn gear_loss(&self, heading: T, output: T) -> T {
         if self.is_lossless {
- return T::zero();
- }
+            return T::zero();
+        }
         let loss = output / self.slope(heading, output) - output;
         T::select(T::zero().below(heading.abs()), loss, T::zero())
     }

@@ -73,7 +73,7 @@ impl<T: Real> Winding<T> {
             is_inductive: inductance > 0.0,
             mean_share: T::of(mean_share),
             sets_current,
- is_direct: sets_current && inductance == 0.0 && amplifier.voltage_limit.is_none(),
+            is_direct: sets_current && inductance == 0.0 && amplifier.voltage_limit.is_none(),
             gain: T::of(amplifier.gain.unwrap_or(1.0)),
             lag: amplifier.bandwidth.map(|bandwidth| left(bandwidth * h)),
             voltage_limit: limit(amplifier.voltage_limit),

@@ -46,7 +46,9 @@ impl<T: Real> Plant<T> {
         let (q, v, a, tau) = (&mut state.q[..count], &mut state.v[..count], &mut ws.a[..count], &mut ws.tau[..count]);
         let (armature, prescribed) = (&mut ws.armature[..count], &mut ws.prescribed[..count]);
         let (middle_q, middle_v) = (&mut ws.trial_q[..count], &mut ws.trial_v[..count]);
-        for (joint, ((chain, drive), command)) in self.chains.iter().zip(&mut state.drives).zip(&state.commands).enumerate() {
+        for (joint, ((chain, drive), command)) in
+            self.chains.iter().zip(&mut state.drives).zip(&state.commands).enumerate()
+        {
             let (feed, span) = (chain.feed(drive, &command.drive), Span { length: h, to_stop: h });
             let offer = chain.offer((drive, &command.drive, feed), (q[joint], v[joint], v[joint]), drive.guess, span);
             tau[joint] = command.outside_effort() - self.tree.friction(joint).viscous_effort(v[joint]) + offer.least;

@@ -52,13 +52,17 @@ impl<T: Real> Plant<T> {
                 }
                 for part in 0..parts {
                     self.keep_to_courses(ws, (part as f64 + 0.5) * h);
-                    for ((chain, drive), trial) in self.chains.iter().zip(&mut state.drives).zip(&mut ws.trials).filter(|own| own.0.0.is_simulated) {
+                    for ((chain, drive), trial) in
+                        self.chains.iter().zip(&mut state.drives).zip(&mut ws.trials).filter(|own| own.0.0.is_simulated)
+                    {
                         trial.feed = chain.feed(drive, &state.commands[chain.axis].drive);
                     }
                     self.solve(state, ws, Span { length: h, to_stop: h }, self.passes());
                     self.commit(state, ws, h);
                 }
-                for (axis, command) in self.axes.iter().zip(&state.commands).filter(|own| matches!(own.0.mover, Mover::Ideal)) {
+                for (axis, command) in
+                    self.axes.iter().zip(&state.commands).filter(|own| matches!(own.0.mover, Mover::Ideal))
+                {
                     let (demand, held) = ws.decided[axis.v];
                     let lands = held & command.is_sound();
                     let (q, v) = self.landing(axis, command, &demand.course, (ws.start_q[axis.q], ws.start_v[axis.v]));
@@ -147,7 +151,9 @@ impl<T: Real> Plant<T> {
         }
         let (a, armature) = (&ws.a[..], &mut ws.armature[..]);
         let (demands, prescribed) = (&mut ws.demands[..], &mut ws.prescribed[..]);
-        for ((chain, drive), trial) in self.chains.iter().zip(&state.drives).zip(&mut ws.trials).filter(|own| own.0.0.is_simulated) {
+        for ((chain, drive), trial) in
+            self.chains.iter().zip(&state.drives).zip(&mut ws.trials).filter(|own| own.0.0.is_simulated)
+        {
             let (axis, command) = (&self.axes[chain.axis], &state.commands[chain.axis]);
             let (q, v) = (state.q[axis.q], state.v[axis.v]);
             let heading = v + a[axis.v] * T::of(span.to_stop);

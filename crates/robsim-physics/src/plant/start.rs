@@ -58,8 +58,8 @@ impl Plant {
                 q[axis.q] = 0.5 * (q[axis.q] + state.q[axis.q] - chain.wind(tau[axis.v]));
             }
             if q == last {
- break;
-}
+                break;
+            }
         }
         // Under a load that buckles it there is no rest to start from.
         if !q.iter().zip(&state.q).all(|(bent, straight)| (bent - straight).abs() < 1.0) {

@@ -26,10 +26,12 @@ impl Player {
     fn new(scenario: &Arc<Scenario>) -> Self {
         let (plan, start) = (&scenario.plan, scenario.beginning());
         let commands = Assembly::<f64>::new(scenario, EffortLimits::Apply, &start).task_signals();
-        let task = TaskPlayer::new(scenario.task.clone(), plan.clone(), Arc::new(scenario.wiring.of_task()), commands.clone());
+        let task =
+            TaskPlayer::new(scenario.task.clone(), plan.clone(), Arc::new(scenario.wiring.of_task()), commands.clone());
         let places: Vec<usize> = task.ports().outputs.into_iter().flat_map(Signal::range).collect();
         let motions: Vec<_> = plan.segments.iter().map(|own| &own.played).collect();
-        let identity = format!("{:?}", (motions, &plan.final_jump, scenario.step, scenario.task.tick, commands, &places));
+        let identity =
+            format!("{:?}", (motions, &plan.final_jump, scenario.step, scenario.task.tick, commands, &places));
         Self { task, identity: identity.into(), places, row: vec![0.0; scenario.wiring.width()] }
     }
 
@@ -100,6 +102,7 @@ impl<T: Real> Block<T> for Commands<T> {
     }
 
     fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
+        let is_shared = self.parts.len() == 1;
         for Part { player, script, lanes } in &mut self.parts {
             if let Some((ended, _)) = script.take_if(|(own, read)| *read == own.frames.len()) {
                 ended.player.iter().for_each(|own| player.clone_from(own));
@@ -117,7 +120,7 @@ impl<T: Real> Block<T> for Commands<T> {
                 #[inline(always)]
                 || {
                     for (&place, &value) in places.iter().zip(frame).filter(|own| !own.1.is_nan()) {
-                        row[place] = T::select(lanes, T::of(value), row[place]);
+                        row[place] = if is_shared { T::of(value) } else { T::select(lanes, T::of(value), row[place]) };
                     }
                 },
             );

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Faults, Severity, Source, limits};
-use robsim_decide::{Charter, Executive, Model, Tasks};
+use robsim_decide::{Charter, Executive, Model, Tasks, as_predicate};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_logic::syntax::read_one;
 use robsim_logic::{Engine, Key, Nowhere, Term};
@@ -55,7 +55,8 @@ pub(super) fn read(
         Some(domain.and_then(|own| faults.take(Model::new(own, &mut program))))
     })?;
     program.link(faults);
-    let is_empty = |key: &Key| !Engine::new(program.clone()).holds(&key.pattern(), &Nowhere).unwrap_or(true);
+    let mut trial = Engine::new(program.clone());
+    let mut is_empty = |key: &Key| !trial.holds(&key.pattern(), &Nowhere).unwrap_or(true);
     let lacking = model.iter().flat_map(Model::predicates).filter(|own| own.1 || is_empty(&own.0)).map(|own| own.0);
     program.find_misspellings(&Executive::heeded().chain(lacking).collect::<Vec<_>>(), faults);
     let mut engine = Engine::new(program);
@@ -76,7 +77,9 @@ pub(super) fn read(
             (_, [first, ..]) if first.is_variable() => Ok(()),
             ("goal", [own]) => check_goal(own),
             ("do", [own]) => tasks.errand(own, model.as_ref().map(|own| &own.domain)).map(drop),
-            ("set", [path, _]) if path.is_ground() => signals.find(&path_text(path)).map(drop).map_err(Diagnostic::from),
+            ("set", [path, _]) if path.is_ground() => {
+                signals.find(&path_text(path)).map(drop).map_err(Diagnostic::from)
+            }
             ("signal" | "rate" | "set", [path, _]) => channels_at(path, signals).map(drop),
             _ => Ok(()),
         };
@@ -138,14 +141,14 @@ pub(super) fn try_actions(scenario: &Scenario, faults: &Faults) {
     let held: Vec<(usize, usize)> =
         (0..scenario.world.robots.len()).map(|own| (own, scenario.world.body_count() - 1)).collect();
     for (action, calls) in model.samples(&things) {
-        let general = Key::new(&action.name.replace('-', "_"), action.parameters.len()).pattern();
+        let general = Key::new(&as_predicate(&action.name), action.parameters.len()).pattern();
         let errand = |call: &Term| first.charter().tasks.errand(call, Some(&model.domain));
         if faults.take(errand(&general).map_err(|own| own.at(&action.location))).is_none() {
             continue;
         }
         for kind in action.parameters.iter().flat_map(|own| &own.kinds).filter(|_| calls.is_empty()) {
             let is_given = |own: &str| {
-                model.domain.is_a(own, kind) && first.engine.program.defines(Key::new(&own.replace('-', "_"), 1))
+                model.domain.is_a(own, kind) && first.engine.program.defines(Key::new(&as_predicate(own), 1))
             };
             if !model.domain.types().any(is_given) && !model.domain.constants().any(|own| own.kinds.contains(kind)) {
                 let fault = Diagnostic::warning(format!(

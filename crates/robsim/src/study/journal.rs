@@ -15,7 +15,7 @@ use crate::error::bad;
 use crate::files::make_folder;
 use crate::{Error, Result};
 
-const FOLDER: &str = "cases";
+pub(super) const FOLDER: &str = "cases";
 /// A place is a file's number above these bits, and the offset of a line in them. No case starts a file, so 0 is none.
 const OFFSET_BITS: u32 = 40;
 
@@ -48,16 +48,6 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     let mut all: Vec<PathBuf> = all.filter(|own| own.extension().is_some_and(|own| own == "jsonl")).collect();
     all.sort();
     all
-}
-
-/// Moves the cases in `folder` out of the way.
-pub(super) fn shelve(folder: &Path) -> Result<()> {
-    let shelves = (1..).map(|own: u32| folder.join("earlier").join(own.to_string()));
-    let Some(shelf) = shelves.into_iter().find(|own| !own.exists()).filter(|_| folder.join(FOLDER).exists()) else {
-        return Ok(());
-    };
-    make_folder(&shelf)?;
-    fs::rename(folder.join(FOLDER), shelf.join(FOLDER)).map_err(|why| Error::writing(&shelf, why))
 }
 
 impl Contents {

@@ -16,7 +16,7 @@ use robsim_web::Evidence;
 use tempfile::TempDir;
 
 use crate::error::{self, bad};
-use crate::files::Folder;
+use crate::files::{Folder, shelve};
 use crate::run::cancelled;
 use crate::{Error, LoadOptions, Message, Result, Run, RunOptions, Scenario, Summary};
 use journal::Journal;
@@ -142,7 +142,7 @@ impl Study {
         let place = out.or(scratch.as_ref().map(TempDir::path)).unwrap_or(Path::new(""));
         let folder = out.filter(|_| shard.is_none()).map(Folder::claim).transpose()?;
         if options.restarts {
-            journal::shelve(place)?;
+            shelve(place, &[journal::FOLDER])?;
         }
         let journal = Journal::open(place, shard, &options.merged, &self.parcel.fingerprint)?;
         let mut search = study.count().is_none().then(|| Search::new(study));
@@ -153,13 +153,13 @@ impl Study {
             search.as_ref().map_or_else(|| due().count(), |own| own.expected().saturating_sub(journal.len()));
         let sharing = Sharing::new(self, &journal, &options, expected);
         sharing.run(expected, &mut due().map(|own| study.case(own)))?;
-        while let Some((search, round)) =
-            search.as_mut().map(|own| (own.round(), own)).map(|own| (own.1, own.0)).filter(|own| !own.1.is_empty())
-        {
+        while let Some(search) = &mut search {
+            let round = search.round();
+            if round.is_empty() {
+                break;
+            }
             sharing.run(round.len(), &mut round.iter().filter(|own| !journal.has(own.number)).cloned())?;
-            search.learn(
-                round.iter().map(|own| journal.read(own.number)).collect::<std::result::Result<_, _>>().map_err(bad)?,
-            );
+            search.learn(round.iter().map(|own| journal.read(own.number).map_err(bad)).collect::<Result<_>>()?);
         }
         let counts = [search.as_ref().map_or(study.count().unwrap_or(0), |own| own.count), sharing.finish()];
         let (mut files, mut summary) = (Vec::new(), None);

@@ -35,7 +35,11 @@ impl Needs {
         Self {
             poses: any(&mut wiring.frames.iter().flat_map(|(_, own)| [own.position, own.quaternion, own.velocity])),
             accelerations: books || reports || any(&mut wiring.accelerations.iter().map(|own| own.signal)),
-            rotors: any(&mut wiring.axes.iter().flat_map(|own| &own.drive.motor).flat_map(|own| [own.position, own.speed])),
+            rotors: any(&mut wiring
+                .axes
+                .iter()
+                .flat_map(|own| &own.drive.motor)
+                .flat_map(|own| [own.position, own.speed])),
             books,
             reports,
         }

@@ -126,8 +126,8 @@ impl<T: Real> PlantBlock<T> {
     fn publish_motion(&self, row: &mut [T]) {
         let wiring = &self.scenario.wiring;
         if self.needs.rotors {
- self.publish_rotors(row);
-}
+            self.publish_rotors(row);
+        }
         // A command that nobody renews carries on at its own rates. Left as it was, it would pull the joint back.
         for axis in &wiring.axes {
             if let Input::Motion(signals) = axis.input {
@@ -388,8 +388,8 @@ impl<T: Real> Block<T> for PlantBlock<T> {
             || self.read_inputs(row),
         );
         if !self.scenario.wiring.flyers.is_empty() {
- self.read_flyers(row);
-}
+            self.read_flyers(row);
+        }
         self.read_pushes(row);
         match &mut self.around {
             Some(own) => {
@@ -404,7 +404,9 @@ impl<T: Real> Block<T> for PlantBlock<T> {
             #[inline(always)]
             || {
                 let wiring = &self.scenario.wiring;
-if self.needs.accelerations { copy(&wiring.accelerations, &self.ws.acceleration, row); }
+                if self.needs.accelerations {
+                    copy(&wiring.accelerations, &self.ws.acceleration, row);
+                }
                 for signals in &wiring.axes {
                     let effort = self.ws.efforts[signals.axis];
                     row[signals.effort.start] = effort;
