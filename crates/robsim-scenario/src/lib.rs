@@ -36,7 +36,7 @@ use robsim_sim::{Radio, SignalTable, Time};
 
 pub use files::{RobotSettings, load_robot, tables_beside_robot};
 pub use fleet::{Fleet, Guest, Hosting, OwnNode};
-pub use lanes::{Entrant, Lanes, Script};
+pub use lanes::{Entrant, Lanes, Prelude};
 pub use linear::{Linearizer, Loop, Tunable};
 pub use manifest::Manifest;
 pub use read::{Adjustments, Usarsim};

@@ -17,7 +17,7 @@ use robsim_base::display::names;
 use robsim_base::units::Kind;
 use robsim_base::{Archive, Diagnostic, Faults, Severity};
 use robsim_scenario::study::{Method, Spread, StudyTerms};
-use robsim_scenario::{Adjustments, OVERRIDES, Scenario, Script};
+use robsim_scenario::{Adjustments, OVERRIDES, Scenario, Prelude};
 use robsim_sim::Time;
 use serde::{Deserialize, Serialize};
 
@@ -70,7 +70,7 @@ pub struct Study {
     adjustments: Adjustments,
     archive: Archive,
     reference: OnceLock<Reference>,
-    script: OnceLock<Arc<Script>>,
+    prelude: OnceLock<Arc<Prelude>>,
 }
 
 impl Study {
@@ -97,7 +97,7 @@ impl Study {
             adjustments,
             archive,
             reference: OnceLock::new(),
-            script: OnceLock::new(),
+            prelude: OnceLock::new(),
         };
         (0..study.terms.factors.len()).for_each(|own| study.probe(own, faults));
         (!faults.has_errors()).then_some(study)

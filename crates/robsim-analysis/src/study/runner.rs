@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use robsim_base::{Diagnostic, LaneJob, Mask, Real, on_lanes};
-use robsim_scenario::{EffortLimits, Entrant, Scenario, Script, Simulation};
+use robsim_scenario::{EffortLimits, Entrant, Scenario, Prelude, Simulation};
 use robsim_sim::Signal;
 
 use super::judge::Judge;
@@ -36,8 +36,8 @@ impl Study {
         records
     }
 
-    fn script(&self) -> &Arc<Script> {
-        self.script.get_or_init(|| Arc::new(Script::new(&self.nominal)))
+    fn prelude(&self) -> &Arc<Prelude> {
+        self.prelude.get_or_init(|| Arc::new(Prelude::new(&self.nominal)))
     }
 
     fn scenario_of(&self, case: &Case) -> Result<Arc<Scenario>, Diagnostic> {
@@ -110,7 +110,7 @@ impl<'a> LaneJob for Together<'a, '_> {
     fn run<T: Real>(mut self) -> Self::Output {
         let (mut waiting, mut left) = (Vec::new(), Vec::new());
         for own in std::mem::take(&mut self.loaded).into_iter().rev() {
-            match Entrant::<T>::new(&own.1, self.study.script()) {
+            match Entrant::<T>::new(&own.1, self.study.prelude()) {
                 Some(entrant) => waiting.push((own, entrant)),
                 None => left.push(own),
             }

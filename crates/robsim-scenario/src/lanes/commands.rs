@@ -45,14 +45,14 @@ impl Player {
 }
 
 /// The start of one scenario's task, played once for all others that have the same.
-pub struct Script {
+pub struct Prelude {
     /// One for each tick.
     frames: Vec<f64>,
     /// As it is after them.
     player: Option<Player>,
 }
 
-impl Script {
+impl Prelude {
     pub fn new(scenario: &Arc<Scenario>) -> Self {
         const MOST_NUMBERS: usize = 1 << 21;
         let mut frames = Vec::new();
@@ -70,7 +70,7 @@ impl Script {
 struct Part<T: Real> {
     player: Player,
     /// With how much of it has been read. The player takes over at its end.
-    script: Option<(Arc<Script>, usize)>,
+    prelude: Option<(Arc<Prelude>, usize)>,
     lanes: T::Mask,
 }
 
@@ -81,10 +81,10 @@ pub(super) struct Commands<T: Real> {
 }
 
 impl<T: Real> Commands<T> {
-    pub fn new(scenario: &Arc<Scenario>, script: &Arc<Script>) -> Self {
+    pub fn new(scenario: &Arc<Scenario>, prelude: &Arc<Prelude>) -> Self {
         let player = Player::new(scenario);
-        let script = script.player.as_ref().filter(|own| own.identity == player.identity).map(|_| (script.clone(), 0));
-        Self { parts: vec![Part { player, script, lanes: T::everywhere(true) }], frame: Vec::new() }
+        let prelude = prelude.player.as_ref().filter(|own| own.identity == player.identity).map(|_| (prelude.clone(), 0));
+        Self { parts: vec![Part { player, prelude, lanes: T::everywhere(true) }], frame: Vec::new() }
     }
 }
 
@@ -103,11 +103,11 @@ impl<T: Real> Block<T> for Commands<T> {
 
     fn update(&mut self, now: Time, row: &mut [T]) -> Result<(), Stop> {
         let is_shared = self.parts.len() == 1;
-        for Part { player, script, lanes } in &mut self.parts {
-            if let Some((ended, _)) = script.take_if(|(own, read)| *read == own.frames.len()) {
+        for Part { player, prelude, lanes } in &mut self.parts {
+            if let Some((ended, _)) = prelude.take_if(|(own, read)| *read == own.frames.len()) {
                 ended.player.iter().for_each(|own| player.clone_from(own));
             }
-            let frame = match script {
+            let frame = match prelude {
                 Some((own, read)) => &own.frames[std::mem::replace(read, *read + player.places.len())..],
                 None => {
                     self.frame.clear();

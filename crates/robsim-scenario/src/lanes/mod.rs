@@ -14,7 +14,7 @@ use crate::blocks::{Assembly, PlantBlock};
 use crate::{Scenario, Start};
 use clearance::Clearance;
 use commands::Commands;
-pub use commands::Script;
+pub use commands::Prelude;
 
 impl Scenario {
     /// Whether its task is known beforehand, and it has nothing but arms and fixed objects.
@@ -41,13 +41,13 @@ pub struct Entrant<T: Real> {
 }
 
 impl<T: Real> Entrant<T> {
-    /// `None` if it must run alone. It follows `script` if that is its own task.
-    pub fn new(scenario: &Arc<Scenario>, script: &Arc<Script>) -> Option<Self> {
+    /// `None` if it must run alone. It follows `prelude` if that is its own task.
+    pub fn new(scenario: &Arc<Scenario>, prelude: &Arc<Prelude>) -> Option<Self> {
         let clearance = scenario.suits_lanes().then(|| Clearance::new(scenario))??;
         let start = Start { is_watched: true, ..scenario.beginning() };
         let mut assembly = Assembly::new(scenario, EffortLimits::Apply, &start);
         scenario.wiring.contact.bodies.iter().for_each(|own| assembly.row[own.other.start] = -T::one());
-        assembly.blocks.push(Box::new(Commands::new(scenario, script)));
+        assembly.blocks.push(Box::new(Commands::new(scenario, prelude)));
         Some(Self { scenario: scenario.clone(), crowd: assembly.complete(), clearance })
     }
 
