@@ -36,3 +36,11 @@ def test_each_of_a_vector_follows_newtons_law_and_starts_anew_at_its_end(scenari
 def test_a_signal_that_cannot_be_driven_is_refused():
     with pytest.raises(robsim.InputError, match="cannot be written"):
         Env("servo", observe=["rig/joints/shaft/position"], drive={"rig/joints/shaft/position": (0, 1)})
+
+
+def test_an_episode_ends_at_the_duration_and_a_wrong_action_is_refused(scenario):
+    env = Env(scenario(BALL), **{**TERMS, "steps": 15})
+    assert [env.step(np.zeros(3))[3] for _ in range(2)] == [False, True]
+    assert env.simulation.time == 1
+    with pytest.raises(robsim.InputError, match="has 3 numbers"):
+        env.step(np.zeros(1))

@@ -146,6 +146,49 @@ def test_a_case_that_diverges_or_cannot_load_is_recorded_and_the_others_go_on(sc
     assert list(study.cases["outcome"]) == ["completed", "refused", "broke_down", "refused"]
     assert "grew without bound" in study.cases["failure"][2]
     assert study.summary["outcomes"] == {"completed": 1, "refused": 2, "broke_down": 1}
+    assert [(own["passes"], own["cases"]) for own in study.summary["chances"]] == [(1, 4), (1, 2)]
+
+
+def test_a_case_that_fails_by_a_measure_fails_in_all_its_files(robsim_cli, pushed, tmp_path):
+    command = ["study", pushed("measures.any = { signal = 'ball/position/x', below = 1e-9 }"), "--out", tmp_path]
+    command += ["--set=checks=[]", "--cases=8"]
+    robsim_cli(*command)
+    assert robsim_cli(*command, "--case=3").returncode == 1
+    again = json.loads(robsim_cli("report", tmp_path / "case-3", "--json").stdout)
+    assert again == json.loads((tmp_path / "case-3/summary.json").read_text())
+    assert (again["passed"], again["case"]["passed any"]) == (False, False)
+    assert "settings that the study had" in robsim_cli(*command[:-1], "--case=3").stderr
+    assert "holds a study" in robsim_cli("report", tmp_path).stderr
+    robsim_cli(*command, "--restart")
+    assert (tmp_path / "earlier/1/case-3/run.mcap").exists()
+
+
+def test_units_in_lists_and_random_draws_are_in_the_table(robsim_cli, scenario, tmp_path):
+    file = scenario("random.x.between = ['1 cm', '9 cm']" + PUSHED.replace("[0, 0, 0]", "['$x', 0, 0]"))
+    varied = ["--vary=objects.ball.mass=500,2000 g", "--vary=duration=['1 s', '1500 ms']"]
+    robsim_cli("study", file, *varied, "--cases=12", "--out", tmp_path)
+    table = {
+        key: np.array(own) for key, own in pyarrow.parquet.read_table(tmp_path / "cases.parquet").to_pydict().items()
+    }
+    mass, time = table["objects.ball.mass [g]"] / 1000, table["duration [s]"]
+    assert (set(mass), set(time)) == ({0.5, 2}, {1, 1.5})
+    assert table["travel [m]"] == pytest.approx(table["$x [cm]"] / 100 + table["force [N]"] * time**2 / 2 / mass)
+
+
+def test_the_nominal_course_is_interpolated_for_a_case_with_another_step(scenario):
+    file = scenario("""
+        duration = 1
+        step = 0.25
+        world.gravity = "zero"
+        objects.ball = { shape.sphere.radius = 0.1, mass = 1, position = [0, 0, 0], velocity = [3, 0, 0] }
+        study = { vary.step = [0.1, 0.5], measures.off = { signal = "ball/position", against = "nominal" } }
+    """)
+    assert robsim.study(file).cases["off [m]"] == pytest.approx([0, 0], abs=1e-12)
+
+
+def test_an_objective_that_is_never_measured_is_a_failure(pushed):
+    study = robsim.study(pushed("measures.late = { signal = 'ball/position/x', from = 5 }"), minimise="late", cases=16)
+    assert (study.summary["passed"], "`late` was never measured" in str(study)) == (False, True)
 
 
 @pytest.mark.parametrize(
@@ -166,6 +209,7 @@ def test_a_case_that_diverges_or_cannot_load_is_recorded_and_the_others_go_on(sc
         ('method = "grid"', "needs `one_of`"),
         ('minimise = "travle"', "did you mean `travel`"),
         ('measures.speed = "ball/velocty/vx"', "did you mean"),
+        ('vary."objects.ball.mass" = [1, nan]', "not a number"),
         ("cases = 0", "must be from 1"),
         ("cases = 9000000\ntotals = true", "limited to"),
     ],

@@ -235,3 +235,14 @@ def test_memory_stays_flat(scenario):
     """)
     few, many = (peak_memory(str(file), f"--cases={own}") for own in (1_000, 100_000))
     assert many - few < 6e6
+
+
+def test_a_file_that_is_edited_while_a_study_runs_is_taken_as_it_was(file, tmp_path):
+    robsim.study(file, out=tmp_path / "calm", cases=600, set={"task.1.time": 1})
+    robot = file.parent / "parts/my arm.toml"
+    with started(file, *CASES, "--out", tmp_path / "edited", "--threads=1") as child:
+        wait_for(lambda: saved(tmp_path / "edited") > 1, child)
+        robot.write_text(robot.read_text().replace('"2.4 kg"', '"2.5 kg"'))
+        file.write_text(file.read_text().replace("payload = 1", "payload = 2"))
+        assert saved(tmp_path / "edited") < 500
+    assert results(tmp_path / "edited")[:2] == results(tmp_path / "calm")[:2]

@@ -5,11 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robsim._native import InputError, Simulation, SimulationError
+
+try:
+    import gymnasium
+except ImportError as error:
+    raise ImportError("robsim.gym needs Gymnasium: pip install 'robsim[gym]'") from error
 
 Observation = NDArray[np.float64]
 
@@ -45,7 +49,11 @@ class Env(gymnasium.Env[Observation, NDArray[np.float32]]):
             value, first = self.simulation[path], sum(own.shape[1] for own in ends)
             # This refuses a signal that something else drives.
             self.simulation[path] = value
-            ends.append(np.array([np.broadcast_to(own, np.size(value)) for own in both], dtype=np.float64))
+            try:
+                low, high = (np.broadcast_to(np.asarray(own, dtype=np.float64), np.size(value)) for own in both)
+            except (TypeError, ValueError):
+                raise InputError(f"`{path}` needs its lowest and its highest value, as numbers in SI units") from None
+            ends.append(np.array([low, high]))
             self._driven.append((path, slice(first, first + np.size(value))))
         self._low, self._high = np.concatenate(ends, axis=1)
         if not (np.isfinite(self._high - self._low) & (self._low < self._high)).all():
@@ -68,12 +76,15 @@ class Env(gymnasium.Env[Observation, NDArray[np.float32]]):
         return self._observation.copy(), {"seed": changes["seed"]}
 
     def step(self, action: NDArray[np.float32]) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        share = (np.clip(np.asarray(action, dtype=np.float64), -1.0, 1.0) + 1.0) / 2.0
+        if np.size(action) != self._low.size:
+            raise InputError(f"an action has {self._low.size} numbers, but this one has {np.size(action)}")
+        share = (np.clip(np.ravel(action).astype(np.float64), -1.0, 1.0) + 1.0) / 2.0
         values, simulation = self._low + share * (self._high - self._low), self.simulation
         try:
             for path, part in self._driven:
                 simulation[path] = values[part]
-            simulation.step(self._steps)
+            left = round((simulation.duration - simulation.time) / simulation.time_step)
+            simulation.step(left if 0 < left < self._steps else self._steps)
         except SimulationError as error:
             return self._observation.copy(), 0.0, True, False, {"failure": str(error)}
         self._observation = self._observe()
@@ -87,3 +98,8 @@ class VectorEnv(gymnasium.vector.SyncVectorEnv):
 
     def __init__(self, file: str | os.PathLike[str], count: int, **arguments: Any) -> None:
         super().__init__([partial(Env, file, **arguments)] * count)
+
+    def step(self, actions: Any) -> Any:
+        if np.shape(actions)[:1] != (self.num_envs,):
+            raise InputError(f"each of the {self.num_envs} environments needs an action")
+        return super().step(actions)

@@ -24,7 +24,7 @@ pub fn compare(runs: &[(String, Summary, &Manifest)]) -> Digest {
                 text(&manifest.name),
                 text(&manifest.overrides.join(", ")),
                 quantity(summary.duration, Kind::Time),
-                text(verdict),
+                Cell::Prose(verdict.into()),
             ],
             !summary.passed,
         )
@@ -47,7 +47,10 @@ pub fn compare(runs: &[(String, Summary, &Manifest)]) -> Digest {
         analysis: "A comparison of runs",
         passed: passes == runs.len(),
         has_reservations: false,
-        verdict: format!("Passed: {passes} of {}.", count(runs.len(), "run")),
+        verdict: match runs.len() - passes {
+            0 => format!("Passed: all {} pass.", count(passes, "run")),
+            failures => format!("Failed: {failures} of {} did not pass.", count(runs.len(), "run")),
+        },
         failures: Vec::new(),
         assumptions: Vec::new(),
         warnings: Vec::new(),

@@ -120,6 +120,11 @@ impl Simulation {
         self.0.time()
     }
 
+    #[getter]
+    fn time_step(&self) -> f64 {
+        self.0.time_step()
+    }
+
     /// The length of the scenario's own run.
     #[getter]
     fn duration(&self) -> f64 {

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use robsim::{CaseColumn, StudyOptions, Workers};
 
-use crate::errors::{raise, warn};
+use crate::errors::{at_least, raise, warn};
 use crate::scenario::{Overrides, Run, analyse, interruptibly, setting, with_changes};
 
 /// A `robsim._workers.Pool`, with what it has raised.
@@ -132,7 +132,8 @@ impl Study {
 
     /// Runs one case alone, as `robsim.run` would.
     #[pyo3(signature = (case, *, out=None))]
-    fn run(&self, py: Python<'_>, case: usize, out: Option<PathBuf>) -> PyResult<Run> {
+    fn run(&self, py: Python<'_>, case: i64, out: Option<PathBuf>) -> PyResult<Run> {
+        let case = at_least(0, "case", case)?;
         let folder = Some(self.result.folder());
         analyse(py, (&self.inner, Default::default()), out, None, |study, options| {
             study.run_case(case, folder, options)

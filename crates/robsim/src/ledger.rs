@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use robsim_analysis::Assessor;
-use robsim_analysis::summary::{Analysis, Selection};
+use robsim_analysis::summary::Analysis;
 use robsim_scenario::manifest::Findings;
 use robsim_scenario::{Manifest, Scenario, Simulation};
 use robsim_sim::{Excerpt, Time};
@@ -79,14 +79,14 @@ impl<'a> Ledger<'a> {
         self.recording.iter_mut().try_for_each(|own| own.1.record(now, row))
     }
 
-    pub fn finish(mut self, simulation: &Simulation, selection: Option<Selection>) -> Result<Run> {
+    pub fn finish(mut self, simulation: &Simulation, amend: impl FnOnce(&mut robsim_analysis::Summary)) -> Result<Run> {
         self.assessor.follow(simulation);
         self.assessor.take_decisions(simulation);
         if simulation.status().is_ok() && self.last_row != Some(simulation.now()) {
             self.keep(simulation)?;
         }
         let mut loads = self.assessor.finish(simulation.status().err());
-        selection.into_iter().for_each(|own| loads.add_selection(own));
+        amend(&mut loads);
         let summary = Summary::of_loads(&loads);
         let files = self.recording.map(|(folder, file)| {
             let findings = simulation.findings().map(|own| (Findings::FILE, serde_json::json!(own).to_string()));

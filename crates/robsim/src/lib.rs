@@ -22,6 +22,7 @@ mod block;
 mod catalogue;
 mod contact;
 mod convert;
+mod course;
 mod describe;
 mod error;
 mod export;

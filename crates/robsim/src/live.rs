@@ -11,10 +11,10 @@ use robsim_live::journal::{Header, Replay};
 use robsim_live::{Address, Cockpit, Guests, Landing, Logbook, Outside, Server, Verdict, Watcher};
 use robsim_scenario::{Adjustments, Manifest, Simulation, Usarsim};
 
+use crate::course::simulate;
 use crate::error::bad;
 use crate::files::Folder;
 use crate::ledger::Ledger;
-use crate::run::simulate;
 use crate::{Error, ErrorKind, LoadOptions, Message, Result, Run, RunOptions, Scenario};
 
 type Inner = Arc<robsim_scenario::Scenario>;
@@ -216,10 +216,10 @@ impl Logbook for Records<'_> {
 
     fn conclude(&mut self, simulation: &Simulation) -> std::result::Result<Verdict, Diagnostic> {
         let run = match self.ledger.take() {
-            Some(ledger) => ledger.finish(simulation, None),
+            Some(ledger) => ledger.finish(simulation, |_| {}),
             None => {
-                let course = (Some(&mut Replay::open(&self.journal)?.1), || Ok(Some(self.folder)));
-                simulate((self.scenario.clone(), None), Analysis::Run, &RunOptions::new(), course)
+                let course = (Analysis::Run, &mut Replay::open(&self.journal)?.1);
+                simulate((self.scenario, None), course, &RunOptions::new(), || Ok(Some(self.folder)))
             }
         };
         let run = run.map_err(Error::into_fault)?;

@@ -25,7 +25,12 @@ impl Recording {
         let (mut path, mut warnings) = (path.as_ref().to_owned(), Vec::new());
         if path.is_dir() {
             let [whole, partial] = [RECORDING, PARTIAL_RECORDING].map(|name| path.join(name));
-            if whole.exists() && partial.exists() {
+            if !whole.exists() && path.join("cases").is_dir() {
+                let fault = Diagnostic::error(format!("`{}` holds a study, which has no recording", path.display()));
+                return Err(bad(
+                    fault.remedy(format!("its report is `{REPORT}` there, and `--case N` records one case"))
+                ));
+            } else if whole.exists() && partial.exists() {
                 warnings.push(Diagnostic::warning(format!(
                     "a later run did not finish; name `{}` to see that one",
                     partial.display()

@@ -1,32 +1,30 @@
 //! The analyses: running a task, sizing for it, the margins of its loops, fitting it to a measurement, and reach.
 
-use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use robsim_analysis::identify::identify;
 use robsim_analysis::margins::margins;
 use robsim_analysis::reach::reach;
-use robsim_analysis::study::{Record, Study};
 use robsim_analysis::summary::{Analysis, Selection};
 use robsim_analysis::{select, worst_case};
 use robsim_base::display::seconds;
 use robsim_base::{Diagnostic, Source, parallel};
 use robsim_live::journal::Replay;
-use robsim_scenario::{EffortLimits, Simulation, table};
+use robsim_scenario::table;
 use robsim_sim::Time;
 use robsim_web::Evidence;
 
+use crate::course::simulate;
 use crate::error::bad;
 use crate::files::Folder;
-use crate::ledger::Ledger;
 use crate::{Error, ErrorKind, LoadOptions, Message, Result, Scenario, Signals, Summary};
 
 #[derive(Clone, Default)]
 pub struct RunOptions<'a> {
     pub(crate) out: Option<PathBuf>,
     threads: Option<usize>,
-    keep_signals: bool,
+    pub(crate) keep_signals: bool,
     progress: Option<&'a (dyn Fn(f64) -> bool + Sync)>,
 }
 
@@ -60,6 +58,10 @@ impl<'a> RunOptions<'a> {
         self.threads.unwrap_or_else(parallel::cores)
     }
 
+    pub(crate) fn folder(&self) -> Result<Option<Folder>> {
+        self.out.as_deref().map(Folder::claim).transpose()
+    }
+
     pub(crate) fn goes_on(&self, fraction: f64) -> bool {
         self.progress.is_none_or(|progress| progress(fraction))
     }
@@ -77,12 +79,6 @@ pub struct Run {
 impl Run {
     pub(crate) fn new(summary: Summary, signals: Signals) -> Self {
         Self { summary, signals, files: Vec::new(), warnings: Vec::new() }
-    }
-
-    /// As a case of `study`, whose measures count too.
-    pub(crate) fn with_record(mut self, study: &Study, record: &Record) -> Self {
-        self.summary.add_case(study.table_of(record), study.row_of(record), record);
-        self
     }
 
     pub(crate) fn with_files(self, files: Vec<PathBuf>) -> Self {
@@ -130,7 +126,7 @@ impl Scenario {
         if self.inner.duration > Time::ZERO || !self.inner.world.to_select.is_empty() {
             return self.simulate(Analysis::Size, &options);
         }
-        let folder = options.out.as_deref().map(Folder::claim).transpose()?;
+        let folder = options.folder()?;
         let summary = worst_case(&self.inner, options.thread_count(), &|fraction| options.goes_on(fraction))
             .map_err(bad)?
             .ok_or_else(cancelled)?;
@@ -140,7 +136,7 @@ impl Scenario {
     /// Finds how stable each loop is in every pose, as `[margins]` asks, from linear models of the plant and the blocks.
     pub fn margins(&self, options: RunOptions) -> Result<Run> {
         self.require_fed()?;
-        let (folder, scenario) = (options.out.as_deref().map(Folder::claim).transpose()?, self.with_parts(&options)?.0);
+        let (folder, scenario) = (options.folder()?, self.with_parts(&options)?.0);
         let found = margins(&scenario, folder.is_some(), options.thread_count(), &|fraction| options.goes_on(fraction));
         let (stability, curves) = found.map_err(bad)?.ok_or_else(cancelled)?;
         self.conclude(folder, Summary::new(stability.digest(), stability.to_json()), Evidence::Loops(&curves))
@@ -149,7 +145,7 @@ impl Scenario {
     /// Fits the figures that `[identify]` names to the CSV file `data`.
     pub fn identify(&self, data: impl AsRef<Path>, options: RunOptions) -> Result<Run> {
         let table = Source::read(data.as_ref()).and_then(|source| table::read(&source)).map_err(bad)?;
-        let folder = options.out.as_deref().map(Folder::claim).transpose()?;
+        let folder = options.folder()?;
         let found = identify(&self.inner, &table, options.thread_count(), &|fraction| options.goes_on(fraction));
         let (fit, comparisons) = found.map_err(bad)?.ok_or_else(cancelled)?;
         let warnings = fit.warnings.iter().cloned().map(Message::new).collect();
@@ -161,7 +157,7 @@ impl Scenario {
 
     /// Finds where the tool can go, and whether it gets to its targets, as `[reach]` asks.
     pub fn reach(&self, options: RunOptions) -> Result<Run> {
-        let folder = options.out.as_deref().map(Folder::claim).transpose()?;
+        let folder = options.folder()?;
         let found = reach(&self.inner, options.thread_count(), &|fraction| options.goes_on(fraction));
         let (reach, map) = found.map_err(bad)?.ok_or_else(cancelled)?;
         self.conclude(folder, Summary::new(reach.digest(), reach.to_json()), Evidence::Reach(&map))
@@ -199,9 +195,8 @@ impl Scenario {
         if !self.inner.prompts.is_empty() {
             return Err(Error::input(self.inner.prompts.clone()));
         }
-        let parts = self.with_parts(options)?;
-        let folder = || options.out.as_deref().map(Folder::claim).transpose();
-        simulate(parts, analysis, options, (None, folder))
+        let (scenario, selection) = self.with_parts(options)?;
+        simulate((&scenario, selection), (analysis, &mut ()), options, || options.folder())
     }
 }
 
@@ -216,8 +211,8 @@ pub fn replay(
 ) -> Result<Run> {
     let (header, mut replay) = Replay::open(inputs.as_ref()).map_err(bad)?;
     let scenario = Scenario::load_live(file.as_ref(), &header.adjustments(&load.0))?;
-    let folder = || options.out.as_deref().map(Folder::claim).transpose();
-    let run = simulate(scenario.with_parts(&options)?, Analysis::Run, &options, (Some(&mut replay), folder))?;
+    let (chosen, selection) = scenario.with_parts(&options)?;
+    let run = simulate((&chosen, selection), (Analysis::Run, &mut replay), &options, || options.folder())?;
     let departure = replay.departure().map(|own| {
         let cause = format!(
             "by {}, the signals are no longer those of the live run of `{}`",
@@ -230,45 +225,6 @@ pub fn replay(
         )
     });
     Ok(Run { warnings: scenario.warnings().iter().cloned().chain(departure).collect(), ..run })
-}
-
-/// To the scenario's own end, or to that of `replay`. The folder is asked for only once all else is sound.
-pub(crate) fn simulate<F: Borrow<Folder>>(
-    (scenario, selection): (Arc<robsim_scenario::Scenario>, Option<Selection>),
-    analysis: Analysis,
-    options: &RunOptions,
-    (mut replay, folder): (Option<&mut Replay>, impl FnOnce() -> Result<Option<F>>),
-) -> Result<Run> {
-    const TICKS_PER_REPORT: u64 = 256;
-    let rows = (scenario.duration.0 / scenario.recording_period.0) as usize + 2;
-    let guests = replay.as_ref().map(|own| own.guests()).filter(|own| !own.is_empty());
-    let recorded = guests.map_or_else(|| scenario.clone(), |own| Arc::new(scenario.with_room_for(own.into_iter())));
-    let signals = options.keep_signals.then(|| Signals::new(&recorded.signals().packed(), rows)).transpose()?;
-    let limits = if analysis == Analysis::Run { EffortLimits::Apply } else { EffortLimits::Ignore };
-    let (mut simulation, folder) = (Simulation::new(&scenario, limits).map_err(bad)?, folder()?);
-    let drawn = folder.is_some().then(|| recorded.manifest_with_scene());
-    let manifest = drawn.as_ref().unwrap_or(&recorded.manifest);
-    let mut ledger = Ledger::new((&recorded, manifest), analysis, folder.as_ref().map(F::borrow), signals)?;
-    for tick in 0.. {
-        ledger.observe(&simulation)?;
-        let progress =
-            || replay.as_ref().map_or(simulation.progress(), |own| simulation.now().seconds() / own.end().seconds());
-        if tick % TICKS_PER_REPORT == 0 && !options.goes_on(progress().min(1.0)) {
-            return Err(cancelled());
-        }
-        let goes_on = match &mut replay {
-            Some(own) => own.advance(&mut simulation).map_err(bad)?,
-            None if simulation.status().is_err() || simulation.is_over() => false,
-            None => {
-                _ = simulation.tick();
-                true
-            }
-        };
-        if !goes_on {
-            break;
-        }
-    }
-    ledger.finish(&simulation, selection)
 }
 
 pub(crate) fn cancelled() -> Error {

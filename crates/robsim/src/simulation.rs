@@ -145,6 +145,10 @@ impl Simulation {
         self.0.now().seconds()
     }
 
+    pub fn time_step(&self) -> f64 {
+        self.0.scenario().step.seconds()
+    }
+
     /// The length of the scenario's own run.
     pub fn duration(&self) -> f64 {
         self.0.scenario().duration.seconds()

@@ -3,9 +3,7 @@
 use std::fmt;
 
 use robsim_analysis::Digest;
-use robsim_analysis::study::Record;
 use robsim_analysis::summary::Outcome;
-use robsim_analysis::tables::Table;
 
 /// `Display` gives the tables and the verdict for people.
 #[derive(Clone, Debug)]
@@ -22,19 +20,6 @@ impl Summary {
 
     pub(crate) fn of_loads(own: &robsim_analysis::Summary) -> Self {
         Self { outcome: own.outcome, ..Self::new(own.digest(), own.to_json()) }
-    }
-
-    /// `row` is that of the study's table.
-    pub(crate) fn add_case(&mut self, table: Table, row: serde_json::Value, record: &Record) {
-        self.digest.tables.push(table);
-        if self.digest.passed && !record.passed {
-            (self.digest.passed, self.digest.verdict) = (false, "Failed, by a measure of the study.".into());
-            self.digest.failures.push(record.failure.clone());
-        }
-        if let Ok(serde_json::Value::Object(mut all)) = serde_json::from_str(&self.json) {
-            all.insert("case".into(), row);
-            self.json = format!("{:#}", serde_json::Value::Object(all));
-        }
     }
 
     /// Whether all that was asked for holds: the task and its checks and limits, the margins, or the fit.

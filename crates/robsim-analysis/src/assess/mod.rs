@@ -234,6 +234,7 @@ impl<'a> Assessor<'a> {
             designs: manifest.designs.clone(),
             audit,
             selection: None,
+            case: Default::default(),
             assumptions,
             warnings: manifest.warnings.clone(),
         };

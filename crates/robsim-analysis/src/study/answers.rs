@@ -7,9 +7,9 @@ use robsim_scenario::study::Method;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::sampling::{bin, value};
+use super::sampling::{bin, place, value};
 use super::sensitivity::{Index, Tally};
-use super::{Case, Ending, Record, Search, Study};
+use super::{Case, Ending, Record, Scatter, Search, Study};
 
 /// Gives the record of a case by its number.
 pub type Shelf<'a> = &'a dyn Fn(usize) -> Result<Record, Diagnostic>;
@@ -18,12 +18,15 @@ pub(super) const PERCENTILES: [f64; 7] = [1.0, 5.0, 25.0, 50.0, 75.0, 95.0, 99.0
 /// Of the cases that percentiles are taken from, and of those that plots show.
 pub(super) const RANKED: usize = 20_000;
 const SHOWN: usize = 400;
+const MOST_SEARCHED: usize = 5000;
 const WORST: usize = 3;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Chance {
     pub name: String,
     pub passes: usize,
+    /// Those that it was judged in. A case that does not load counts against the whole verdict alone.
+    pub cases: usize,
     pub chance: f64,
     /// Wilson's, with 95 % confidence. Of a grid it says nothing.
     pub interval: [f64; 2],
@@ -69,6 +72,8 @@ pub struct Response {
     /// The greatest first.
     pub causes: Vec<Cause>,
     pub worst: Vec<Example>,
+    #[serde(skip)]
+    pub bounds: [Option<f64>; 2],
     #[serde(skip)]
     pub sorted: Vec<f64>,
 }
@@ -117,6 +122,13 @@ pub struct Answers {
     /// The keys that give the best case.
     #[serde(skip)]
     pub(super) best_keys: Vec<String>,
+    #[serde(skip)]
+    pub(super) best_measures: Vec<Option<f64>>,
+    /// The measures of which no case that has completed has a value.
+    #[serde(skip)]
+    pub(super) unmeasured: Vec<String>,
+    #[serde(skip)]
+    pub scatters: Vec<Scatter>,
 }
 
 impl Ending {
@@ -143,6 +155,7 @@ fn chance(name: &str, passes: usize, cases: usize) -> Chance {
     Chance {
         name: name.into(),
         passes,
+        cases,
         chance,
         interval: [middle - half, middle + half].map(|own| (own / (1.0 + Z * Z / n)).clamp(0.0, 1.0)),
     }
@@ -222,8 +235,10 @@ impl Study {
         let (mut gatherers, mut passes) =
             (if search.is_some() { Vec::new() } else { self.gatherers() }, vec![0; 1 + self.checks().count()]);
         let (mut outcomes, mut failing, mut traces) = (IndexMap::new(), Vec::new(), Vec::new());
+        let (mut are_measured, mut shown) = (vec![false; self.measures().count()], Vec::new());
         for number in 0..counted {
             let mut record = shelf(number)?;
+            are_measured.iter_mut().zip(&record.measures).for_each(|(any, own)| *any |= own.is_some());
             *outcomes.entry(record.ending.name()).or_default() += 1;
             let verdicts = [record.passed].into_iter().chain(record.checks.iter().map(|own| own.0));
             passes.iter_mut().zip(verdicts).for_each(|(sum, own)| *sum += usize::from(own));
@@ -237,15 +252,21 @@ impl Study {
                 .map(|own| shelf(counted + number * terms.factors.len() + own));
             let redrawn: Vec<_> = redrawn.map(|own| own.map(|own| self.values(&own))).collect::<Result<_, _>>()?;
             self.gather(&record, &redrawn, &mut gatherers);
+            let is_shown = if search.is_some() { number < MOST_SEARCHED } else { self.is_picked(number, SHOWN) };
+            shown.extend(is_shown.then_some(record));
         }
         let names = ["all".to_owned()].into_iter().chain(self.checks().map(|own| own.0.to_owned()));
-        let chances: Vec<Chance> = names.zip(passes).map(|(name, passes)| chance(&name, passes, counted)).collect();
+        let judged = [counted].into_iter().chain(std::iter::repeat(counted - outcomes.get("refused").unwrap_or(&0)));
+        let chances = names.zip(passes).zip(judged).filter(|own| own.1 > 0);
+        let chances: Vec<Chance> = chances.map(|((name, passes), cases)| chance(&name, passes, cases)).collect();
+        let unmeasured = self.measures().zip(are_measured).filter(|own| !own.1 && outcomes.contains_key("completed"));
+        let responses: Vec<Response> = gatherers.into_iter().filter_map(|own| self.response(own)).collect();
         let best = search.and_then(|own| Some((own.best()?, own)));
         let thresholds = search.map(|own| self.thresholds(own)).unwrap_or_default();
         Ok(Answers {
             format: 1,
             passed: match (terms.method, terms.chance) {
-                (Method::Optimise, _) => best.is_some_and(|own| own.0.passed),
+                (Method::Optimise, _) => best.is_some_and(|own| own.0.passed && own.1.objective(own.0).is_some()),
                 (Method::Threshold, _) => thresholds.iter().any(|own| own.passes.is_some() && own.fails.is_some()),
                 (Method::Grid, Some(least)) => chances[0].chance >= least,
                 (_, Some(least)) => chances[0].interval[0] >= least,
@@ -254,7 +275,10 @@ impl Study {
             title: self.nominal.manifest.title.clone(),
             analysis: "study",
             method: terms.method.name(),
-            responses: gatherers.into_iter().filter_map(|own| self.response(own)).collect(),
+            unmeasured: unmeasured.map(|own| own.0.0.into()).collect(),
+            scatters: self.scatters(search, &shown, &responses),
+            best_measures: best.map(|own| own.0.measures.clone()).unwrap_or_default(),
+            responses,
             bands: self.traced().enumerate().filter_map(|(index, own)| self.band(own, index, &traces)).collect(),
             best: best.map(|(record, search)| self.example(record, search.objective(record).map(|own| own.0))),
             best_keys: best.map(|own| self.assignments(&own.0.case).split_off(1)).unwrap_or_default(),
@@ -282,9 +306,9 @@ impl Study {
             own.ends = [own.ends[0].min(value), own.ends[1].max(value)];
             own.ranked.extend(is_ranked.then_some(value));
             own.shown.extend(is_shown.then(|| (record.case.clone(), value, record.passed)));
-            let place = own.worst.partition_point(|other| other.0 >= badness);
-            if place < WORST {
-                own.worst.insert(place, (badness, record.clone(), value));
+            let rank = own.worst.partition_point(|other| other.0 >= badness);
+            if rank < WORST {
+                own.worst.insert(rank, (badness, record.clone(), value));
                 own.worst.truncate(WORST);
             }
             for (factor, tally) in own.tallies.iter_mut().enumerate() {
@@ -306,9 +330,7 @@ impl Study {
         let cause = |(index, (factor, tally)): (usize, (&robsim_scenario::study::Factor, &Tally))| {
             let [alone, total] = tally.indices(is_grid);
             let point = |(case, response, passed): &(Case, f64, bool)| {
-                let share = case.shares[index].unwrap_or_default();
-                let place = || (share * factor.spread.count().unwrap_or(1) as f64).floor();
-                (value(factor, share).number.unwrap_or_else(place), *response, *passed)
+                (place(factor, case.shares[index].unwrap_or_default()), *response, *passed)
             };
             Some(Cause {
                 name: factor.name.clone(),
@@ -333,6 +355,10 @@ impl Study {
                 .map(|&percent| (percent.to_string(), percentile(&own.ranked, percent)))
                 .collect(),
             worst: own.worst.iter().filter(|_| varies).map(|own| self.example(&own.1, Some(own.2))).collect(),
+            bounds: match self.terms.measures.iter().find(|measure| measure.name == own.name) {
+                Some(measure) => measure.bounds,
+                None => [(own.name != "duration").then_some(0.0), None],
+            },
             name: own.name,
             sorted: own.ranked,
             lowest,

@@ -1,6 +1,7 @@
 //! The table of cases.
 
-use robsim_base::units::Kind;
+use indexmap::IndexMap;
+use robsim_base::units::{self, Kind};
 use serde_json::{Value, json};
 
 use super::sampling::value;
@@ -20,7 +21,7 @@ fn heading(name: &str, unit: &str) -> String {
 
 impl Study {
     /// By heading.
-    pub fn row_of(&self, record: &Record) -> Value {
+    pub(super) fn row_of(&self, record: &Record) -> IndexMap<String, Value> {
         let cell = |column| match column {
             Column::Whole(own) => json!(own[0]),
             Column::Number(own) => json!(own[0]),
@@ -48,6 +49,15 @@ impl Study {
                 None => texts(&|own| given(own).map(|own| own.text()).unwrap_or_default()),
             };
             all.push((heading(&factor.name, &factor.unit), column));
+        }
+        for (index, (name, nominal)) in self.nominal.manifest.random.iter().enumerate() {
+            all.push(match units::number_and_unit(nominal) {
+                Ok((_, unit)) => (
+                    heading(&format!("${name}"), &unit),
+                    numbers(&|own| units::number_in(own.drawn.get(index)?, &unit).ok()),
+                ),
+                Err(_) => (format!("${name}"), texts(&|own| own.drawn.get(index).cloned().unwrap_or_default())),
+            });
         }
         all.push(("outcome".into(), texts(&|own| own.ending.name().into())));
         all.push(("passed".into(), flags(&|own| own.passed)));

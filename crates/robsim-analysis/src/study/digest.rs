@@ -4,10 +4,10 @@ use robsim_base::display::count;
 use robsim_base::units::Kind;
 use robsim_scenario::study::Method;
 
-use super::answers::{Answers, Chance, Example, RANKED, Response};
+use super::Study;
+use super::answers::{Answers, Chance, Example, RANKED, Response, Threshold};
 use super::judge::TRACED;
 use super::sensitivity::Index;
-use super::{Record, Study};
 use crate::Digest;
 use crate::tables::{Cell, Paste, Table, quantity, text};
 
@@ -34,8 +34,11 @@ fn scaled(value: impl Into<Option<f64>>, response: &Response) -> Cell {
 impl Study {
     pub fn digest(&self, answers: &Answers) -> Digest {
         let (method, is_search) = (self.terms.method, self.count().is_none());
-        let mut tables =
-            if is_search { vec![thresholds(answers)] } else { vec![self.chances(answers), spreads(answers)] };
+        let mut tables = if is_search {
+            vec![thresholds(answers), self.optimum(answers)]
+        } else {
+            vec![self.chances(answers), spreads(answers)]
+        };
         tables.extend(answers.responses.iter().map(budget));
         tables.extend((!is_search).then(|| [worst(answers), failing(answers)]).into_iter().flatten());
         tables.retain(|own| !own.rows.is_empty());
@@ -46,6 +49,13 @@ impl Study {
                 _ => "failed the task",
             };
             format!("{} {what}. Such cases count as failures, and have no measures.", count(*cases, "case"))
+        });
+        let unmeasured =
+            answers.unmeasured.iter().map(|own| format!("`{own}` was never measured: no run lasts until its `from`."));
+        let is_listed =
+            !self.terms.factors.is_empty() && self.terms.factors.iter().all(|own| own.spread.count().is_some());
+        let sampled = (is_listed && !is_search && method != Method::Grid).then(|| {
+            "The listed values are sampled. With no `cases` or `method`, each combination is run once.".into()
         });
         let thinned = [(RANKED, "Percentiles are"), (TRACED, "The bands over time are")]
             .into_iter()
@@ -64,8 +74,10 @@ impl Study {
             passed: answers.passed,
             has_reservations: false,
             verdict: self.verdict(answers),
-            failures: answers.best.iter().filter(|_| !answers.passed).map(|own| own.failure.clone()).collect(),
+            failures: answers.best.iter().map(|own| own.failure.clone()).filter(|own| !own.is_empty()).collect(),
             assumptions: unfinished
+                .chain(unmeasured)
+                .chain(sampled)
                 .chain(thinned.map(|(most, what)| format!("{what} of {most} cases, picked at random.")))
                 .collect(),
             warnings: self.nominal.manifest.warnings.clone(),
@@ -81,7 +93,11 @@ impl Study {
 
     fn verdict(&self, answers: &Answers) -> String {
         let (cases, Chance { passes, chance, interval, .. }) = (count(answers.counted, "case"), &answers.chances[0]);
-        let word = if answers.passed { "Passed" } else { "Failed" };
+        let tally = match (answers.passed, answers.counted - passes) {
+            (true, _) => format!("Passed: {passes} of {cases} pass"),
+            (false, 0) => format!("Not shown: all {cases} pass"),
+            (false, failures) => format!("Failed: {failures} of {cases} did not pass"),
+        };
         if let (Some(best), Some((name, _))) = (&answers.best, &self.terms.objective) {
             let kind = self.measures().find(|own| own.0 == name).map(|own| own.1);
             return match best.value.zip(kind).filter(|_| answers.passed) {
@@ -90,19 +106,27 @@ impl Study {
                     kind.show(value),
                     best.words
                 ),
+                None if answers.unmeasured.contains(name) => {
+                    format!("Failed: none of {cases} has a value of `{name}`.")
+                }
                 None => format!("Failed: none of {cases} passes. The nearest has {}.", best.words),
             };
         }
         let needed = self.terms.chance.map(|own| format!(" It must be {} at least.", percent(own))).unwrap_or_default();
         match self.terms.method {
-            Method::Threshold if answers.passed => format!("Found where the verdict changes, with {cases}."),
+            Method::Threshold if answers.passed => {
+                let found = answers.thresholds.iter().filter_map(|own| Some((&own.name, sides(own)?)));
+                let found =
+                    found.map(|(name, [passes, fails])| format!("`{name}` passes at {passes}, and fails at {fails}"));
+                format!("Found, with {cases}: {}.", found.collect::<Vec<_>>().join("; "))
+            }
             Method::Threshold => format!("Failed: the verdict is the same in all {cases}."),
-            Method::Grid => format!("{word}: {passes} of {cases} pass.{needed}"),
+            Method::Grid => format!("{tally}.{needed}"),
             _ => {
                 let is_open = self.terms.chance.is_some_and(|own| interval[0] < own && own <= *chance);
                 let advice = if is_open { " More cases would narrow the range, and may show that." } else { "" };
                 let [least, most] = interval.map(percent);
-                format!("{word}: {passes} of {cases} pass, so the chance is from {least} to {most}.{needed}{advice}")
+                format!("{tally}, so the chance of passing is from {least} to {most}.{needed}{advice}")
             }
         }
     }
@@ -114,11 +138,8 @@ impl Study {
                 .map(|own| text(&if self.terms.method == Method::Grid { String::new() } else { percent(own) }));
             let name = text(if index == 0 { "All, with the limits and the task" } else { &own.name });
             (
-                [name, whole(answers.counted - own.passes), text(&percent(own.chance))]
-                    .into_iter()
-                    .chain(interval)
-                    .collect(),
-                own.passes < answers.counted,
+                [name, whole(own.cases - own.passes), text(&percent(own.chance))].into_iter().chain(interval).collect(),
+                own.passes < own.cases,
             )
         };
         let note = if self.terms.method == Method::Grid {
@@ -134,23 +155,18 @@ impl Study {
         )
     }
 
-    /// What the study has of a case that is run alone.
-    pub fn table_of(&self, record: &Record) -> Table {
-        let rows = self.measures().zip(&record.measures).map(|((name, kind), value)| {
-            let fails = self
-                .checks()
-                .zip(&record.checks)
-                .skip(self.nominal.manifest.checks.len())
-                .any(|own| own.0.0 == name && !own.1.0);
-            (vec![text(name), quantity(*value, kind)], fails)
-        });
-        Table::new(
-            format!("Case {} of the study", record.case.number),
-            &self.assignments(&record.case).join(", "),
-            &["Measure", "Value"],
-            rows.collect(),
-        )
+    fn optimum(&self, answers: &Answers) -> Table {
+        let rows = self.measures().zip(&answers.best_measures);
+        let rows = rows.map(|((name, kind), value)| (vec![text(name), quantity(*value, kind)], false));
+        Table::new("Measures of the best case".into(), "", &["Of", "Value"], rows.collect())
     }
+}
+
+/// The values on the two sides of a change, with enough digits to differ.
+fn sides(threshold: &Threshold) -> Option<[String; 2]> {
+    let both = [threshold.passes.as_ref()?.value?, threshold.fails.as_ref()?.value?];
+    let decimals = (1.0 - (both[0] - both[1]).abs().log10().floor()).clamp(0.0, 17.0) as usize;
+    Some(both.map(|own| format!("{own:.decimals$} {}", threshold.unit).trim_end().into()))
 }
 
 fn spreads(answers: &Answers) -> Table {
@@ -176,14 +192,20 @@ fn budget(response: &Response) -> Table {
             .map(|own| Cell::Rounded(own.map(|own| 100.0 * own), "%", 1))
     };
     let row = |name: &str, alone: Option<Index>, total| {
-        let size = scaled(alone.map(|own: Index| own.share.sqrt() * response.deviation), response);
+        let size = scaled(
+            alone.map(|own: Index| if own.share < 1e-12 { 0.0 } else { own.share.sqrt() * response.deviation }),
+            response,
+        );
         ([text(name), size].into_iter().chain(cells(alone)).chain(cells(total)).collect(), false)
     };
     let rest =
         Index { share: (1.0 - response.causes.iter().map(|own| own.alone.share).sum::<f64>()).max(0.0), error: 0.0 };
     let rest = (!response.causes.is_empty()).then(|| row("All else: joint effects and noise", Some(rest), None));
     let rows = response.causes.iter().map(|own| row(&own.name, Some(own.alone), own.total)).chain(rest).collect();
-    let note = "Shares of the variance, each with its error at 95 % confidence. The deviations add up as squares.";
+    let note = match response.causes.iter().any(|own| own.alone.error > 0.0) {
+        true => "Shares of the variance, each with its error at 95 % confidence. The deviations add up as squares.",
+        false => "Shares of the variance. The deviations add up as squares.",
+    };
     Table::new(format!("Causes of {}", response.name), note, &["Cause", "Deviation", "Alone", "±", "In all", "±"], rows)
 }
 
@@ -206,29 +228,19 @@ fn worst(answers: &Answers) -> Table {
 }
 
 fn failing(answers: &Answers) -> Table {
-    let rows = answers.failing.iter().map(|own| (vec![whole(own.case), text(&own.failure)], true));
+    let rows = answers.failing.iter().map(|own| (vec![whole(own.case), Cell::Prose(own.failure.clone())], true));
     Table::new("The first failures".into(), "", &["Case", "Why"], rows.collect())
 }
 
 fn thresholds(answers: &Answers) -> Table {
     let rows = answers.thresholds.iter().map(|own| {
-        let is_found = own.passes.is_some() && own.fails.is_some();
-        let side = |side: &Option<Example>| match side {
-            Some(side) if is_found => {
-                text(&format!("{} (case {})", side.words.strip_prefix(&own.name).unwrap_or_default().trim(), side.case))
-            }
-            Some(_) => text("everywhere"),
-            None => text("nowhere"),
+        let side = |index: usize, side: &Option<Example>| match (side, sides(own)) {
+            (Some(side), Some(both)) => text(&format!("{} (case {})", both[index], side.case)),
+            (Some(_), None) => text("everywhere"),
+            (None, _) => text("nowhere"),
         };
-        (
-            vec![
-                text(&own.name),
-                side(&own.passes),
-                side(&own.fails),
-                text(own.fails.as_ref().map_or("", |own| &own.failure)),
-            ],
-            own.passes.is_none(),
-        )
+        let why = Cell::Prose(own.fails.as_ref().map(|own| own.failure.clone()).unwrap_or_default());
+        (vec![text(&own.name), side(0, &own.passes), side(1, &own.fails), why], own.passes.is_none())
     });
     let note = "Each is varied alone. This is the first change from the lower end of its range.";
     Table::new("Thresholds".into(), note, &["Of", "Passes at", "Fails at", "Why"], rows.collect())

@@ -6,9 +6,9 @@ use robsim_scenario::{EffortLimits, Scenario, Simulation};
 use robsim_sim::{Channel, Signal, Stop, Time};
 
 use super::{Case, Ending, Record, Study};
-use crate::Assessor;
 use crate::assess::rounding;
 use crate::summary::Outcome;
+use crate::{Assessor, Summary};
 
 /// Of the cases whose signals are kept over time, and of the points in each.
 pub(super) const TRACED: usize = 400;
@@ -49,7 +49,7 @@ impl Study {
                     course.extend(channel.as_ref().map(|channel| numbers(channel, own.row(), 0)));
                 }
                 end = own.now();
-                if own.is_over() || own.tick().is_err() {
+                if !own.go_on() {
                     break;
                 }
             }
@@ -69,10 +69,15 @@ struct Gauge<'a> {
 
 impl Gauge<'_> {
     #[inline]
-    fn observe(&mut self, time: f64, step: impl FnOnce() -> usize, own: [f64; 3]) {
+    fn observe(&mut self, time: f64, nominal_steps: impl FnOnce() -> (usize, f64), own: [f64; 3]) {
         let offset = match self.measure.against {
             Against::Value(own) => own,
-            Against::Nominal => self.course.get(step()).or(self.course.last()).copied().unwrap_or([f64::NAN; 3]),
+            Against::Nominal => {
+                let at = |step: usize| self.course.get(step).or(self.course.last()).copied().unwrap_or([f64::NAN; 3]);
+                let (whole, part) = nominal_steps();
+                let (before, after) = (at(whole), at(whole + 1));
+                [0, 1, 2].map(|own| before[own] + part * (after[own] - before[own]))
+            }
         };
         let [x, y, z] = [own[0] - offset[0], own[1] - offset[1], own[2] - offset[2]];
         self.now = if self.channel.signal().is_some() { x } else { (x * x + y * y + z * z).sqrt() };
@@ -101,12 +106,13 @@ impl Gauge<'_> {
     }
 }
 
-pub(super) struct Judge<'a> {
+pub struct Judge<'a> {
     study: &'a Study,
     case: &'a Case,
-    pub assessor: Assessor<'a>,
+    drawn: Vec<String>,
+    pub(super) assessor: Assessor<'a>,
     /// All that it reads, or `None` for everything.
-    pub reads: Option<Vec<Signal>>,
+    pub(super) reads: Option<Vec<Signal>>,
     gauges: Vec<Gauge<'a>>,
     checked: Vec<Channel>,
     traces: Vec<Vec<f32>>,
@@ -130,24 +136,50 @@ impl<'a> Judge<'a> {
         let checked =
             scenario.manifest.checks.iter().map(|own| signals.channel(&own.signal)).collect::<Result<_, _>>()?;
         let traces = vec![Vec::new(); if study.is_picked(case.number, TRACED) { study.traced().count() } else { 0 }];
-        Ok(Self { study, case, assessor, reads, gauges, checked, traces })
+        let names = study.nominal.manifest.random.keys();
+        let drawn = names.map(|own| scenario.manifest.random.get(own).cloned().unwrap_or_default()).collect();
+        Ok(Self { study, case, drawn, assessor, reads, gauges, checked, traces })
     }
 
-    pub fn observe(&mut self, now: Time, row: &[f64]) {
+    /// Of a case that runs alone: at time zero, and after each step.
+    pub fn watch(&mut self, simulation: &Simulation) {
+        self.assessor.follow(simulation);
+        if simulation.status().is_ok() {
+            self.observe(simulation.now(), simulation.row());
+        }
+    }
+
+    pub(super) fn conclude(mut self, simulation: &Simulation) -> Record {
+        self.assessor.take_decisions(simulation);
+        self.finish(simulation.status().err())
+    }
+
+    /// Makes the summary of the run that it has watched that of the case, whose measures count too.
+    pub fn amend(self, simulation: &Simulation, summary: &mut Summary) {
+        let (study, record) = (self.study, self.conclude(simulation));
+        summary.case = study.row_of(&record);
+        if summary.passed && !record.passed {
+            (summary.passed, summary.failures) = (false, vec![record.failure]);
+        }
+    }
+
+    pub(super) fn observe(&mut self, now: Time, row: &[f64]) {
         self.assessor.observe(now, row);
         self.measure((now, now.seconds()), row, 0);
     }
 
     /// In place of [`Judge::observe`], for one that `reads` less than everything.
     #[inline]
-    pub fn observe_lane<T: Real>(&mut self, when: (Time, f64), row: &[T], lane: usize, is_within_limits: bool) {
+    pub(super) fn observe_lane<T: Real>(&mut self, when: (Time, f64), row: &[T], lane: usize, is_within_limits: bool) {
         self.assessor.observe_lane(when, |own| own.value_on(row, lane), is_within_limits);
         self.measure(when, row, lane);
     }
 
     #[inline]
     fn measure<T: Real>(&mut self, (now, time): (Time, f64), row: &[T], lane: usize) {
-        let step = || (now.0 / self.study.nominal.step.0) as usize;
+        // A case may have another step than the nominal one.
+        let length = self.study.nominal.step.0;
+        let step = || ((now.0 / length) as usize, (now.0 % length) as f64 / length as f64);
         self.gauges.iter_mut().for_each(|own| own.observe(time, step, numbers(&own.channel, row, lane)));
         let is_due =
             |own: &Vec<f32>| own.len() < MOST_POINTS && now.0 >= own.len() as u64 * self.study.reference().spacing.0;
@@ -159,7 +191,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn finish(self, stop: Option<Stop>) -> Record {
+    pub(super) fn finish(self, stop: Option<Stop>) -> Record {
         let summary = self.assessor.finish(stop);
         let ending = match summary.outcome {
             Outcome::Completed => Ending::Completed,
@@ -192,6 +224,7 @@ impl<'a> Judge<'a> {
             passed: failure.is_none(),
             checks,
             measures: self.gauges.iter().map(Gauge::value).chain([summary.duration]).map(whole).collect(),
+            drawn: self.drawn,
             failure: failure.unwrap_or_default(),
             traces: self.traces,
         }

@@ -7,6 +7,7 @@ mod digest;
 mod judge;
 mod runner;
 mod sampling;
+mod scatter;
 mod search;
 mod sensitivity;
 
@@ -17,13 +18,15 @@ use robsim_base::display::names;
 use robsim_base::units::Kind;
 use robsim_base::{Archive, Diagnostic, Faults, Severity};
 use robsim_scenario::study::{Method, Spread, StudyTerms};
-use robsim_scenario::{Adjustments, OVERRIDES, Scenario, Prelude};
+use robsim_scenario::{Adjustments, OVERRIDES, Prelude, Scenario};
 use robsim_sim::Time;
 use serde::{Deserialize, Serialize};
 
 pub use answers::{Answers, Band, Response, Shelf};
 pub use columns::Column;
+pub use judge::Judge;
 use judge::Reference;
+pub use scatter::{Scale, Scatter};
 pub use search::Search;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +58,9 @@ pub struct Record {
     pub checks: Vec<(bool, Option<f64>)>,
     /// Each measure, and then the duration. A run that has not completed has none.
     pub measures: Vec<Option<f64>>,
+    /// What `[random]` has drawn, for each name that it has in the nominal case.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub drawn: Vec<String>,
     /// The first reason why it has not passed.
     pub failure: String,
     /// Of some cases: each of [`Study::traced`], at even times.
@@ -100,7 +106,25 @@ impl Study {
             prelude: OnceLock::new(),
         };
         (0..study.terms.factors.len()).for_each(|own| study.probe(own, faults));
+        study.doubts().into_iter().for_each(|own| faults.push(own));
         (!faults.has_errors()).then_some(study)
+    }
+
+    /// What is allowed, but is seldom meant.
+    fn doubts(&self) -> Vec<Diagnostic> {
+        let is_set = |key: &&String| {
+            self.adjustments.overrides.iter().any(|own| own.split('=').next().is_some_and(|own| own.trim() == *key))
+        };
+        let overruled = self.terms.factors.iter().flat_map(|own| &own.keys).filter(is_set);
+        let overruled = overruled.map(|key| {
+            Diagnostic::warning(format!("`{key}` is varied, so the value that is set counts only in the nominal case"))
+        });
+        let drawn = &self.nominal.manifest.random;
+        let frozen = (self.count().is_none() && !drawn.is_empty()).then(|| {
+            Diagnostic::warning(format!("all cases of a search have the same draw of {}", names(drawn.keys())))
+                .remedy("to search over one, vary its key, as `random.NAME`")
+        });
+        overruled.chain(frozen).collect()
     }
 
     /// A value that is at fault itself is refused. One that only makes the task impossible is an answer.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use robsim_base::{Diagnostic, LaneJob, Mask, Real, on_lanes};
-use robsim_scenario::{EffortLimits, Entrant, Scenario, Prelude, Simulation};
+use robsim_scenario::{EffortLimits, Entrant, Prelude, Scenario, Simulation};
 use robsim_sim::Signal;
 
 use super::judge::Judge;
@@ -59,16 +59,9 @@ impl Study {
             passed: false,
             checks,
             measures,
+            drawn: Vec::new(),
             failure: fault.cause,
             traces: Vec::new(),
-        }
-    }
-
-    /// The record of a case that has had no lane, which is the same.
-    pub fn record_alone(&self, case: &Case, goes_on: GoesOn) -> Option<Record> {
-        match self.scenario_of(case) {
-            Ok(own) => self.run_alone(case, &own, goes_on),
-            Err(fault) => Some(self.refusal(case, fault)),
         }
     }
 
@@ -80,19 +73,13 @@ impl Study {
             Err(fault) => return Some(self.refusal(case, fault)),
         };
         for tick in 0_u64.. {
-            judge.assessor.follow(&simulation);
-            if simulation.status().is_err() {
-                break;
-            }
-            judge.observe(simulation.now(), simulation.row());
-            if simulation.is_over() {
-                break;
-            }
+            judge.watch(&simulation);
             (!tick.is_multiple_of(TICKS_PER_LOOK) || goes_on()).then_some(())?;
-            _ = simulation.tick();
+            if !simulation.go_on() {
+                break;
+            }
         }
-        judge.assessor.take_decisions(&simulation);
-        Some(judge.finish(simulation.status().err()))
+        Some(judge.conclude(&simulation))
     }
 }
 

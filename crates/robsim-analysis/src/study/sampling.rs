@@ -34,7 +34,7 @@ fn precise(number: f64, spread: &Spread) -> String {
     let width = match *spread {
         Spread::Even { ends, is_logarithmic: false, .. } => ends[1] - ends[0],
         Spread::Normal { deviation, .. } => 2.0 * CUT * deviation,
-        Spread::Listed(_) => return number.to_string(),
+        Spread::Listed(_) => return format!("{number:.11e}").parse().unwrap_or(number).to_string(),
         Spread::Even { .. } => return brief(number),
     };
     let decimals = (3.0 - width.log10().floor()).clamp(0.0, 17.0) as usize;
@@ -74,6 +74,11 @@ pub(super) fn value(factor: &Factor, share: f64) -> Value {
     let number: f64 = format!("{number:.11e}").parse().unwrap_or(number);
     let toml = if factor.unit.is_empty() { number.to_string() } else { quoted(&format!("{number} {}", factor.unit)) };
     Value { toml, number: Some(number) }
+}
+
+/// Where a plot has it: at its number, or else at its place in its list.
+pub(super) fn place(factor: &Factor, share: f64) -> f64 {
+    value(factor, share).number.unwrap_or_else(|| level(share, factor.spread.count().unwrap_or(1)) as f64)
 }
 
 /// Which of `bins` a value falls in, where they are equally wide. A factor with few values has a bin for each.

@@ -56,6 +56,9 @@ pub struct Summary {
     pub audit: Option<Audit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub selection: Option<Selection>,
+    /// Of a study's case: its row of the study's table.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub case: IndexMap<String, serde_json::Value>,
     /// What the figures rest on that the files did not state.
     pub assumptions: Vec<String>,
     pub warnings: Vec<String>,

@@ -1,7 +1,9 @@
 //! Which tables a summary makes, and what goes into them.
 
+use robsim_base::display::figure;
 use robsim_base::units::Kind;
 use robsim_scenario::manifest::{ReactionAxes, Role};
+use serde_json::Value;
 
 use super::{Cell, Table, contact, debrief, drives, fleet, flyer, task};
 use crate::summary::{Analysis, JointSummary, RobotSummary, Summary, WorstCase};
@@ -9,7 +11,7 @@ use crate::summary::{Analysis, JointSummary, RobotSummary, Summary, WorstCase};
 /// In the order of reading: what was judged, then what it takes.
 pub(super) fn tables(summary: &Summary) -> Vec<Table> {
     let mut tables: Vec<Table> = summary.debrief.iter().flat_map(debrief::tables).collect();
-    tables.extend([checks(summary), breaches(summary), task::timeline(summary)]);
+    tables.extend([case(summary), checks(summary), breaches(summary), task::timeline(summary)]);
     tables.extend(task::teleoperation(summary));
     tables.extend(fleet::tables(summary));
     // The loads on a kinematic trainer tell a student nothing.
@@ -44,6 +46,21 @@ pub(crate) fn quantity(value: impl Into<Option<f64>>, kind: Kind) -> Cell {
 
 pub(super) fn share(value: Option<f64>, limit: Option<f64>) -> Option<f64> {
     Some(value? / limit?)
+}
+
+fn case(Summary { case, .. }: &Summary) -> Table {
+    let rows = case.iter().filter(|own| !["case", "outcome", "passed", "failure"].contains(&&**own.0));
+    let rows = rows.map(|(name, value)| {
+        let words = match value {
+            Value::Number(own) if own.is_f64() => own.as_f64().map(figure).unwrap_or_default(),
+            Value::Bool(own) => if *own { "yes" } else { "no" }.into(),
+            Value::Null => "–".into(),
+            own => own.as_str().map_or_else(|| own.to_string(), Into::into),
+        };
+        (vec![text(name), text(&words)], name.starts_with("passed ") && *value == false)
+    });
+    let title = format!("Case {} of the study", case.get("case").unwrap_or(&Value::Null));
+    Table::new(title, "", &["Of", "Value"], rows.collect())
 }
 
 fn checks(summary: &Summary) -> Table {

@@ -33,6 +33,8 @@ pub struct Column {
     /// Empty if it has none, or if its cells differ in unit and each shows its own.
     pub unit: String,
     pub is_numeric: bool,
+    /// Whether its cells are sentences, with names in backticks.
+    pub is_prose: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -46,6 +48,8 @@ pub struct Row {
 #[derive(Clone, Debug)]
 pub enum Cell {
     Text(String),
+    /// A sentence, with names in backticks.
+    Prose(String),
     /// In SI units. `None` shows as a dash.
     Quantity(Option<f64>, Kind),
     /// A length in metres that is too small to show well in those.
@@ -71,7 +75,7 @@ impl Cell {
         /// Below this a load or a motion is the rounding of a zero.
         const NOISE: f64 = 1e-10;
         match *self {
-            Self::Text(ref text) => text.clone(),
+            Self::Text(ref text) | Self::Prose(ref text) => text.clone(),
             Self::Quantity(Some(time), Kind::Time) if Self::is_whole_milliseconds(time) => format!("{time:.3}"),
             Self::Quantity(Some(time), Kind::Time) => format!("{time:.6}"),
             Self::Quantity(Some(value), kind) => {
@@ -101,9 +105,10 @@ impl Table {
         table.rows = rows.iter().map(|&(_, is_flagged)| Row { cells: Vec::new(), is_flagged }).collect();
         for (index, label) in labels.iter().enumerate() {
             let cells = || rows.iter().map(|(cells, _)| &cells[index]);
-            let is_numeric = cells().any(|cell| !matches!(cell, Cell::Text(_)));
+            let is_numeric = cells().any(|cell| !matches!(cell, Cell::Text(_) | Cell::Prose(_)));
             let first = cells().find_map(Cell::unit);
-            if first.is_none() && cells().all(|cell| !matches!(cell, Cell::Text(text) if !text.is_empty())) {
+            let has_words = |cell: &Cell| matches!(cell, Cell::Text(text) | Cell::Prose(text) if !text.is_empty());
+            if first.is_none() && !cells().any(has_words) {
                 continue;
             }
             let is_mixed = cells().any(|cell| match cell {
@@ -116,7 +121,9 @@ impl Table {
                 let own_unit = cell.unit().filter(|_| shared.is_none()).unwrap_or_default();
                 row.cells.push(format!("{} {own_unit}", cell.number()).trim_end().into());
             }
-            table.columns.push(Column { label: (*label).into(), unit: shared.unwrap_or_default().into(), is_numeric });
+            let (unit, is_prose) =
+                (shared.unwrap_or_default().into(), cells().any(|own| matches!(own, Cell::Prose(_))));
+            table.columns.push(Column { label: (*label).into(), unit, is_numeric, is_prose });
         }
         table
     }

@@ -110,6 +110,7 @@ pub fn worst_case(
         designs: Vec::new(),
         audit: None,
         selection: None,
+        case: Default::default(),
         assumptions: assumptions(scenario, is_settled),
         warnings: manifest.warnings.clone(),
     };

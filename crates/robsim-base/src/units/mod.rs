@@ -169,6 +169,14 @@ pub fn parse_in(text: &str, wanted: &str) -> Result<f64, Diagnostic> {
         .remedy(format!("use one such as `{wanted}`")))
 }
 
+/// How many of `unit` the quantity is.
+pub fn number_in(text: &str, unit: &str) -> Result<f64, Diagnostic> {
+    match number_and_unit(text)? {
+        (number, own) if own == unit || number == 0.0 => Ok(number),
+        _ => Ok(parse_in(text, unit)? / parse_in(&format!("1 {unit}"), unit)?),
+    }
+}
+
 /// Whether an angle that is taken for radians was more likely meant as degrees.
 pub fn looks_like_degrees(angle: f64) -> bool {
     (15.0..=360.0).contains(&angle.abs()) && angle.fract() == 0.0

@@ -83,7 +83,8 @@ pub(super) struct Commands<T: Real> {
 impl<T: Real> Commands<T> {
     pub fn new(scenario: &Arc<Scenario>, prelude: &Arc<Prelude>) -> Self {
         let player = Player::new(scenario);
-        let prelude = prelude.player.as_ref().filter(|own| own.identity == player.identity).map(|_| (prelude.clone(), 0));
+        let prelude =
+            prelude.player.as_ref().filter(|own| own.identity == player.identity).map(|_| (prelude.clone(), 0));
         Self { parts: vec![Part { player, prelude, lanes: T::everywhere(true) }], frame: Vec::new() }
     }
 }

@@ -207,13 +207,13 @@ fn factor(field: &Field, name: String) -> Option<Factor> {
 
 fn listed(field: &Field) -> Option<(Spread, String)> {
     let items = field.list()?;
-    let number =
-        |own: &Field| units::number_and_unit(&(!own.is_list() && !own.is_table()).then(|| own.as_word())??).ok();
-    let numbers: Option<Vec<(f64, String)>> = items.iter().map(number).collect();
-    let unit = numbers.iter().flatten().map(|own| own.1.clone()).find(|own| !own.is_empty()).unwrap_or_default();
-    let numbers = numbers.filter(|all| all.iter().all(|own| own.1 == unit || own.0 == 0.0));
+    let word = |own: &Field| (!own.is_list() && !own.is_table()).then(|| own.as_word())?;
+    let words: Vec<String> = items.iter().map(word).collect::<Option<_>>().unwrap_or_default();
+    let mut all_units = words.iter().filter_map(|own| Some(units::number_and_unit(own).ok()?.1));
+    let unit = all_units.find(|own| !own.is_empty()).unwrap_or_default();
+    let numbers: Option<Vec<f64>> = (0..items.len()).map(|own| units::number_in(words.get(own)?, &unit).ok()).collect();
     let levels =
-        items.iter().enumerate().map(|(index, own)| Some((as_toml(own)?, numbers.as_ref().map(|all| all[index].0))));
+        items.iter().enumerate().map(|(index, own)| Some((as_toml(own)?, numbers.as_ref().map(|all| all[index]))));
     match items.is_empty() {
         true => field.refuse(Diagnostic::error(format!("`{}` lists nothing", field.key()))),
         false => Some((Spread::Listed(levels.collect::<Option<_>>()?), numbers.map(|_| unit).unwrap_or_default())),
@@ -230,6 +230,7 @@ fn as_toml(field: &Field) -> Option<String> {
             format!("{{ {} }}", own.entries()?.iter().map(pair).collect::<Option<Vec<_>>>()?.join(", "))
         }
         own if own.is_text() => quoted(own.text()?),
+        own if own.as_word()?.eq_ignore_ascii_case("nan") => own.refuse(Diagnostic::error("`nan` is not a number"))?,
         own => own.as_word()?,
     })
 }

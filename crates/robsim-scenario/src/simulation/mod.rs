@@ -186,6 +186,13 @@ impl Simulation {
         self.attempt(Scheduler::tick).and_then(|()| self.deliberate())
     }
 
+    /// Takes a step, unless the scenario's own run is over or has stopped. It says whether it has taken one.
+    pub fn go_on(&mut self) -> bool {
+        let is_due = self.stop.is_none() && !self.is_over();
+        _ = is_due.then(|| self.tick());
+        is_due
+    }
+
     /// `after` is told the number of each block that has just done some of its work.
     pub fn tick_with(&mut self, after: impl FnMut(usize)) -> Result<(), Stop> {
         self.attempt(|own| own.tick_with(after)).and_then(|()| self.deliberate())

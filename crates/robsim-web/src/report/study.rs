@@ -1,6 +1,6 @@
 //! A study's plots: how each response is spread, what it depends on, and its course over time.
 
-use robsim_analysis::study::{Answers, Band, Response};
+use robsim_analysis::study::{Answers, Band, Response, Scale, Scatter};
 use robsim_base::Diagnostic;
 use robsim_base::units::Kind;
 
@@ -17,7 +17,36 @@ pub fn sections(answers: &Answers) -> Result<Vec<Section>, Diagnostic> {
         let figures = band.map(over_time).into_iter().chain([spread(own)]).chain(causes(own));
         Ok(Section { title: own.name.clone(), note: String::new(), figures: figures.collect::<Result<_, _>>()? })
     };
-    answers.responses.iter().take(MOST_SECTIONS).map(section).collect()
+    let cases = (!answers.scatters.is_empty()).then(|| {
+        let figures = answers.scatters.iter().take(MOST_SECTIONS).map(scatter).collect::<Result<_, _>>()?;
+        Ok(Section { title: "The cases".into(), note: String::new(), figures })
+    });
+    cases.into_iter().chain(answers.responses.iter().take(MOST_SECTIONS).map(section)).collect()
+}
+
+fn unit(scale: &Scale) -> Unit {
+    match scale {
+        Scale::Of(kind) => (*kind).into(),
+        Scale::Own(symbol) => Unit::plain(ustr::ustr(symbol).as_str()),
+    }
+}
+
+fn scatter(own: &Scatter) -> Result<Figure, Diagnostic> {
+    let dots = |passed: bool| own.dots.iter().filter(|own| own.2 == passed).map(|own| vec![(own.0, own.1)]).collect();
+    let best = Some(own.line.clone()).filter(|own| own.len() > 1).into_iter().collect();
+    Still {
+        title: &own.title,
+        remark: String::new(),
+        up: (unit(&own.up), None),
+        across: (&own.across.0, unit(&own.across.1), range(own.dots.iter().map(|own| own.0))),
+        groups: vec![
+            ("best so far", Stroke::thin(Color::INK), best),
+            ("failed", Stroke::thin(Color::LIMIT), dots(false)),
+            ("passed", Stroke::for_curve(0), dots(true)),
+        ],
+        marked: None,
+    }
+    .draw(HEIGHT)
 }
 
 /// With a little room at both ends.
@@ -56,12 +85,19 @@ fn spread(own: &Response) -> Result<Figure, Diagnostic> {
     let (last, points) = (own.sorted.len() - 1, POINTS.min(own.sorted.len()));
     let line =
         (0..=points).map(|point| (own.sorted[point * last / points], 100.0 * point as f64 / points as f64)).collect();
+    // A bound that is far off would squeeze the curve.
+    let room = 3.0 * (own.highest - own.lowest);
+    let bounds =
+        own.bounds.into_iter().flatten().filter(|bound| (own.lowest - room..=own.highest + room).contains(bound));
     Still {
         title: "Share of cases below",
         remark: String::new(),
         up: (Unit::plain("%"), Some([0.0, 100.0])),
-        across: ("Value", own.kind.into(), range(own.sorted.iter().copied())),
-        groups: vec![("", Stroke::for_curve(0), vec![line])],
+        across: ("Value", own.kind.into(), range(own.sorted.iter().copied().chain(bounds.clone()))),
+        groups: vec![
+            ("", Stroke::for_curve(0), vec![line]),
+            ("bound", Stroke::LIMIT, bounds.map(|own| vec![(own, 0.0), (own, 100.0)]).collect()),
+        ],
         marked: None,
     }
     .draw(HEIGHT)
@@ -70,20 +106,13 @@ fn spread(own: &Response) -> Result<Figure, Diagnostic> {
 fn causes(response: &Response) -> impl Iterator<Item = Result<Figure, Diagnostic>> {
     const MOST: usize = 4;
     response.causes.iter().filter(|own| !own.points.is_empty()).take(MOST).map(|own| {
-        let dots =
-            |passed: bool| own.points.iter().filter(|own| own.2 == passed).map(|own| vec![(own.0, own.1)]).collect();
-        let label = if own.unit.is_empty() { own.name.clone() } else { format!("{} ({})", own.name, own.unit) };
-        Still {
-            title: &format!("By {}", own.name),
-            remark: format!("{:.0} % of the variance", 100.0 * own.alone.share),
-            up: (response.kind.into(), None),
-            across: (&label, Unit::plain(""), range(own.points.iter().map(|own| own.0))),
-            groups: vec![
-                ("failed", Stroke::thin(Color::LIMIT), dots(false)),
-                ("passed", Stroke::for_curve(0), dots(true)),
-            ],
-            marked: None,
-        }
-        .draw(HEIGHT)
+        let plot = scatter(&Scatter {
+            title: format!("By {}", own.name),
+            across: (own.name.clone(), Scale::Own(own.unit.clone())),
+            up: Scale::Of(response.kind),
+            dots: own.points.clone(),
+            line: Vec::new(),
+        });
+        Ok(Figure { remark: format!("{:.0} % of the variance", 100.0 * own.alone.share), ..plot? })
     })
 }

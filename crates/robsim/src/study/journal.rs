@@ -56,7 +56,7 @@ impl Contents {
         self.places[case] = (file as u64) << OFFSET_BITS | offset;
     }
 
-    fn scan(&mut self, path: PathBuf, fingerprint: &str) -> Result<()> {
+    fn scan(&mut self, path: PathBuf, (fingerprint, remedy): (&str, &str)) -> Result<()> {
         let unreadable =
             |why: &dyn std::fmt::Display| bad(Diagnostic::error(format!("cannot read `{}`: {why}", path.display())));
         let mut reader = BufReader::new(File::open(&path).map_err(|why| unreadable(&why))?);
@@ -74,8 +74,7 @@ impl Contents {
                         "the scenario or its settings have changed since `{}` was written",
                         path.display()
                     ));
-                    return Err(bad(fault
-                        .remedy("start anew with --restart, which keeps those cases aside, or give another folder")));
+                    return Err(bad(fault.remedy(remedy)));
                 }
             } else if let Some(record) = serde_json::from_slice::<Record>(&line)
                 .ok()
@@ -92,8 +91,8 @@ impl Contents {
 }
 
 impl Journal {
-    /// Only to read.
-    pub fn look(folder: &Path, fingerprint: &str) -> Result<Self> {
+    /// Only to read. The fingerprint comes with the remedy for another one.
+    pub fn look(folder: &Path, fingerprint: (&str, &str)) -> Result<Self> {
         let journal = Self { path: folder.join(FOLDER), ..Self::default() };
         files_in(folder).into_iter().try_for_each(|own| journal.lock().scan(own, fingerprint))?;
         Ok(journal)
@@ -102,10 +101,11 @@ impl Journal {
     /// What `others` have and `folder` lacks is copied in.
     pub fn open(folder: &Path, shard: Option<[usize; 2]>, others: &[PathBuf], fingerprint: &str) -> Result<Self> {
         let name = shard.map_or("all".into(), |[index, count]| format!("{index}-of-{count}"));
-        let (path, mut journal) = (folder.join(FOLDER).join(name + ".jsonl"), Self::look(folder, fingerprint)?);
+        let anew = "start anew with --restart, which keeps those cases aside, or give another folder";
+        let (path, mut journal) = (folder.join(FOLDER).join(name + ".jsonl"), Self::look(folder, (fingerprint, anew))?);
         let others = others.iter().map(|own| match files_in(own).is_empty() {
             true => Err(bad(Diagnostic::error(format!("`{}` holds no cases of a study", own.display())))),
-            false => Self::look(own, fingerprint),
+            false => Self::look(own, (fingerprint, "to merge them, give the settings that the shards had")),
         });
         let others = others.collect::<Result<Vec<_>>>()?;
         make_folder(&folder.join(FOLDER))?;

@@ -9,15 +9,16 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use robsim_analysis::study::{self, Case, Search};
+use robsim_analysis::study::{self, Case, Judge, Search};
+use robsim_analysis::summary::Analysis;
 use robsim_base::display::count;
 use robsim_base::{Diagnostic, Source};
 use robsim_web::Evidence;
 use tempfile::TempDir;
 
+use crate::course::simulate;
 use crate::error::{self, bad};
 use crate::files::{Folder, shelve};
-use crate::run::cancelled;
 use crate::{Error, LoadOptions, Message, Result, Run, RunOptions, Scenario, Summary};
 use journal::Journal;
 use parcel::Parcel;
@@ -142,7 +143,11 @@ impl Study {
         let place = out.or(scratch.as_ref().map(TempDir::path)).unwrap_or(Path::new(""));
         let folder = out.filter(|_| shard.is_none()).map(Folder::claim).transpose()?;
         if options.restarts {
-            shelve(place, &[journal::FOLDER])?;
+            let names =
+                std::fs::read_dir(place).into_iter().flatten().flatten().flat_map(|own| own.file_name().into_string());
+            let runs: Vec<String> =
+                names.filter(|own| own.strip_prefix("case-").is_some_and(|own| own.parse::<usize>().is_ok())).collect();
+            shelve(place, &runs.iter().map(String::as_str).chain([journal::FOLDER]).collect::<Vec<_>>())?;
         }
         let journal = Journal::open(place, shard, &options.merged, &self.parcel.fingerprint)?;
         let mut search = study.count().is_none().then(|| Search::new(study));
@@ -197,19 +202,22 @@ impl Study {
         let case = self.case(number, folder)?;
         let mut adjustments = self.inner.adjustments_for(&case);
         adjustments.files.memory = None;
-        let run = Scenario::load_with(&self.parcel.file, &LoadOptions(adjustments))?.run(options.clone())?;
-        let record = self.inner.record_alone(&case, &|| options.goes_on(1.0)).ok_or_else(cancelled)?;
-        Ok(run.with_record(&self.inner, &record))
+        let loaded = Scenario::load_with(&self.parcel.file, &LoadOptions(adjustments))?;
+        loaded.require_fed()?;
+        let (scenario, selection) = loaded.with_parts(&options)?;
+        let mut judge = Some(Judge::new(&self.inner, &case, &scenario).map_err(bad)?);
+        simulate((&scenario, selection), (Analysis::Run, &mut judge), &options, || options.folder())
     }
 
     fn case(&self, number: usize, folder: Option<&Path>) -> Result<Case> {
-        match (self.inner.count(), folder) {
+        // With other settings, the same number would be another case.
+        let remedy = "give the settings that the study had, or another folder";
+        let journal = folder.map(|own| Journal::look(own, (&self.parcel.fingerprint, remedy))).transpose()?;
+        match (self.inner.count(), journal) {
             (Some(cases), _) if number < cases => Ok(self.inner.case(number)),
             (Some(cases), _) => Err(bad(Diagnostic::error(format!("there is no case {number}"))
                 .remedy(format!("the study has {}, counted from 0", count(cases, "case"))))),
-            (None, Some(folder)) => {
-                Ok(Journal::look(folder, &self.parcel.fingerprint)?.read(number).map_err(bad)?.case)
-            }
+            (None, Some(journal)) => Ok(journal.read(number).map_err(bad)?.case),
             (None, None) => Err(bad(Diagnostic::error(
                 "the cases of a search are known only from the folder that it has written to",
             ))),
