@@ -146,3 +146,19 @@ pub const LOOK_AHEAD_DEPTH: usize = 100;
 /// Of one study.
 pub const STUDY_CASES: usize = 10_000_000;
 pub const STUDY_FACTORS: usize = 100;
+/// Of the embedded RTI: connections at once, the bytes of a frame, and those that wait for a federate that does not read.
+pub const FEDERATES: usize = 512;
+pub const HLA_FRAME_BYTES: usize = 16 << 20;
+pub const HLA_BACKLOG_BYTES: usize = 64 << 20;
+/// Objects in a federation, and messages that wait for one federate's time.
+pub const HLA_OBJECTS: usize = 100_000;
+pub const HLA_QUEUE: usize = 1_000_000;
+/// Classes and attributes in a FOM, and numbers in one attribute.
+pub const FOM_ENTRIES: usize = 20_000;
+pub const ATTRIBUTE_NUMBERS: usize = 10_000;
+/// Of one scenario: its federates, its processes, and the others that a query gives or a viewer shows.
+pub const SCENARIO_FEDERATES: usize = 64;
+pub const PROCESSES: usize = 32;
+pub const SIGHTINGS: usize = 1000;
+/// Values in the queue of a signal that comes over Zenoh.
+pub const SIGNAL_QUEUE: usize = 100_000;

@@ -21,7 +21,7 @@ pub mod toml_file;
 mod urdf;
 pub mod write;
 pub mod xacro;
-mod xml;
+pub mod xml;
 
 use robsim_base::{Faults, Source};
 use robsim_model::Robot;

@@ -50,7 +50,7 @@ pub(crate) fn tags(text: &str) -> impl Iterator<Item = &str> {
 /// Comments (which may hold `--`) and declarations (which may not come first) become blanks, and the colon after a
 /// prefix that nothing declares becomes a dot. Nesting is measured here because the parser recurses. Entities and a
 /// bare `&` need [`resolve_entities`] first.
-pub(crate) fn tidy(source: &Source) -> Result<String, Diagnostic> {
+pub fn tidy(source: &Source) -> Result<String, Diagnostic> {
     let text = source.text();
     let declared = text.split("xmlns:").skip(1).filter_map(|rest| rest.split(['=', ' ', '\n', '\t']).next());
     let declared: HashSet<&str> = declared.chain(["xml", "xmlns"]).collect();
@@ -215,7 +215,7 @@ impl Resolver<'_> {
 }
 
 /// Parses what [`tidy`] made of `source`.
-pub(crate) fn parse<'a>(source: &Source, tidied: &'a str) -> Result<Document<'a>, Diagnostic> {
+pub fn parse<'a>(source: &Source, tidied: &'a str) -> Result<Document<'a>, Diagnostic> {
     let options = roxmltree::ParsingOptions { nodes_limit: limits::XML_NODES, ..Default::default() };
     Document::parse_with_options(tidied, options).map_err(|error| {
         if error == roxmltree::Error::NodesLimitReached {
