@@ -3,6 +3,7 @@
 from robsim._native import (
     Block,
     Contact,
+    Federate,
     InputError,
     InputWarning,
     LinearModel,
@@ -36,6 +37,7 @@ from robsim._native import (
 __all__ = [
     "Block",
     "Contact",
+    "Federate",
     "InputError",
     "InputWarning",
     "LinearModel",

@@ -1,5 +1,6 @@
 """The robsim command."""
 
+import os
 import signal
 import sys
 
@@ -9,7 +10,7 @@ from robsim._native import command_line
 def main() -> int:
     # Python's own handler would wait for the command to return.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return command_line(sys.argv)
+    return command_line(sys.argv, os.path.dirname(__file__))
 
 
 if __name__ == "__main__":

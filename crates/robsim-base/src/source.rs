@@ -46,6 +46,12 @@ impl Archive {
 #[derive(Clone)]
 pub struct Source(Arc<Text>);
 
+impl std::fmt::Debug for Source {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_tuple("Source").field(&self.name()).finish()
+    }
+}
+
 struct Text {
     name: String,
     text: String,

@@ -31,6 +31,7 @@ Try:
   robsim reach access-panel
   robsim study tolerance-study
   robsim run autonomous-servicing
+  robsim run hla-obstacles
   robsim live delay-alignment
   robsim live search-and-rescue
 
@@ -48,6 +49,9 @@ pub enum Command {
         /// Do again what was done in a live run: its folder, or the inputs.jsonl in that
         #[arg(long, value_name = "PATH")]
         replay: Option<PathBuf>,
+        /// Run only the blocks that [zenoh.processes] gives to this process, for the run of the same file
+        #[arg(long, value_name = "NAME", conflicts_with_all = ["out", "replay"])]
+        process: Option<String>,
     },
     /// Run in real time, and serve the cockpit to fly it from, and USARSim's clients
     #[command(mut_arg("file", |own| own.required(false).required_unless_present("usarsim").default_value_if("usarsim", ArgPredicate::IsPresent, "yellow-arena")))]
@@ -78,6 +82,15 @@ pub enum Command {
         /// Its token, if it has one
         #[arg(long, env = "ROBSIM_TOKEN", hide_env_values = true)]
         token: Option<String>,
+    },
+    /// Serve HLA federates, over the Federate Protocol
+    Rti {
+        /// The port, or 0 for any that is free
+        #[arg(long, default_value_t = robsim::Rti::USUAL_PORT)]
+        port: u16,
+        /// The name or address to listen at, or 0.0.0.0 for all. Whoever reaches it can join
+        #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+        host: String,
     },
     /// Find what each joint, drive and base must deliver and bear: over the task, or for a robot alone at its worst
     Size {
@@ -139,22 +152,8 @@ pub enum Command {
     },
     /// Start a robot from its joints, lengths and masses, a scenario for a robot that you have, or a node of autonomy
     New(New),
-    /// Write a robot as URDF or as robsim's TOML
-    Convert {
-        /// A robot file in any known format, or the name of a bundled one
-        file: PathBuf,
-        /// The new file, ending in .urdf or .toml; or with --to, its folder [default: here]
-        #[arg(conflicts_with = "out", required_unless_present_any = ["out", "to"])]
-        output: Option<PathBuf>,
-        /// The same as OUTPUT
-        #[arg(long, value_name = "PATH")]
-        out: Option<PathBuf>,
-        /// The format, where the output does not end in one
-        #[arg(long, value_parser = ["urdf", "toml"])]
-        to: Option<String>,
-        #[command(flatten)]
-        sources: Sources,
-    },
+    /// Write a robot as URDF or as robsim's TOML, or a scenario as an FMU
+    Convert(Converting),
     /// Show the bundled robots, scenarios and parts, or print one to start your own from
     List {
         /// The one to print
@@ -225,6 +224,8 @@ pub struct Input {
     #[arg(long, value_parser = ["link", "world"])]
     pub axes: Option<String>,
     #[command(flatten)]
+    pub joining: Joining,
+    #[command(flatten)]
     pub sources: Sources,
 }
 
@@ -268,6 +269,47 @@ pub struct Studying {
 fn shard(text: &str) -> Result<(usize, NonZeroUsize), &'static str> {
     let both = text.split_once('/').and_then(|own| Some((own.0.trim().parse().ok()?, own.1.trim().parse().ok()?)));
     both.ok_or("write I/N, such as 3/16")
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  robsim convert puma560 puma.urdf
+  robsim convert servo servo.fmu --outputs 'rig/joints/*/position'")]
+pub struct Converting {
+    /// A robot file in any known format, a scenario, or the name of a bundled one
+    pub file: PathBuf,
+    /// The new file, ending in .urdf, .toml or .fmu; or with --to, its folder [default: here]
+    #[arg(conflicts_with = "out", required_unless_present_any = ["out", "to"])]
+    pub output: Option<PathBuf>,
+    /// The same as OUTPUT
+    #[arg(long, value_name = "PATH")]
+    pub out: Option<PathBuf>,
+    /// The format, where the output does not end in one
+    #[arg(long, value_parser = ["urdf", "toml", "fmu"])]
+    pub to: Option<String>,
+    /// Of an FMU: signals that nothing else drives, as paths or their beginnings, with * for any text
+    #[arg(long, value_name = "SIGNAL", value_delimiter = ',')]
+    pub inputs: Vec<String>,
+    /// Of an FMU: the signals that it gives
+    #[arg(long, value_name = "SIGNAL", value_delimiter = ',')]
+    pub outputs: Vec<String>,
+    /// Of an FMU: set any scenario key, spelt as in TOML
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    #[command(flatten)]
+    pub joining: Joining,
+    #[command(flatten)]
+    pub sources: Sources,
+}
+
+#[derive(Args)]
+pub struct Joining {
+    /// Of a file with [federates], only this one
+    #[arg(long, value_name = "NAME")]
+    pub federate: Option<String>,
+    /// The RTI of its federation [default: 127.0.0.1:15164, or one of their own for all federates of a file]
+    #[arg(long, value_name = "[HOST:]PORT")]
+    pub rti: Option<String>,
 }
 
 #[derive(Args)]

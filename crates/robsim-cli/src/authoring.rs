@@ -3,26 +3,44 @@
 use std::io::{BufRead, Write, stderr, stdin};
 use std::path::{Path, PathBuf};
 
-use robsim::{Base, Result, Robot, RobotFormat, Sketch};
+use robsim::{Base, FmuOptions, LoadOptions, Result, Robot, RobotFormat, Sketch};
 
-use crate::Status;
-use crate::arguments::{New, Sources};
+use crate::arguments::{Converting, New};
 use crate::commands::{has_ending, named_or_in, source_options, wrote};
 use crate::terminal::{self, print, refuse, remark};
+use crate::{Host, Status};
 
-pub fn convert(file: &Path, out: &Path, to: Option<&str>, sources: &Sources) -> Result<Status> {
-    let Some(ending) = to.or_else(|| ["urdf", "toml"].into_iter().find(|ending| has_ending(out, ending))) else {
-        return Ok(refuse(format_args!("`{}` ends in neither .urdf nor .toml; for a folder, add --to", out.display())));
+pub fn convert(arguments: &Converting, host: &Host) -> Result<Status> {
+    const ENDINGS: [&str; 3] = ["urdf", "toml", "fmu"];
+    let Converting { file, output, out, to, inputs, outputs, set, joining, sources } = arguments;
+    let out = output.as_deref().or(out.as_deref()).unwrap_or(Path::new(""));
+    let Some(ending) = to.as_deref().or_else(|| ENDINGS.into_iter().find(|ending| has_ending(out, ending))) else {
+        return Ok(refuse(format_args!(
+            "`{}` ends in none of .urdf, .toml and .fmu; for a folder, add --to",
+            out.display()
+        )));
     };
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let stem = name.strip_suffix(".xacro").map_or(file, Path::new).file_stem().unwrap_or_default().to_string_lossy();
-    let out = named_or_in(out, &["urdf", "toml"], &format!("{stem}.{ending}"));
+    let stem = name.strip_suffix(".xacro").map_or(&**file, Path::new).file_stem().unwrap_or_default().to_string_lossy();
+    let out = named_or_in(out, &ENDINGS, &format!("{stem}.{ending}"));
     if out.canonicalize().is_ok_and(|out| file.canonicalize().is_ok_and(|file| file == out)) {
         return Ok(refuse(format_args!("this would replace `{}` itself; choose another name", file.display())));
     }
-    let robot = Robot::load_with(file, Base::Fixed, &source_options(sources))?;
-    terminal::show(robot.warnings());
-    terminal::show(&robot.save(&out, if ending == "urdf" { RobotFormat::Urdf } else { RobotFormat::Toml })?);
+    if ending == "fmu" {
+        let options = outputs.iter().fold(inputs.iter().fold(FmuOptions::new(), FmuOptions::input), FmuOptions::output);
+        let options = host.fmu_library_folder.iter().fold(options, FmuOptions::library_folder);
+        let load = crate::federation::joining(set.iter().fold(source_options(sources), LoadOptions::set), joining);
+        terminal::show(&robsim::write_fmu(file, &load, &options, &out)?);
+    } else if [inputs, outputs, set].iter().any(|own| !own.is_empty())
+        || joining.federate.is_some()
+        || joining.rti.is_some()
+    {
+        return Ok(refuse("--inputs, --outputs, --set, --federate and --rti are for an FMU"));
+    } else {
+        let robot = Robot::load_with(file, Base::Fixed, &source_options(sources))?;
+        terminal::show(robot.warnings());
+        terminal::show(&robot.save(&out, if ending == "urdf" { RobotFormat::Urdf } else { RobotFormat::Toml })?);
+    }
     wrote(&[out]);
     Ok(Status::Done)
 }

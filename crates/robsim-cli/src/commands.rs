@@ -6,17 +6,22 @@ use robsim::{ImageFormat, LiveOptions, LoadOptions, Plot, Recording, Result, Run
 use serde_json::json;
 
 use crate::arguments::{Arguments, Command, Format, Input, MarginTerms, ReachTerms, Sources};
-use crate::terminal::{self, Progress, print, refuse, remark};
+use crate::terminal::{self, Progress, Vigil, print, refuse, remark};
 use crate::{Status, authoring};
 
-pub fn execute(arguments: &Arguments, dask: crate::Dask) -> Result<Status> {
+pub fn execute(arguments: &Arguments, host: &crate::Host) -> Result<Status> {
     match &arguments.command {
-        Command::Run { input, out, replay: None } => {
+        Command::Run { input, process: Some(name), .. } => crate::federation::serve_process(input, name),
+        Command::Rti { port, host } => crate::federation::serve_rti(host, *port),
+        Command::Run { input, out, replay: None, .. } => {
             let scenario = load(input, [])?;
-            let out = out.clone().unwrap_or_else(|| Path::new("robsim-out").join(scenario.name()));
+            let out = out.clone().unwrap_or_else(|| {
+                let whole = Path::new("robsim-out").join(scenario.name());
+                input.joining.federate.iter().fold(whole, |own, name| own.join(name.replace(['/', '\\', '.'], "_")))
+            });
             analyse(arguments, "Running", Some(out), |options| scenario.run(options))
         }
-        Command::Run { input, out, replay: Some(inputs) } => {
+        Command::Run { input, out, replay: Some(inputs), .. } => {
             let name = input.file.file_stem().unwrap_or_default().display();
             let out = out.clone().unwrap_or_else(|| Path::new("robsim-out").join(format!("{name}-replay")));
             let work = |options: RunOptions| robsim::replay(&input.file, &load_options(input, []), inputs, options);
@@ -46,17 +51,12 @@ pub fn execute(arguments: &Arguments, dask: crate::Dask) -> Result<Status> {
             let scenario = load(input, [list_key("identify.fit", fit)])?;
             analyse(arguments, "Fitting", out.clone(), |options| scenario.identify(data, options))
         }
-        Command::Study(studying) => crate::study::study(arguments, studying, dask),
+        Command::Study(studying) => crate::study::study(arguments, studying, host.dask),
         Command::Plan(planning) => crate::task_plan::plan(planning, arguments.json),
         Command::Ask(asking) => crate::rules::ask(asking, arguments.json),
         Command::Check { input, interactive } => crate::check::check(input, *interactive, arguments.json),
         Command::New(new) => authoring::new(new),
-        Command::Convert { file, output, out, to, sources } => authoring::convert(
-            file,
-            output.as_deref().or(out.as_deref()).unwrap_or(Path::new("")),
-            to.as_deref(),
-            sources,
-        ),
+        Command::Convert(converting) => authoring::convert(converting, host),
         Command::List { name } => Ok(list(name.as_deref(), arguments.json)),
         Command::Report { recordings, out } => report(recordings, out.as_deref(), arguments.json),
         Command::Export { recording, signals, out } => {
@@ -142,7 +142,8 @@ fn reach_keys(terms: &ReachTerms) -> [Option<String>; 4] {
 pub fn load_options<const N: usize>(input: &Input, more: [Option<String>; N]) -> LoadOptions {
     let axes = input.axes.iter().map(|axes| format!("reaction_axes={axes}"));
     let options = input.set.iter().cloned().chain(axes).fold(source_options(&input.sources), LoadOptions::set);
-    let options = more.into_iter().flatten().fold(options, LoadOptions::set);
+    let options =
+        more.into_iter().flatten().fold(crate::federation::joining(options, &input.joining), LoadOptions::set);
     let options = input.payload.iter().fold(options, LoadOptions::payload);
     let options = input.tool.iter().fold(options, LoadOptions::tool);
     input.acceleration.iter().fold(options, LoadOptions::acceleration)
@@ -168,7 +169,9 @@ pub fn with_progress<R>(
         progress.show(fraction);
         true
     };
-    let options = out.into_iter().fold(RunOptions::new().progress(&show), RunOptions::out);
+    let vigil = Vigil::default();
+    let wait = |what: &str| vigil.show(what);
+    let options = out.into_iter().fold(RunOptions::new().progress(&show).waiting(&wait), RunOptions::out);
     work(arguments.threads.into_iter().map(usize::from).fold(options, RunOptions::threads))
 }
 

@@ -6,6 +6,7 @@ mod arguments;
 mod authoring;
 mod check;
 mod commands;
+mod federation;
 mod live;
 mod rules;
 mod study;
@@ -28,15 +29,22 @@ enum Status {
 
 /// Runs the command that `arguments` give after the program's name, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    run_with(arguments, &|_| Err("--dask needs the Python package: pip install 'robsim[dask]'".into()))
+    let dask = &|_: &str| Err("--dask needs the Python package: pip install 'robsim[dask]'".into());
+    run_with(arguments, &Host { dask, fmu_library_folder: None })
 }
 
 /// Gives the workers of the Dask scheduler at an address, or why it cannot.
 pub type Dask<'a> = &'a (dyn Fn(&str) -> Result<Box<dyn robsim::Workers>, String> + Sync);
 
-pub fn run_with(arguments: impl IntoIterator<Item = OsString>, dask: Dask) -> u8 {
+/// What the Python package adds.
+pub struct Host<'a> {
+    pub dask: Dask<'a>,
+    pub fmu_library_folder: Option<std::path::PathBuf>,
+}
+
+pub fn run_with(arguments: impl IntoIterator<Item = OsString>, host: &Host) -> u8 {
     let status = match arguments::Arguments::try_parse_from(arguments) {
-        Ok(arguments) => commands::execute(&arguments, dask).unwrap_or_else(|error| {
+        Ok(arguments) => commands::execute(&arguments, host).unwrap_or_else(|error| {
             terminal::show(error.messages());
             match error.kind() {
                 ErrorKind::TaskFailed => Status::Failed,

@@ -41,7 +41,11 @@ pub fn serve(
         ),
         None => (
             String::new(),
-            if usarsim.connect.is_some() { "the server has made the robots" } else { "a browser opens it" },
+            match () {
+                () if usarsim.connect.is_some() => "the server has made the robots",
+                () if live.is_linked() => "a browser opens it, and the programs that it waits for are there",
+                () => "a browser opens it",
+            },
         ),
     };
     remark(format_args!(

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write, stderr, stdout};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
@@ -94,5 +95,32 @@ impl Waiting {
         if self.next_line_s.fetch_update(Ordering::Relaxed, Ordering::Relaxed, postpone).is_ok() {
             remark(format_args!("{}: still at work after {now} s", self.verb));
         }
+    }
+}
+
+/// Says what is being waited for, once that has taken a second.
+#[derive(Default)]
+pub struct Vigil(Mutex<Option<Wait>>);
+
+struct Wait {
+    what: String,
+    since: Instant,
+    last: Instant,
+    is_told: bool,
+}
+
+impl Vigil {
+    /// It never calls the wait off.
+    pub fn show(&self, what: &str) -> bool {
+        const SECOND: Duration = Duration::from_secs(1);
+        let (mut wait, now) = (self.0.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        let same = wait.take().filter(|own| own.what == what && now - own.last < 3 * SECOND);
+        let own =
+            wait.insert(same.unwrap_or_else(|| Wait { what: what.into(), since: now, last: now, is_told: false }));
+        own.last = now;
+        if now - own.since > SECOND && !std::mem::replace(&mut own.is_told, true) {
+            remark(format_args!("Waiting for {}", plain(what)));
+        }
+        true
     }
 }

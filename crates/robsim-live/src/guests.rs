@@ -263,7 +263,9 @@ impl Guests {
                 (0..2).all(|own| from[own] < at[own] + self.pitch[own] && at[own] < from[own] + size[own])
             };
             frame.size = [0, 1].map(|own| frame.size[own].max(at[own] + self.pitch[own]));
-            frame.tiles.extend(part.is_none_or(meets).then(|| (at, simulation.exposure(unit, device, lens))));
+            frame.tiles.extend(
+                part.is_none_or(meets).then(|| Some((at, simulation.exposure(unit, device, lens).ok()?))).flatten(),
+            );
         }
         frame
     }

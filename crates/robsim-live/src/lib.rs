@@ -6,8 +6,8 @@
 //!                          journal, logbook
 //! ```
 //!
-//! **Invariant:** the thread that flies never waits for a socket, and changes a simulation only by [`Input`]s, each of
-//! which is in the journal. This crate judges nothing and draws nothing.
+//! **Invariant:** the thread that flies waits for no socket but that of a block in another process. It changes a
+//! simulation only by [`Input`]s, each of which is in the journal. This crate judges nothing and draws nothing.
 //!
 //! [`Input`]: journal::Input
 
@@ -19,6 +19,7 @@ pub mod journal;
 mod maps;
 mod outside;
 mod pacer;
+mod partners;
 mod protocol;
 mod seats;
 mod send;

@@ -13,6 +13,7 @@ mod globe;
 pub mod hierarchy;
 pub mod knowledge;
 mod patrol;
+mod pilot;
 mod plane;
 pub mod score;
 pub mod sensors;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 pub use field::{Fan, Field, Mover, Tag, pose_in};
 pub use globe::Globe;
 pub use patrol::{Patrol, Patroller};
+pub use pilot::{Destination, Pilot, Piloting, Sightings};
 pub use plane::{Grid, Spot, Stance, wrapped};
 pub use vehicle::{
     Battery, Chassis, Glide, Head, HeadJoint, JointPorts, Mount, Physics, Servo, Shadow, StartPose, Steer, Steering,

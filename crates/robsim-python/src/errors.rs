@@ -1,5 +1,8 @@
 //! Errors and warnings, as Python's.
 
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 use robsim::{ErrorKind, Message};
@@ -36,4 +39,16 @@ pub fn steps(steps: i64) -> PyResult<u64> {
 pub fn at_least(least: i64, name: &str, value: i64) -> PyResult<usize> {
     let fault = || InputError::new_err(format!("`{name}` must be {least} or more, not {value}"));
     usize::try_from(value).ok().filter(|_| value >= least).ok_or_else(fault)
+}
+
+/// For a wait without the GIL: it takes that now and then, and says whether no Ctrl-C has come.
+pub fn is_not_interrupted() -> impl Fn() -> bool + Send + Sync {
+    let last = Mutex::new(Instant::now());
+    move || match last.try_lock() {
+        Ok(mut last) if last.elapsed() > Duration::from_millis(100) => {
+            *last = Instant::now();
+            Python::attach(|py| py.check_signals().is_ok())
+        }
+        _ => true,
+    }
 }

@@ -6,6 +6,7 @@ mod arrays;
 mod block;
 mod contact;
 mod errors;
+mod federate;
 mod linear;
 mod look_ahead;
 mod node;
@@ -31,6 +32,8 @@ mod _native {
     use crate::contact::{Contact, RayHit};
     #[pymodule_export]
     use crate::errors::{InputError, InputWarning, PlanningError, SimulationError};
+    #[pymodule_export]
+    use crate::federate::Federate;
     #[pymodule_export]
     use crate::linear::{LinearModel, linearize};
     #[pymodule_export]
@@ -63,7 +66,12 @@ mod _native {
     }
 
     #[pyfunction]
-    fn command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| robsim_cli::run_with(arguments, &crate::study::dask))
+    fn command_line(py: Python<'_>, arguments: Vec<OsString>, folder: std::path::PathBuf) -> u8 {
+        py.detach(|| {
+            robsim_cli::run_with(
+                arguments,
+                &robsim_cli::Host { dask: &crate::study::dask, fmu_library_folder: Some(folder) },
+            )
+        })
     }
 }

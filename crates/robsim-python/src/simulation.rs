@@ -40,7 +40,14 @@ impl Simulation {
     fn load(py: Python<'_>, file: PathBuf, set: Overrides, blocks: Blocks) -> PyResult<Self> {
         let (scenario, catcher) = load(py, file, (set, blocks), LoadOptions::new())?;
         let simulation = py.detach(|| robsim::Simulation::new(&scenario));
-        catcher.raise().and(simulation.map(|own| Self(own, catcher)).map_err(raise))
+        let mut simulation = catcher.raise().and(simulation.map_err(raise))?;
+        simulation.while_waiting(errors::is_not_interrupted());
+        Ok(Self(simulation, catcher))
+    }
+
+    /// Leaves its federation and its bus in good order.
+    fn leave(&mut self, py: Python<'_>) {
+        py.detach(|| self.0.leave());
     }
 
     /// The block runs from the next step on.
@@ -78,13 +85,15 @@ impl Simulation {
     #[pyo3(signature = (steps=1))]
     fn step(&mut self, py: Python<'_>, steps: i64) -> PyResult<()> {
         let mut left = errors::steps(steps)?;
-        while left > 0 {
+        loop {
             let result = py.detach(|| self.0.step(left.min(BETWEEN_LOOKS)));
             self.1.raise().and(result.map_err(raise))?;
             py.check_signals()?;
             left = left.saturating_sub(BETWEEN_LOOKS);
+            if left == 0 {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     /// Carries out one step of a task, or a list of them, given as dicts. After a SimulationError for a step that has

@@ -23,7 +23,8 @@ pub const ROBOTS: &[Bundled] = bundle!(
     "p2at",
     "p2dx",
     "buggy",
-    "omni"
+    "omni",
+    "t1"
 );
 pub const SCENARIOS: &[Bundled] = bundle!(
     "pick-and-place",
@@ -50,7 +51,10 @@ pub const SCENARIOS: &[Bundled] = bundle!(
     "search-and-rescue",
     "yellow-arena",
     "orange-arena",
-    "red-arena"
+    "red-arena",
+    "hla-obstacles",
+    "hla-convoy",
+    "hla-observer"
 );
 /// In the order in which they are best taken.
 pub const LESSONS: &[Bundled] = bundle!(
@@ -75,6 +79,9 @@ pub const NODES: &[Bundled] = &[
     Bundled { name: "vehicle", text: include_str!("../bundled/nodes/vehicle.py") },
     Bundled { name: "section", text: include_str!("../bundled/nodes/section.py") },
 ];
+
+/// The FOM module that every federate of robsim's brings.
+pub const FOM: Bundled = Bundled { name: robsim_hla::fom::MODULE.0, text: robsim_hla::fom::MODULE.1 };
 
 impl Bundled {
     pub fn title(&self) -> &'static str {

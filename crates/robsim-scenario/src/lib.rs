@@ -12,6 +12,7 @@ mod files;
 mod fleet;
 mod lanes;
 mod linear;
+pub mod links;
 pub mod manifest;
 mod read;
 pub mod schema;
@@ -74,6 +75,9 @@ pub struct Scenario {
     pub reach: ReachTerms,
     pub study: Option<Arc<study::StudyTerms>>,
     pub executive: Option<Arc<ExecutiveTerms>>,
+    pub links: Arc<links::LinkTerms>,
+    /// The file's other federates, unless this one is to run alone.
+    pub companions: Vec<Arc<Scenario>>,
     blocks: Arc<Vec<control::OwnBlock>>,
     nodes: Vec<OwnNode>,
     pub task: Arc<Task>,
@@ -91,7 +95,8 @@ impl Scenario {
 
     /// The manifest with what a viewer draws. Only a recording needs that, and meshes make it large.
     pub fn manifest_with_scene(&self) -> Manifest {
-        Manifest { scene: manifest::scene(&self.world), ..self.manifest.clone() }
+        let scene = manifest::scene(&self.world).into_iter().chain(manifest::others(self)).collect();
+        Manifest { scene, ..self.manifest.clone() }
     }
 
     /// What a cockpit draws beside that.

@@ -115,6 +115,24 @@ impl<T: Copy> Scheduler<T> {
         self.entries.len() < count
     }
 
+    /// Takes out the blocks with these numbers. Their outputs stay as they are.
+    pub fn dismiss(&mut self, table: &SignalTable, numbers: &[usize]) {
+        let mut all = 0..;
+        self.entries.retain(|_| all.next().is_some_and(|own| !numbers.contains(&own)));
+        // Fewer wires cannot be refused.
+        _ = self.reorder(table);
+    }
+
+    /// `make` gives what stands in for the block of this number. It must have the same ports and schedule.
+    pub fn substitute(&mut self, number: usize, make: impl FnOnce(&dyn Block<T>) -> Box<dyn Block<T>>) {
+        self.entries[number].block = make(&*self.entries[number].block);
+    }
+
+    /// The blocks in their order, and the row, for someone who is told when to run which.
+    pub fn into_parts(self) -> (Vec<Box<dyn Block<T>>>, Vec<T>) {
+        (self.entries.into_iter().map(|own| own.block).collect(), self.row)
+    }
+
     /// In the order in which they run.
     pub fn blocks(&self) -> impl Iterator<Item = &dyn Block<T>> {
         self.entries.iter().map(|own| &*own.block)

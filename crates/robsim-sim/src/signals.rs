@@ -249,16 +249,24 @@ impl SignalTable {
         })
     }
 
-    /// The path of the signal that has number `index` of the row.
+    /// The signal that has number `index` of the row.
+    pub fn info_at(&self, index: usize) -> Option<&SignalInfo> {
+        self.iter().find(|info| info.signal().range().contains(&index))
+    }
+
     pub fn path_at(&self, index: usize) -> &str {
-        self.iter().find(|info| info.signal().range().contains(&index)).map_or("a private signal", |info| &info.path)
+        self.info_at(index).map_or("a private signal", |info| &info.path)
+    }
+
+    /// Of a whole signal, or of one of its numbers.
+    pub fn path_of(&self, signal: Signal) -> String {
+        let whole = self.iter().find(|own| own.signal() == signal).map(|own| own.path.clone());
+        whole.or_else(|| Some(self.channel_at(signal.start)?.path)).unwrap_or_default()
     }
 
     /// Of the one number at `index`, with its component.
     pub fn channel_at(&self, index: usize) -> Option<Channel> {
-        self.iter()
-            .find(|info| info.signal().range().contains(&index))
-            .and_then(|info| info.channels().nth(index - info.start))
+        self.info_at(index).and_then(|info| info.channels().nth(index - info.start))
     }
 
     pub fn find(&self, path: &str) -> Result<&SignalInfo, Missing<'_>> {

@@ -14,7 +14,7 @@ use crate::ledger::Ledger;
 use crate::run::cancelled;
 use crate::{Result, Run, RunOptions, Signals};
 
-/// As it stands, it is a scenario's own run.
+/// Where it has nothing to say, a run is the scenario's own.
 pub(crate) trait Course {
     /// The scenario whose signals are recorded.
     fn recorded(&self, scenario: &Arc<Scenario>) -> Arc<Scenario> {
@@ -38,8 +38,6 @@ pub(crate) trait Course {
     /// Comes once, before the results are written.
     fn amend(&mut self, _simulation: &Simulation, _summary: &mut robsim_analysis::Summary) {}
 }
-
-impl Course for () {}
 
 impl Course for Replay {
     fn recorded(&self, scenario: &Arc<Scenario>) -> Arc<Scenario> {
@@ -68,6 +66,10 @@ impl Course for Option<Judge<'_>> {
     }
 }
 
+pub(crate) fn limits_of(analysis: Analysis) -> EffortLimits {
+    if analysis == Analysis::Run { EffortLimits::Apply } else { EffortLimits::Ignore }
+}
+
 /// The folder is asked for only once all else is sound.
 pub(crate) fn simulate<F: Borrow<Folder>>(
     (scenario, selection): (&Arc<Scenario>, Option<Selection>),
@@ -79,8 +81,7 @@ pub(crate) fn simulate<F: Borrow<Folder>>(
     let (rows, recorded) =
         ((scenario.duration.0 / scenario.recording_period.0) as usize + 2, course.recorded(scenario));
     let signals = options.keep_signals.then(|| Signals::new(&recorded.signals().packed(), rows)).transpose()?;
-    let limits = if analysis == Analysis::Run { EffortLimits::Apply } else { EffortLimits::Ignore };
-    let mut simulation = Simulation::new(scenario, limits).map_err(bad)?;
+    let mut simulation = Simulation::new(scenario, limits_of(analysis)).map_err(bad)?;
     course.attend(&mut simulation)?;
     let folder = folder()?;
     let drawn = folder.is_some().then(|| recorded.manifest_with_scene());

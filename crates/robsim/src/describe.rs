@@ -24,7 +24,28 @@ pub(crate) fn scenario(scenario: &Scenario) -> String {
     tables.extend((!scenario.units().is_empty()).then(|| vehicles(scenario)));
     tables.extend((!manifest.steps.is_empty()).then(|| task(manifest)));
     tables.extend(scenario.executive.as_ref().and_then(|own| own.first.charter().model.as_ref()).map(predicates));
+    tables.extend(scenario.links.federation.as_ref().map(|_| federates(scenario)));
     printable(&tables.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n"))
+}
+
+fn federates(scenario: &Scenario) -> Table {
+    let all = [scenario].into_iter().chain(scenario.companions.iter().map(|own| &**own));
+    let rows = all.filter_map(|own| own.links.federation.as_ref()).map(|own| {
+        let objects = |sends: bool| {
+            let names = own.objects.iter().filter(|own| own.sent.is_empty() != sends).map(|own| &*own.name);
+            Cell::Text(names.collect::<Vec<_>>().join(", "))
+        };
+        (
+            vec![
+                Cell::Text(own.terms.name.clone()),
+                Cell::Quantity(Some(own.period.seconds()), Kind::Time),
+                objects(true),
+                objects(false),
+            ],
+            false,
+        )
+    });
+    Table::new("Federates".into(), "", &["Federate", "Period", "Sends", "Only reads"], rows.collect())
 }
 
 fn predicates(model: &robsim_decide::Model) -> Table {

@@ -9,6 +9,7 @@ use robsim_analysis::summary::Analysis;
 use robsim_base::{Diagnostic, Source, limits};
 use robsim_live::journal::{Header, Replay};
 use robsim_live::{Address, Cockpit, Guests, Landing, Logbook, Outside, Server, Verdict, Watcher};
+use robsim_scenario::links::FederationRecord;
 use robsim_scenario::{Adjustments, Manifest, Simulation, Usarsim};
 
 use crate::course::simulate;
@@ -159,6 +160,11 @@ impl Live {
         self.guests.as_ref().map(Guests::places)
     }
 
+    /// Whether it has a federation or a bus, and so may wait for others.
+    pub fn is_linked(&self) -> bool {
+        !self.scenario.links.is_empty()
+    }
+
     pub fn warnings(&self) -> &[Message] {
         &self.warnings
     }
@@ -214,9 +220,15 @@ impl Logbook for Records<'_> {
         self.ledger = None;
     }
 
-    fn conclude(&mut self, simulation: &Simulation) -> std::result::Result<Verdict, Diagnostic> {
+    fn conclude(
+        &mut self,
+        simulation: &Simulation,
+        federation: Option<FederationRecord>,
+    ) -> std::result::Result<Verdict, Diagnostic> {
         let run = match self.ledger.take() {
-            Some(ledger) => ledger.finish(simulation, |_| {}),
+            Some(ledger) => {
+                ledger.finish(simulation, |summary| federation.into_iter().for_each(|own| summary.add_federation(own)))
+            }
             None => {
                 let course = (Analysis::Run, &mut Replay::open(&self.journal)?.1);
                 simulate((self.scenario, None), course, &RunOptions::new(), || Ok(Some(self.folder)))

@@ -26,7 +26,10 @@ pub struct RunOptions<'a> {
     threads: Option<usize>,
     pub(crate) keep_signals: bool,
     progress: Option<&'a (dyn Fn(f64) -> bool + Sync)>,
+    waiting: Option<Waiting<'a>>,
 }
+
+type Waiting<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 
 impl<'a> RunOptions<'a> {
     /// Writes nothing, and keeps only the summary.
@@ -52,6 +55,15 @@ impl<'a> RunOptions<'a> {
     /// Is called often, from any thread, with the fraction done. It cancels the work by returning false.
     pub fn progress(self, progress: &'a (dyn Fn(f64) -> bool + Sync)) -> Self {
         Self { progress: Some(progress), ..self }
+    }
+
+    /// Is called in the place of `progress` while the work waits for another program, with what that is.
+    pub fn waiting(self, waiting: &'a (dyn Fn(&str) -> bool + Sync)) -> Self {
+        Self { waiting: Some(waiting), ..self }
+    }
+
+    pub(crate) fn waits_on(&self, what: Option<&str>, fraction: f64) -> bool {
+        self.waiting.zip(what).map_or_else(|| self.goes_on(fraction), |(waiting, what)| waiting(what))
     }
 
     pub(crate) fn thread_count(&self) -> usize {
@@ -107,12 +119,7 @@ impl Run {
 impl Scenario {
     /// Simulates the task with what the actuators can give.
     pub fn run(&self, options: RunOptions) -> Result<Run> {
-        if self.inner.duration == Time::ZERO {
-            let fault = Diagnostic::error(format!("`{}` lasts no time, so there is nothing to run", self.name()));
-            return Err(bad(fault.remedy(
-                "give it a [[task]] or a `duration`; for a robot alone, `robsim size` finds the worst loads",
-            )));
-        }
+        self.require_duration()?;
         self.require_fed()?;
         self.simulate(Analysis::Run, &options)
     }
@@ -168,6 +175,16 @@ impl Scenario {
         if self.inner.unfed.is_empty() { Ok(()) } else { Err(Error::input(self.inner.unfed.clone())) }
     }
 
+    pub(crate) fn require_duration(&self) -> Result<()> {
+        if self.inner.duration == Time::ZERO {
+            let fault = Diagnostic::error(format!("`{}` lasts no time, so there is nothing to run", self.name()));
+            return Err(bad(fault.remedy(
+                "give it a [[task]] or a `duration`; for a robot alone, `robsim size` finds the worst loads",
+            )));
+        }
+        Ok(())
+    }
+
     fn conclude(&self, folder: Option<Folder>, summary: Summary, evidence: Evidence) -> Result<Run> {
         let drawn =
             (folder.is_some() && matches!(evidence, Evidence::Reach(_))).then(|| self.inner.manifest_with_scene());
@@ -195,8 +212,7 @@ impl Scenario {
         if !self.inner.prompts.is_empty() {
             return Err(Error::input(self.inner.prompts.clone()));
         }
-        let (scenario, selection) = self.with_parts(options)?;
-        simulate((&scenario, selection), (analysis, &mut ()), options, || options.folder())
+        self.simulate_leading(analysis, options)
     }
 }
 

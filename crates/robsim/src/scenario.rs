@@ -58,6 +58,16 @@ impl LoadOptions {
         self
     }
 
+    /// Of a file with `[federates]`, this one alone. Of any other, its name in its federation.
+    pub fn federate(self, name: &str) -> Self {
+        self.set(format!("federation.federate={}", robsim_scenario::quoted(name)))
+    }
+
+    /// `HOST:PORT`, or either.
+    pub fn rti(self, address: &str) -> Self {
+        self.set(format!("federation.rti={}", robsim_scenario::quoted(address)))
+    }
+
     /// Has a run or a sizing start by choosing the lightest parts that pass.
     pub fn select(self) -> Self {
         self.set("sizing.select=true")
@@ -101,6 +111,10 @@ impl Scenario {
         Ok(Self { inner: Arc::new(inner), warnings: warnings.into() })
     }
 
+    pub(crate) fn of(inner: Arc<robsim_scenario::Scenario>) -> Self {
+        Self { inner, warnings: Arc::default() }
+    }
+
     pub(crate) fn load_live(file: &Path, adjustments: &Adjustments) -> Result<Self> {
         let (inner, warnings) = error::read(|faults| robsim_scenario::Scenario::load_live(file, adjustments, faults))?;
         Ok(Self { inner: Arc::new(inner), warnings: warnings.into() })
@@ -141,11 +155,12 @@ impl Bundled {
     pub fn title(&self) -> &'static str {
         match self.kind {
             "parts" => "A catalogue, as CSV, with where each part's figures come from",
+            "fom" => "The FOM module of vehicles, obstacles and models, as XML",
             _ => self.file.title(),
         }
     }
 
-    /// `scenario`, `lesson`, `robot` or `parts`.
+    /// `scenario`, `lesson`, `robot`, `parts` or `fom`.
     pub fn kind(&self) -> &'static str {
         self.kind
     }
@@ -160,6 +175,8 @@ impl Bundled {
 pub fn bundled() -> Vec<Bundled> {
     use robsim_scenario::bundled::{self, LESSONS, ROBOTS, SCENARIOS};
     let parts = robsim_scenario::catalogue::BUNDLED.map(|(name, text)| bundled::Bundled { name, text });
-    let all = [(SCENARIOS, "scenario"), (LESSONS, "lesson"), (ROBOTS, "robot"), (&parts, "parts")].into_iter();
+    let all =
+        [(SCENARIOS, "scenario"), (LESSONS, "lesson"), (ROBOTS, "robot"), (&parts, "parts"), (&[bundled::FOM], "fom")]
+            .into_iter();
     all.flat_map(|(files, kind)| files.iter().map(move |&file| Bundled { file, kind })).collect()
 }

@@ -1,8 +1,11 @@
 //! A scenario under a program's control.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, limits};
 use robsim_decide::Heard;
+use robsim_federation::{Links, Role};
 use robsim_scenario::EffortLimits;
 use robsim_sim::Time;
 
@@ -13,21 +16,62 @@ use crate::{
     signals,
 };
 
-/// A clone goes on exactly as the original would, unless a block keeps its own state.
+/// A clone goes on exactly as the original would, unless a block keeps its own state or it is joined to other programs.
 #[derive(Clone)]
-pub struct Simulation(robsim_scenario::Simulation);
+pub struct Simulation(pub(crate) robsim_scenario::Simulation, Option<Outside>);
+
+#[derive(Clone)]
+struct Outside {
+    links: Arc<Mutex<Links>>,
+    goes_on: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
+impl Outside {
+    fn lock(&self) -> MutexGuard<'_, Links> {
+        self.links.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 impl Simulation {
     /// At time zero.
     pub fn new(scenario: &Scenario) -> Result<Self> {
-        let inner = robsim_scenario::Simulation::new(&scenario.inner, EffortLimits::Apply).map_err(bad)?;
+        let mut inner = robsim_scenario::Simulation::new(&scenario.inner, EffortLimits::Apply).map_err(bad)?;
         inner.status().map_err(Error::stopped)?;
-        Ok(Self(inner))
+        let links = Links::open(&mut inner, Role::Leading(EffortLimits::Apply, None)).map_err(bad)?;
+        Ok(Self(inner, links.map(|own| Outside { links: Arc::new(own.into()), goes_on: Arc::new(|| true) })))
+    }
+
+    /// `goes_on` is asked often while it waits for other programs, and cancels the wait by returning false.
+    pub fn while_waiting(&mut self, goes_on: impl Fn() -> bool + Send + Sync + 'static) {
+        if let Some(own) = &mut self.1 {
+            own.goes_on = Arc::new(goes_on);
+        }
+    }
+
+    fn attend(&mut self) -> Result<()> {
+        if let Some(own) = &self.1 {
+            own.lock().attend(&mut self.0, &|_| (own.goes_on)()).map_err(|own| Error::halted(ErrorKind::Input, own))?;
+        }
+        self.0.status().map_err(Error::stopped)
+    }
+
+    /// Leaves its federation and its bus in good order. An RTI that it has started serves until the others are done.
+    pub fn leave(&mut self) {
+        if let Some(own) = &self.1 {
+            own.lock().finish(&|_| (own.goes_on)());
+            own.lock().linger(&|_| (own.goes_on)());
+        }
     }
 
     /// Takes `steps` steps. Past the end of the task the joints hold still. After an error it stays stopped.
+    ///
+    /// The first call joins a federation, even with no steps.
     pub fn step(&mut self, steps: u64) -> Result<()> {
-        self.0.ticks(steps).map_err(Error::stopped)
+        if self.1.is_none() {
+            return self.0.ticks(steps).map_err(Error::stopped);
+        }
+        self.attend()?;
+        (0..steps).try_for_each(|_| self.0.tick().map_err(Error::stopped).and_then(|()| self.attend()))
     }
 
     /// Takes steps until the scenario's task has ended, and then begins `steps`: one step of a task, or a list of
@@ -42,7 +86,10 @@ impl Simulation {
     /// Takes up to `steps` steps, and says whether what was begun is done. After a step that has failed, the
     /// simulation can go on.
     pub fn pursue(&mut self, steps: u64) -> Result<bool> {
-        let outcome = self.0.pursue_errand(steps).map_err(Error::stopped)?;
+        self.attend()?;
+        let outcome =
+            self.0.pursue_errand(if self.1.is_some() { steps.min(1) } else { steps }).map_err(Error::stopped)?;
+        self.attend()?;
         outcome.transpose().map(|own| own.is_some()).map_err(|cause| Error::new(ErrorKind::TaskFailed, cause))
     }
 
@@ -138,7 +185,10 @@ impl Simulation {
 
     /// A clone, or an error that names a block whose state a clone would lack.
     pub fn snapshot(&self) -> Result<Self> {
-        self.0.snapshot().map(Self).map_err(bad)
+        if self.1.is_some() {
+            return Err(bad(Diagnostic::error("a simulation that is joined to other programs cannot be copied")));
+        }
+        self.0.snapshot().map(|own| Self(own, None)).map_err(bad)
     }
 
     pub fn time(&self) -> f64 {
@@ -167,7 +217,7 @@ impl Simulation {
     /// The points that bear a load now.
     pub fn contacts(&self) -> Result<Vec<Contact>> {
         self.0.status().map_err(Error::stopped)?;
-        Ok(self.0.contacts().into_iter().map(Contact).collect())
+        Ok(self.0.contacts().map_err(bad)?.into_iter().map(Contact).collect())
     }
 
     /// Between the shapes of two objects, robots or `ROBOT/LINK`s, or the `floor`. It is negative where they overlap.

@@ -235,6 +235,7 @@ impl<'a> Assessor<'a> {
             audit,
             selection: None,
             case: Default::default(),
+            federation: None,
             assumptions,
             warnings: manifest.warnings.clone(),
         };

@@ -93,6 +93,12 @@ impl Study {
         if nominal.duration == Time::ZERO {
             faults.push(lack("lasts no time, so there is nothing to study", "give it a [[task]] or a `duration`"));
         }
+        if !nominal.links.is_empty() {
+            faults.push(lack(
+                "is joined to other programs, which a study cannot repeat",
+                "set `federation` or `zenoh` to \"none\"",
+            ));
+        }
         nominal.unfed.iter().chain(&nominal.prompts).for_each(|own| faults.push(own.clone()));
         let mut adjustments = adjustments.clone();
         adjustments.files.memory = Some(Arc::default());

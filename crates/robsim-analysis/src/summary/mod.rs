@@ -7,6 +7,7 @@ mod remote;
 
 use indexmap::IndexMap;
 use robsim_base::units::Kind;
+use robsim_scenario::links::FederationRecord;
 use robsim_scenario::manifest::{
     Design, Mounting, PoseInfo, ReactionAxes, RobotInfo, Role, StepInfo, StepOutcome, Travel,
 };
@@ -59,6 +60,8 @@ pub struct Summary {
     /// Of a study's case: its row of the study's table.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub case: IndexMap<String, serde_json::Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub federation: Option<FederationRecord>,
     /// What the figures rest on that the files did not state.
     pub assumptions: Vec<String>,
     pub warnings: Vec<String>,
@@ -343,6 +346,7 @@ impl Summary {
             || self.drive_checks(Finding::NotChecked) > 0
             || self.failed_steps() > 0
             || self.is_cut_short()
+            || self.federation.iter().flat_map(|own| own.federates.values()).any(|own| !own.was_valid)
     }
 
     fn is_cut_short(&self) -> bool {
@@ -381,6 +385,12 @@ impl Summary {
         self.failures.splice(0..0, selection.failures.drain(..));
         self.assumptions.splice(0..0, selection.assumptions.drain(..));
         (self.passed, self.selection) = (self.failures.is_empty(), Some(selection));
+    }
+
+    pub fn add_federation(&mut self, mut record: FederationRecord) {
+        self.failures.append(&mut record.failures);
+        self.assumptions.append(&mut record.doubts);
+        (self.passed, self.federation) = (self.failures.is_empty(), Some(record));
     }
 
     fn of_drives(&self) -> String {

@@ -5,13 +5,14 @@ use robsim_base::units::Kind;
 use robsim_scenario::manifest::{ReactionAxes, Role};
 use serde_json::Value;
 
-use super::{Cell, Table, contact, debrief, drives, fleet, flyer, task};
+use super::{Cell, Table, contact, debrief, drives, federation, fleet, flyer, task};
 use crate::summary::{Analysis, JointSummary, RobotSummary, Summary, WorstCase};
 
 /// In the order of reading: what was judged, then what it takes.
 pub(super) fn tables(summary: &Summary) -> Vec<Table> {
     let mut tables: Vec<Table> = summary.debrief.iter().flat_map(debrief::tables).collect();
     tables.extend([case(summary), checks(summary), breaches(summary), task::timeline(summary)]);
+    tables.extend(summary.federation.iter().flat_map(federation::tables));
     tables.extend(task::teleoperation(summary));
     tables.extend(fleet::tables(summary));
     // The loads on a kinematic trainer tell a student nothing.

@@ -5,6 +5,7 @@ mod contents;
 mod debrief;
 mod digest;
 mod drives;
+mod federation;
 mod fleet;
 mod flyer;
 mod task;

@@ -111,6 +111,7 @@ pub fn worst_case(
         audit: None,
         selection: None,
         case: Default::default(),
+        federation: None,
         assumptions: assumptions(scenario, is_settled),
         warnings: manifest.warnings.clone(),
     };

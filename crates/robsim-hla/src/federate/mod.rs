@@ -17,7 +17,7 @@ use crate::protocol::{Call, Callback, Handle, resign};
 pub use models::Model;
 pub use objects::{Claim, Node, Object};
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Terms {
     /// `HOST:PORT`. If nobody answers at one of loopback, the federate starts an RTI there.
     pub address: String,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use robsim_base::limits;
+use robsim_base::units::Kind;
 use roxmltree::Node;
 
 use super::{children, text_of};
@@ -51,7 +52,9 @@ pub struct Number {
     size: usize,
     form: Form,
     is_big_endian: bool,
-    pub unit: String,
+    pub kind: Kind,
+    /// What turns it into SI.
+    scale: f64,
 }
 
 impl Number {
@@ -72,11 +75,13 @@ impl Number {
             size: bits / 8,
             form,
             is_big_endian: rest.ends_with("BE"),
-            unit: String::new(),
+            kind: Kind::Number,
+            scale: 1.0,
         })
     }
 
     fn write(&self, value: f64, out: &mut [u8]) {
+        let value = value / self.scale;
         let (width, whole) = (8 * self.size as u32, value.round() as i128);
         let bits = match self.form {
             Form::Float if self.size == 4 => (value as f32).to_bits().into(),
@@ -96,13 +101,23 @@ impl Number {
             (bytes.get(self.offset..self.offset + self.size)?.iter(), |all, own: &u8| all << 8 | u64::from(*own));
         let (bits, spare) =
             (if self.is_big_endian { own.fold(0, shift) } else { own.rfold(0, shift) }, 64 - 8 * self.size);
-        Some(match self.form {
+        let number = match self.form {
             Form::Float if self.size == 4 => f32::from_bits(bits as u32).into(),
             Form::Float => f64::from_bits(bits),
             Form::Signed => ((bits << spare) as i64 >> spare) as f64,
             Form::Unsigned => bits as f64,
-        })
+        };
+        Some(number * self.scale)
     }
+}
+
+/// Of a unit that robsim knows, alone or in brackets, as in `meter (m)`.
+fn kind_and_scale(unit: &str) -> Option<(Kind, f64)> {
+    use Kind::*;
+    let symbol = unit.rsplit_once('(').map_or(unit, |own| own.1.trim_end_matches(')')).trim();
+    let scaled = [Number, Length, Speed, Acceleration, Angle, AngularSpeed, Time, Mass, Force, Torque, Power, Voltage];
+    let mut scaled = scaled.into_iter().filter_map(|own| Some((own, own.scale_of(symbol).ok()?)));
+    Kind::from_unit(symbol).map(|own| (own, 1.0)).or_else(|| scaled.next())
 }
 
 /// The numbers of a type, in order. Each starts at a multiple of its size, and each part at one of its widest number's.
@@ -121,7 +136,8 @@ impl Layout {
             None => return Number::basic(name).map(|own| Self { size: own.size, numbers: vec![own] }),
             Some(DataType::Simple { representation, unit }) => {
                 whole = Self::of(representation, types, (depth, work))?;
-                whole.numbers.iter_mut().for_each(|own| own.unit.clone_from(unit));
+                let known = kind_and_scale(unit).unwrap_or((Kind::Number, 1.0));
+                whole.numbers.iter_mut().for_each(|own| (own.kind, own.scale) = known);
             }
             Some(DataType::Array { element, count }) => {
                 (0..*count).try_for_each(|_| Self::of(element, types, (depth, work)).map(|own| whole.add(own)))?

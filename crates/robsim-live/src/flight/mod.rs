@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use robsim_base::Diagnostic;
+use robsim_scenario::links::FederationRecord;
 use robsim_scenario::{EffortLimits, Scenario, Simulation};
 use robsim_sim::Time;
 use serde::Serialize;
@@ -19,6 +20,7 @@ use crate::guests::Pilot;
 use crate::history::History;
 use crate::journal::{Header, Input, Journal};
 use crate::pacer::Pacer;
+use crate::partners::Partners;
 use crate::protocol::Phase;
 use crate::seats::Seats;
 use crate::timing::Timing;
@@ -34,7 +36,11 @@ pub trait Logbook {
     /// What it has observed no longer holds. The journal does.
     fn forget(&mut self);
     /// Writes the results so far. The run may go on.
-    fn conclude(&mut self, simulation: &Simulation) -> Result<Verdict, Diagnostic>;
+    fn conclude(
+        &mut self,
+        simulation: &Simulation,
+        federation: Option<FederationRecord>,
+    ) -> Result<Verdict, Diagnostic>;
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -96,7 +102,8 @@ impl Cockpit {
         logbook: &mut dyn Logbook,
         stop: &AtomicBool,
     ) -> Result<Landing, Diagnostic> {
-        let simulation = Simulation::new(scenario, EffortLimits::Apply)?;
+        let mut simulation = Simulation::new(scenario, EffortLimits::Apply)?;
+        let partners = Partners::open(&mut simulation, self.server.waker())?;
         self.seats.fit(scenario);
         self.guests.iter_mut().for_each(|own| own.reset(scenario));
         self.outside.iter_mut().try_for_each(|own| own.reset(scenario))?;
@@ -115,6 +122,7 @@ impl Cockpit {
             cockpit: self,
             logbook,
             simulation,
+            partners,
             journal: None,
             history: History::default(),
             timing: Timing::new(),
@@ -141,6 +149,7 @@ struct Flight<'a> {
     logbook: &'a mut dyn Logbook,
     scenario: Arc<Scenario>,
     simulation: Simulation,
+    partners: Option<Partners>,
     /// `None` until the run begins.
     journal: Option<Journal>,
     history: History,
@@ -182,7 +191,8 @@ impl Flight<'_> {
                 self.restart_clock();
             }
             let due = if self.links_allow_step() == Some(true) { wall } else { self.pacer.due(next) };
-            let wait = self.is_moving().then(|| due.saturating_duration_since(wall));
+            let is_held = self.partners.as_ref().is_some_and(|own| own.is_busy);
+            let wait = (self.is_moving() && !is_held).then(|| due.saturating_duration_since(wall));
             let is_due = wait == Some(Duration::ZERO);
             let wait = wait.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT);
             if let Some(event) = (!is_due || turns < TURNS).then(|| self.cockpit.server.next_event(wait)).flatten() {
@@ -279,7 +289,8 @@ impl Flight<'_> {
         }
         self.announce(Phase::Reporting);
         self.journal.iter_mut().try_for_each(|own| own.mark(&self.simulation))?;
-        let verdict = self.logbook.conclude(&self.simulation)?;
+        let verdict =
+            self.logbook.conclude(&self.simulation, self.partners.as_ref().and_then(|own| own.record.clone()))?;
         self.cockpit.server.offer_report(&verdict.report);
         Ok(Some(verdict))
     }
@@ -289,7 +300,7 @@ impl Flight<'_> {
         let time = time.nearest_whole(self.scenario.step);
         if self.has_links() {
             return Ok(Err(
-                Diagnostic::error("a run cannot be rewound while it speaks USARSim's protocol").remedy("reset it")
+                Diagnostic::error("a run cannot be rewound while it is joined to other programs").remedy("reset it")
             ));
         } else if time >= self.simulation.now() {
             return Ok(Ok(()));

@@ -7,7 +7,7 @@ use robsim_collision::Caster;
 use robsim_mobility::hierarchy::Staff;
 use robsim_mobility::score::{Observer, Umpire};
 use robsim_mobility::sensors::Sensor;
-use robsim_mobility::{Field, Glide, Mover, Patroller, Servo, Shadow, Spot, Unit};
+use robsim_mobility::{Field, Glide, Mover, Patroller, Pilot, Servo, Shadow, Spot, Unit};
 use robsim_sim::{Block, Signal, matches};
 
 use super::Assembly;
@@ -63,6 +63,12 @@ pub(crate) fn blocks_of_vehicle(
 }
 
 impl Assembly<'_, f64> {
+    pub fn add_links(&mut self) {
+        let scenario = self.scenario;
+        scenario.links.first_values.iter().for_each(|(signal, value)| self.row[signal.range()].fill(*value));
+        scenario.links.pilots.iter().for_each(|own| self.add(Pilot::new(own, scenario.step)));
+    }
+
     pub fn add_fleet(&mut self) -> Result<(), Diagnostic> {
         let (scenario, signals, step) = (self.scenario, &self.scenario.wiring.fleet, self.scenario.step);
         let (Some(fleet), Some(field)) = (&scenario.world.fleet, scenario.field()) else { return Ok(()) };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::surface::{Surface, Surfaces};
 use crate::contact::NamedBolt;
-use crate::{Member, World};
+use crate::{Member, Scenario, World};
 
 /// A position and a quaternion.
 pub(super) type Placed = [f64; 7];
@@ -27,9 +27,22 @@ pub struct Node {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Motion {
-    Turn { axis: [f64; 3], angle: String },
-    Slide { axis: [f64; 3], distance: String },
-    Free { position: Option<String>, quaternion: String },
+    Turn {
+        axis: [f64; 3],
+        angle: String,
+    },
+    Slide {
+        axis: [f64; 3],
+        distance: String,
+    },
+    Free {
+        position: Option<String>,
+        quaternion: String,
+    },
+    /// A position, then roll, pitch and yaw, and then its scale along each axis. With no scale it is not there.
+    Scaled {
+        figures: String,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -158,6 +171,27 @@ pub(crate) fn scene(world: &World) -> Vec<Node> {
         });
     }
     nodes
+}
+
+/// For the vehicles and obstacles of other federates, of which only a place and a size are known.
+pub(crate) fn others(scenario: &Scenario) -> Vec<Node> {
+    let part = |solid, at: [f64; 3], color| Drawn { solid, pose: placed(&Pose::at(at.into())), color: Some(color) };
+    let vehicle = vec![
+        part(Solid::Box { size: [1.5, 1.1, 0.4] }, [0.0, 0.0, 0.15], [0.35, 0.6, 0.85, 1.0]),
+        part(Solid::Box { size: [0.35, 0.8, 0.25] }, [0.55, 0.0, 0.47], [0.95, 0.8, 0.3, 1.0]),
+    ];
+    let obstacle = vec![part(Solid::Sphere { radius: 1.0 }, [0.0; 3], [0.6, 0.55, 0.5, 1.0])];
+    let slots = scenario.links.federation.iter().flat_map(|own| own.shown.iter().zip([&vehicle, &obstacle]));
+    let nodes = slots.flat_map(|(all, shapes)| {
+        all.iter().map(|&own| scenario.signals().path_of(own)).map(|path| Node {
+            name: path.clone(),
+            parent: None,
+            pose: placed(&Pose::identity()),
+            motion: Some(Motion::Scaled { figures: path }),
+            shapes: shapes.clone(),
+        })
+    });
+    nodes.collect()
 }
 
 /// The node of a body, and the body's pose in that.

@@ -27,7 +27,7 @@ pub(super) fn one_or_several<'a>(field: Option<Field<'a>>) -> Vec<Field<'a>> {
 }
 
 /// A whole signal, or one of its numbers.
-pub(super) fn signal(path: &str, signals: &SignalTable) -> Result<Signal, Diagnostic> {
+pub(crate) fn signal(path: &str, signals: &SignalTable) -> Result<Signal, Diagnostic> {
     signals.find(path).map(|info| info.signal()).or_else(|_| number(path, signals))
 }
 
@@ -160,6 +160,7 @@ pub(super) fn connect(top: &Table, scenario: Scenario) -> Option<Scenario> {
         && scenario.blocks.is_empty()
         && world.teleoperation.is_none()
         && world.fleet.is_none()
+        && scenario.links.is_empty()
         && !(0..world.links.len()).any(is_external)
     {
         return Some(scenario);
@@ -176,11 +177,13 @@ pub(super) fn connect(top: &Table, scenario: Scenario) -> Option<Scenario> {
     let start = scenario.beginning();
     let scheduler =
         Simulation::assembled(Assembly::new(&scenario, EffortLimits::Apply, &start), &scenario, &Arc::default());
-    let scheduler = field.take(scheduler.map_err(|fault| match fault.cause.contains("/error`") {
+    let mut scheduler = field.take(scheduler.map_err(|fault| match fault.cause.contains("/error`") {
         true => fault.remedy("a joint's `error` is only reported: read its `command/position` and its `position`"),
         false => fault,
     }))?;
-    let unfed = needed.into_iter().filter(|&own| scheduler.writer_of(own).is_none()).map(|own| {
+    scenario.check_links(&mut scheduler, top.whole().faults());
+    let is_linked = |signal: Signal| scenario.links.fed.iter().any(|own| own.0.range().contains(&signal.start));
+    let unfed = needed.into_iter().filter(|&own| scheduler.writer_of(own).is_none() && !is_linked(own)).map(|own| {
         let fault = Diagnostic::error(format!("nothing feeds `{}`", scenario.signals().path_at(own.start)))
             .at(field.location());
         fault.remedy("make it the `output` of one of the [blocks], or of a block that a program brings")

@@ -10,6 +10,7 @@ mod faults;
 mod fleet;
 mod flyer;
 mod inheritance;
+mod links;
 mod model;
 mod random;
 mod reach;
@@ -41,7 +42,7 @@ use robsim_sim::{Foreign, Time, Window, matches};
 use crate::manifest::{ContactInfo, FleetInfo, Manifest, ReactionAxes, RemoteInfo, RobotInfo, Timeline};
 use crate::wiring::Wiring;
 use crate::{Catalogue, OwnNode, RobotSettings, Scenario, World, files, structure};
-pub(crate) use blocks::{output_path, resolve_foreign};
+pub(crate) use blocks::{output_path, resolve_foreign, signal};
 pub(crate) use fleet::devices::TYPES as DEVICES;
 pub(crate) use fleet::orders::order_in;
 pub(crate) use task::{Script, VERBS};
@@ -97,7 +98,7 @@ impl Adjustments {
     }
 }
 
-const KEYS: [&str; 38] = [
+const KEYS: [&str; 41] = [
     "format",
     "title",
     "extends",
@@ -136,6 +137,9 @@ const KEYS: [&str; 38] = [
     "margins",
     "identify",
     "study",
+    "federation",
+    "federates",
+    "zenoh",
 ];
 
 impl Scenario {
@@ -165,20 +169,23 @@ impl Scenario {
             (document(&source, &folder, &adjustments.files, faults)?, source.text().to_owned());
         let mut document = inheritance::resolve(document, &adjustments.overrides, &folder, &mut text, faults)?;
         adjustments.overrides.iter().for_each(|assignment| document.set(assignment, faults));
+        let (document, company) = links::federates::resolve(document, faults)?;
         let (document, drawn) = random::resolve(document, faults);
         let document = fleet::roster::complete(document, &folder, adjustments.usarsim == Usarsim::Server, faults);
         let top = document.root(faults).table(&KEYS)?;
         let is_bare = bare_robot.is_some();
         let (bare_robot, mut files) = (bare_robot.map(|robot| (robot, source.name())), adjustments.files.clone());
         files.lookup.catalogues = catalogue_files(&top, &folder, &files.lookup.catalogues);
-        let mut scenario = read(
+        let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+        let scenario = read(
             &top,
             document.part(&["tasks", "poses"]),
             robots::Origin { folder: &folder, bare_robot, adjustments, files },
-            audience,
-        )?;
+            (audience, &stem, &company.awaited),
+        );
+        let mut scenario = Scenario { companions: company.load(name, adjustments, faults), ..scenario? };
         let manifest = &mut scenario.manifest;
-        manifest.name = name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        manifest.name = stem.into_owned();
         manifest.title = top.read("title", Field::text).unwrap_or(&manifest.name).to_owned();
         text.extend(scenario.executive.iter().map(|own| &*own.texts));
         (manifest.source, manifest.random) = (if is_bare { String::new() } else { text }, drawn.into_iter().collect());
@@ -228,7 +235,13 @@ fn document(
     Some((document, Some(robot)))
 }
 
-fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Audience) -> Option<Scenario> {
+/// `name` is the file's, and `awaited` are its federates.
+fn read(
+    top: &Table,
+    definitions: Node,
+    mut origin: robots::Origin,
+    (audience, name, awaited): (Audience, &str, &[String]),
+) -> Option<Scenario> {
     /// Between the rows of a live run, which may be long.
     const LIVE_RECORDING: Time = Time(10_000_000);
     /// The step and the time between rows, where there are vehicles and no other robots.
@@ -349,6 +362,8 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
     fleet::check_size(top, wiring.width())?;
     wiring.connect_remote(&world, start, step);
     wiring.fleet.address(&steps.orders);
+    let context = links::Context { world: &world, wiring: &mut wiring, step, folder, name, awaited };
+    let links = Arc::new(links::read(top, context, &mut names));
     let blocks = Arc::new(blocks::read(top, foreign, &mut wiring, step));
     let (margins, fit) = (terms::margins(top, &wiring.table), terms::fit(top));
 
@@ -420,6 +435,8 @@ fn read(top: &Table, definitions: Node, mut origin: robots::Origin, audience: Au
         reach,
         study: study.map(Arc::new),
         executive: executive.map(Arc::new),
+        links,
+        companions: Vec::new(),
         unfed,
         prompts,
         catalogue: Arc::new(catalogue),
@@ -557,6 +574,13 @@ impl Names {
     fn reserve(&mut self, name: &str, owner: &Field) {
         if !self.0.insert(name.into()) {
             owner.note(Diagnostic::error(format!("the name `{name}` is taken by a part of the arena or of its team")));
+        }
+    }
+
+    /// The signals of the table `key` start with that.
+    fn reserve_for_table(&mut self, key: &str, table: &Field) {
+        if !self.0.insert(key.into()) {
+            table.note(Diagnostic::error(format!("nothing can be named `{key}` in a scenario that has this table")));
         }
     }
 

@@ -109,7 +109,9 @@ pub(super) fn read(
     step: Time,
 ) -> Option<Crew> {
     let fields = names.claim_all(top, "robots");
-    if fields.is_empty() && ["objects", "arena", "usarsim"].iter().all(|key| top.get(key).is_none()) {
+    if fields.is_empty()
+        && ["objects", "arena", "usarsim", "federation", "zenoh"].iter().all(|key| top.get(key).is_none())
+    {
         let fault = Diagnostic::error("this scenario has no robot and no object")
             .remedy("add one: [robots.arm] with model = \"puma560\"");
         return top.whole().refuse(fault);

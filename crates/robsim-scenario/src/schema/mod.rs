@@ -6,6 +6,7 @@ mod drive;
 mod equipment;
 mod executive;
 mod fleet;
+mod links;
 mod remote;
 mod study;
 mod task;
@@ -287,6 +288,7 @@ fn scenario() -> Value {
     ];
     let more = control::of_a_scenario()
         .into_iter()
+        .chain(links::of_a_scenario())
         .chain(contact::joinings())
         .chain(contact::of_a_scenario())
         .chain(task::of_a_scenario())

@@ -78,7 +78,7 @@ impl<S> Agent<S> {
 
 impl<S: std::ops::Deref<Target = Simulation>> World for Agent<S> {
     fn answers(&self, goal: &Term) -> Result<Vec<Term>, Diagnostic> {
-        let poses = || &self.poses.get_or_init(|| self.simulation.body_poses())[..];
+        let poses = || &self.poses.get_or_init(|| self.simulation.body_poses().unwrap_or_default())[..];
         self.simulation.sense(goal, &mut self.notes.borrow_mut().senses, poses)
     }
 }

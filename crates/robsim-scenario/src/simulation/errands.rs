@@ -57,7 +57,7 @@ impl Simulation {
                 limits::TASK_STEPS
             )));
         }
-        let mut scheduler = self.scheduler.clone();
+        let mut scheduler = self.plant().map(|_| self.scheduler.clone())?;
         scheduler.block_mut::<PlantBlock<f64>>().into_iter().for_each(|own| own.0.adopt(&scenario));
         if let Some((player, row)) = scheduler.block_mut::<TaskPlayer>() {
             let (task, signals) = (scenario.task.clone(), Arc::new(scenario.wiring.of_task()));

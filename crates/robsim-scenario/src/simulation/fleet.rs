@@ -110,18 +110,18 @@ impl Simulation {
     }
 
     /// What a vehicle's camera sees now through `lens`. It is yet to be developed.
-    pub fn exposure(&self, unit: &Unit, device: usize, lens: Lens) -> Exposure {
+    pub fn exposure(&self, unit: &Unit, device: usize, lens: Lens) -> Result<Exposure, Diagnostic> {
         let (row, own) = (self.row(), &unit.vehicle.devices[device]);
         let pose = optical(&(pose_in(row, unit.signals.pose) * unit.mounting(own, row)));
         let noise = Rng::new(self.scenario.seed, &format!("{}/sensors/{}", unit.name, own.name)).branch(self.now().0);
         let mut exposure = Exposure::new(
             &self.scenario.world.optics.scenery,
-            &self.body_poses(),
+            &self.body_poses()?,
             (lens, &pose),
             (own.flaws.noise[0], noise),
         );
         exposure.has_headlight = row[unit.signals.light.start] > 0.0;
-        exposure
+        Ok(exposure)
     }
 
     /// How far each ray from `origin` goes, up to `range`. `directions` have three numbers each, and any length.
@@ -145,7 +145,7 @@ impl Simulation {
             .filter(|own| world.fleet.is_none() || !world.is_anchored(own.body))
             .peekable();
         if others.peek().is_some() {
-            let poses = self.body_poses();
+            let poses = self.body_poses()?;
             Caster::new(others.map(|own| (own.solid.clone(), poses[own.body] * own.x_body_solid))).cast(
                 &Pose::at(origin),
                 &units,

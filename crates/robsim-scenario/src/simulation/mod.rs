@@ -4,6 +4,7 @@ mod deciding;
 mod errands;
 mod fleet;
 mod guests;
+mod placement;
 mod rewiring;
 mod senses;
 
@@ -120,6 +121,8 @@ impl Simulation {
                 .map(|own| Box::new(Deliberation::new(own))),
         };
         _ = simulation.attempt(Scheduler::start).and_then(|()| simulation.deliberate());
+        // Only now, so that their outputs have first values.
+        scenario.dismiss_replaced(&mut simulation.scheduler);
         Ok(simulation)
     }
 
@@ -137,6 +140,7 @@ impl Simulation {
         assembly.add_cameras();
         assembly.add_trainer();
         assembly.add_fleet()?;
+        assembly.add_links();
         match tape.is_empty() {
             true => _ = assembly.add_teleoperation(&mut commands),
             false => signals.remote = Arc::default(),
@@ -215,9 +219,9 @@ impl Simulation {
         if count > 0 { self.tick() } else { self.status() }
     }
 
-    /// Sets a signal that nothing else drives.
+    /// Sets a signal that nothing else drives, or one of its numbers.
     pub fn write(&mut self, path: &str, values: &[f64]) -> Result<(), Diagnostic> {
-        let signal = self.scenario.signals().find(path)?.signal();
+        let signal = crate::read::signal(path, self.scenario.signals())?;
         if let Some(writer) = self.scheduler.writer_of(signal) {
             let remedy = match path.contains("/controls/") {
                 true => "set `teleoperation.operator` to \"none\"",
@@ -234,7 +238,7 @@ impl Simulation {
             return Err(Diagnostic::error(format!("`{path}` takes {wanted}, but {} were given", values.len())));
         }
         values.iter().try_for_each(|&value| units::sound(value).map(drop))?;
-        _ = self.attempt(|scheduler| scheduler.write(signal, values));
+        self.feed(signal, values);
         Ok(())
     }
 
@@ -291,13 +295,13 @@ impl Simulation {
         self.player().map(|own| own.situation(self.scheduler.row())).unwrap_or_default()
     }
 
-    fn body_poses(&self) -> Vec<Pose> {
-        self.scheduler.block::<PlantBlock<f64>>().map(PlantBlock::body_poses).unwrap_or_default()
+    fn body_poses(&self) -> Result<Vec<Pose>, Diagnostic> {
+        self.plant().map(PlantBlock::body_poses)
     }
 
     /// The points that bear a load in the coming step.
-    pub fn contacts(&self) -> Vec<Touch> {
-        let all = self.scheduler.block::<PlantBlock<f64>>().map(PlantBlock::contacts).unwrap_or_default().into_iter();
+    pub fn contacts(&self) -> Result<Vec<Touch>, Diagnostic> {
+        let all = self.plant()?.contacts().into_iter();
         let named = |robsim_physics::Contact { bodies, point, normal, force, depth }| Touch {
             bodies: bodies.map(|own| self.scenario.world.body_name(own)),
             point,
@@ -305,12 +309,12 @@ impl Simulation {
             force,
             depth,
         };
-        all.map(named).collect()
+        Ok(all.map(named).collect())
     }
 
     /// Each name is an object's, a robot's, `ROBOT/LINK` or `floor`.
     pub fn distance(&self, names: [&str; 2]) -> Result<f64, Diagnostic> {
-        let (world, poses) = (&self.scenario.world, self.body_poses());
+        let (world, poses) = (&self.scenario.world, self.body_poses()?);
         Ok(world.distance(
             &[world.find_solids(names[0])?, world.find_solids(names[1])?],
             |body| poses[body],
@@ -333,11 +337,11 @@ impl Simulation {
         let mut exposure = match all.get(index) {
             Some((name, camera, eye)) => {
                 let noise = Rng::new(self.scenario.seed, name).branch(self.now().0);
-                camera.expose(&optics.scenery, &self.body_poses(), *eye, noise)
+                camera.expose(&optics.scenery, &self.body_poses()?, *eye, noise)
             }
             None => {
                 let (_, unit, device, lens) = carried[index - all.len()];
-                self.exposure(unit, device, lens)
+                self.exposure(unit, device, lens)?
             }
         };
         exposure.develop(usize::MAX);
@@ -347,7 +351,7 @@ impl Simulation {
     pub fn ray(&self, origin: Vec3, direction: Vec3) -> Result<Option<RayHit>, Diagnostic> {
         origin.to_array().into_iter().chain(direction.to_array()).try_for_each(|own| units::sound(own).map(drop))?;
         let direction = direction.normalized().ok_or_else(|| Diagnostic::error("the ray has no direction"))?;
-        let (world, poses) = (&self.scenario.world, self.body_poses());
+        let (world, poses) = (&self.scenario.world, self.body_poses()?);
         Ok(world.ray(origin, direction, |body| poses[body]).map(|(body, hit)| RayHit {
             body: world.body_name(body),
             distance: hit.distance,

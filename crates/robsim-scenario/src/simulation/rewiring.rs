@@ -52,7 +52,7 @@ impl Simulation {
             [own.inputs, own.glances, own.outputs].concat().iter().any(|own| signal.range().contains(&own.start))
         });
         let why = match user {
-            _ if signal.start < self.scenario.wiring.first_private => "it is one of the scenario's own".into(),
+            _ if self.host.signals().find(path).is_ok() => "it is one of the scenario's own".into(),
             Some(block) => format!("{} has it", block.name()),
             None => {
                 self.with_wiring(|own| own.table.remove(path));

@@ -163,7 +163,9 @@ fn add_scene_signals<'a>(
     others: &[String],
 ) -> BTreeMap<&'a str, Vec<usize>> {
     let followed = scene.iter().flat_map(|node| match &node.motion {
-        Some(Motion::Turn { angle: path, .. } | Motion::Slide { distance: path, .. }) => [Some(path), None],
+        Some(
+            Motion::Turn { angle: path, .. } | Motion::Slide { distance: path, .. } | Motion::Scaled { figures: path },
+        ) => [Some(path), None],
         Some(Motion::Free { position, quaternion }) => [position.as_ref(), Some(quaternion)],
         None => [None, None],
     });

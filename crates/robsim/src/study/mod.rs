@@ -1,9 +1,9 @@
 //! Studies: many runs of one scenario, on threads or on other machines, saved as they come.
 
 mod journal;
-mod parcel;
 mod sharing;
 mod tables;
+mod worker;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -19,13 +19,13 @@ use tempfile::TempDir;
 use crate::course::simulate;
 use crate::error::{self, bad};
 use crate::files::{Folder, shelve};
+use crate::parcel::Parcel;
 use crate::{Error, LoadOptions, Message, Result, Run, RunOptions, Scenario, Summary};
 use journal::Journal;
-use parcel::Parcel;
-pub use parcel::Worker;
 use sharing::Sharing;
 pub use sharing::Workers;
 pub use tables::CaseColumn;
+pub use worker::Worker;
 
 /// A scenario with a `[study]`, read and checked. Cheap to clone.
 #[derive(Clone)]

@@ -26,6 +26,7 @@ export class View {
   private readonly moving: string[];
   private drawn: number[] = [];
   private isFollowing = false;
+  private mostOthers = 0;
   /** Where the vehicle that the view goes along with last was. */
   private followed: Vector3 | undefined;
 
@@ -103,6 +104,7 @@ export class View {
     const isSame = (value: number, index: number) => Math.abs(value - (this.drawn[index] ?? 0)) < UNSEEN;
     if (state.length === this.drawn.length && state.every(isSame)) return;
     this.drawn = state;
+    this.fitNewcomers();
     this.goAlong();
     this.viewer.show(telemetry.read);
     this.viewer.draw();
@@ -123,6 +125,15 @@ export class View {
     this.followed = undefined;
     this.viewer.light(this.context.choices.lighting ?? this.context.setup.light);
     this.lookThrough("");
+  }
+
+  /** A federation's things are found only once it runs. */
+  private fitNewcomers(): void {
+    const { setup, telemetry } = this.context;
+    const radii = setup.scene.map(({ motion }) => motion?.type === "scaled" && telemetry.read(motion.figures)?.[6]);
+    const count = radii.filter(Boolean).length;
+    if (count > this.mostOthers && (this.isFollowing || !this.viewer.stance())) this.fit();
+    this.mostOthers = Math.max(count, this.mostOthers);
   }
 
   /** With this person's vehicle, or else with the first. */

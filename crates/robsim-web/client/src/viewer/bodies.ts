@@ -45,6 +45,12 @@ export class Bodies {
       } else if (motion.type === "slide") {
         const distance = moment(motion.distance)?.[0];
         if (distance !== undefined) frame.position.fromArray(motion.axis).multiplyScalar(distance);
+      } else if (motion.type === "scaled") {
+        const [x = 0, y = 0, z = 0, roll = 0, pitch = 0, yaw = 0, ...radii] = moment(motion.figures) ?? [];
+        frame.visible = radii.some((own) => own > 0);
+        frame.position.set(x, y, z);
+        frame.rotation.set(roll, pitch, yaw, "ZYX");
+        frame.scale.fromArray(radii).max(new Vector3().setScalar(1e-3));
       } else {
         const position = motion.position === null ? undefined : moment(motion.position);
         const quaternion = moment(motion.quaternion);
@@ -57,10 +63,12 @@ export class Bodies {
   }
 
   /** The corners of a box around each shape, in the world, as they are now. */
-  corners(): Vector3[] {
+  corners(withScaled = true): Vector3[] {
     this.root.updateMatrixWorld();
-    return this.meshes.flatMap(({ geometry, matrixWorld }) => {
-      if (!geometry.boundingBox) return [];
+    const scaled = new Set(this.moving.filter(([, motion]) => motion.type === "scaled").map(([frame]) => frame));
+    const meshes = this.meshes.filter(({ parent }) => withScaled || !parent || !scaled.has(parent));
+    return meshes.flatMap(({ geometry, matrixWorld, parent }) => {
+      if (!geometry.boundingBox || parent?.visible === false) return [];
       const { min, max } = geometry.boundingBox;
       return Array.from({ length: 8 }, (_, bits) =>
         new Vector3((bits & 1 ? max : min).x, (bits & 2 ? max : min).y, (bits & 4 ? max : min).z).applyMatrix4(

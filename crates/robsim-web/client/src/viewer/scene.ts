@@ -8,7 +8,8 @@ export type Pose = [...Triple, number, number, number, number];
 export type Motion =
   | { type: "turn"; axis: Triple; angle: string }
   | { type: "slide"; axis: Triple; distance: string }
-  | { type: "free"; position: string | null; quaternion: string };
+  | { type: "free"; position: string | null; quaternion: string }
+  | { type: "scaled"; figures: string };
 
 /** Centred on its origin. Round solids lie along z. */
 export type Solid =

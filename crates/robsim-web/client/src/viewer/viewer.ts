@@ -105,12 +105,13 @@ export class Viewer {
 
   /** Fits the camera, the light and the floor to all that the scene covers in `moments`, and to `more` points. */
   frame(moments: readonly Moment[], more: readonly Vector3[] = []): void {
+    if (moments[0]) this.bodies.move(moments[0]);
+    // At z = 0, unless something starts below that. Another federate's bounds may well do so.
+    const floorHeight = this.bodies.corners(false).reduce((lowest, corner) => Math.min(lowest, corner.z), 0);
     const corners = moments.map((moment) => {
       this.bodies.move(moment);
       return this.bodies.corners();
     });
-    // At z = 0, unless something starts below that.
-    const floorHeight = (corners[0] ?? []).reduce((lowest, corner) => Math.min(lowest, corner.z), 0);
     this.keptInView = corners.flat().concat(more);
     if (this.keptInView.length === 0) this.keptInView = [new Vector3(-1, -1, 0), new Vector3(1, 1, 1)];
     new Box3().setFromPoints(this.keptInView).getBoundingSphere(this.extent);

@@ -1,4 +1,4 @@
-//! A study with all the files that it reads, for a worker that shares no disk.
+//! A scenario with all the files that it reads, for a worker or a tool that shares no disk.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -8,12 +8,11 @@ use robsim_scenario::Adjustments;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::Study;
 use crate::error::bad;
 use crate::{Error, LoadOptions, Result};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Parcel {
+pub(crate) struct Parcel {
     version: String,
     /// Of all that the results depend on. Where the files are is no part of it.
     pub fingerprint: String,
@@ -73,12 +72,12 @@ impl Parcel {
     /// A line of JSON, and then the files.
     pub fn pack(&self) -> Result<Vec<u8>> {
         let mut all = serde_json::to_vec(self)
-            .map_err(|why| bad(Diagnostic::error(format!("the study cannot be sent: {why}"))))?;
+            .map_err(|why| bad(Diagnostic::error(format!("the scenario cannot be packed: {why}"))))?;
         all.push(b'\n');
         for (path, length) in &self.files {
             let bytes = fs::read(self.folder.join(path)).ok().filter(|own| own.len() == *length);
             all.extend(bytes.ok_or_else(|| {
-                bad(Diagnostic::error(format!("`{}` has changed since the study began", path.display())))
+                bad(Diagnostic::error(format!("`{}` has changed since it was read", path.display())))
             })?);
         }
         Ok(all)
@@ -97,27 +96,21 @@ impl Parcel {
         _ = place.parent().map(fs::create_dir_all);
         place
     }
-}
 
-/// Runs cases for a study that is led elsewhere. It keeps that study's files in a folder of its own while it lives.
-pub struct Worker {
-    study: Study,
-    _root: TempDir,
-}
-
-impl Worker {
-    pub fn new(parcel: &[u8]) -> Result<Self> {
+    /// With the files in a folder of their own, which lasts as long as the result does.
+    pub fn unpack(bytes: &[u8]) -> Result<Unpacked> {
         let refusal = |cause: &str| bad(Diagnostic::error(cause));
-        let mut parts = parcel.splitn(2, |own| *own == b'\n');
-        let own = serde_json::from_slice::<Parcel>(parts.next().unwrap_or_default())
-            .ok()
-            .filter(|own| own.version == env!("CARGO_PKG_VERSION"));
-        let (own, mut rest) =
-            (own.ok_or_else(|| refusal("the worker has another version of robsim"))?, parts.next().unwrap_or_default());
+        let mut parts = bytes.splitn(2, |own| *own == b'\n');
+        let own = serde_json::from_slice::<Self>(parts.next().unwrap_or_default()).ok();
+        let own = own.filter(|own| own.version == env!("CARGO_PKG_VERSION"));
+        let (own, mut rest) = (
+            own.ok_or_else(|| refusal("the scenario comes from another version of robsim"))?,
+            parts.next().unwrap_or_default(),
+        );
         let root = TempDir::new().map_err(|why| Error::writing(&std::env::temp_dir(), why))?;
         let mirror = |path: &Path| own.mirror(root.path(), path);
         for (path, length) in &own.files {
-            let bytes = rest.split_off(..*length).ok_or_else(|| refusal("the study's files have not all come"))?;
+            let bytes = rest.split_off(..*length).ok_or_else(|| refusal("the scenario's files have not all come"))?;
             fs::write(mirror(path), bytes).map_err(|why| Error::writing(&mirror(path), why))?;
         }
         let package = |entry: &String| {
@@ -134,19 +127,13 @@ impl Worker {
         (settings.lookup.arguments, settings.lookup.catalogues) =
             (own.arguments.clone(), own.catalogues.iter().map(|own| (mirror(own), None)).collect());
         let file = Some(mirror(&own.file)).filter(|own| own.is_file()).unwrap_or(own.file.clone());
-        let study = Study::load(file, &LoadOptions(adjustments))?;
-        if study.parcel.fingerprint != own.fingerprint {
-            return Err(refusal("the worker finds other files than the study has; name them by relative paths"));
-        }
-        Ok(Self { study, _root: root })
+        Ok(Unpacked { file, options: LoadOptions(adjustments), fingerprint: own.fingerprint, root })
     }
+}
 
-    /// On the caller's thread.
-    pub fn run(&self, job: &str) -> Result<String> {
-        let cases: Vec<_> =
-            serde_json::from_str(job).map_err(|why| bad(Diagnostic::error(format!("this is no job: {why}"))))?;
-        let study = &self.study.inner;
-        let records: Vec<_> = cases.chunks(study.batch_size()).flat_map(|own| study.run(own, &|| true)).collect();
-        Ok(serde_json::to_string(&records).unwrap_or_default())
-    }
+pub(crate) struct Unpacked {
+    pub file: PathBuf,
+    pub options: LoadOptions,
+    pub fingerprint: String,
+    pub root: TempDir,
 }
