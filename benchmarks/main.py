@@ -12,6 +12,7 @@ import pinocchio as pin
 import robsim
 from cockpit import cockpit_table
 from contact import contact_table
+from federation import federation_table
 from kinematics import kinematics_table
 from margins import margins_table
 from mobile import fleet_table, rays_table, search_table
@@ -58,6 +59,7 @@ TABLES = {
     "kinematics": kinematics_table,
     "cockpit": cockpit_table,
     "fleet": fleet_table,
+    "federation": federation_table,
     "rays": rays_table,
     "search": search_table,
     "rules": rules_table,

@@ -1,5 +1,6 @@
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -62,6 +63,36 @@ def live(robsim_command, tmp_path):
     yield start
     for served in started:
         served.end()
+
+
+@pytest.fixture
+def background(robsim_command):
+    """Starts a command of robsim's, and ends it after the test. `within` is what it is run by."""
+    started = []
+
+    def start(*arguments, within=()):
+        command = [*within, *robsim_command, *map(str, arguments)]
+        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
+        return started[-1]
+
+    yield start
+    for own in started:
+        own.kill()
+        own.communicate()
+
+
+@pytest.fixture
+def rti(background):
+    """`robsim rti`, with its `address`."""
+    own = background("rti", "--port=0")
+    own.address = own.stderr.readline().split()[-1]
+    return own
+
+
+@pytest.fixture
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as own:
+        return own.getsockname()[1]
 
 
 @pytest.fixture

@@ -113,13 +113,14 @@ def test_check_lists_all_faults_at_once(robsim_cli, scenario):
 def test_everything_listed_is_sound_and_can_be_copied(robsim_cli, tmp_path):
     listed = json.loads(robsim_cli("list", "--json").stdout)["bundled"]
     assert {"pick-and-place", "puma560"} <= {entry["name"] for entry in listed}
-    for entry in listed:
-        assert entry["title"]
+    assert all(entry["title"] for entry in listed)
+    for entry in (own for own in listed if own["kind"] != "fom"):
         copy = tmp_path / ("copy.csv" if entry["kind"] == "parts" else "copy.toml")
         copy.write_text(robsim_cli("list", entry["name"]).stdout, encoding="utf-8")
         assert robsim_cli("check", copy).stdout.endswith("0 errors, 0 warnings.\n")
         command = "margins" if entry["name"] in ("servo", "noisy-sensor") else "size"
         has_no_joints = entry["name"] in ("satellite", "truss-node", "orbiter", "station") or "arena" in entry["name"]
+        has_no_joints |= entry["name"] == "hla-observer"
         is_too_weak_for_earth = entry["name"] in ("srms", "ssrms")
         status = 2 if has_no_joints or entry["kind"] in ("parts", "lesson") else int(is_too_weak_for_earth)
         assert robsim_cli(command, copy).returncode == status, entry["name"]

@@ -25,7 +25,7 @@ def test_sound_files_are_valid_and_a_typo_is_not(schema, robsim_cli, tmp_path):
     assert json.loads((tmp_path / "robsim.schema.json").read_text(encoding="utf-8")) == schema
     texts = [file.read_text(encoding="utf-8") for file in [*SCENARIOS.glob("*.toml"), *tmp_path.glob("*.toml")]]
     listed = json.loads(robsim_cli("list", "--json").stdout)["bundled"]
-    texts += [robsim_cli("list", entry["name"]).stdout for entry in listed if entry["kind"] != "parts"]
+    texts += [robsim_cli("list", entry["name"]).stdout for entry in listed if entry["kind"] not in ("parts", "fom")]
     for text in texts + [example.values[0] for example in examples("toml")]:
         jsonschema.validate(tomli.loads(text), schema)
     with pytest.raises(jsonschema.ValidationError):
@@ -60,6 +60,11 @@ ARM = "robots.arm.model = 'puma560'\n"
 CAR = "robots.car.model = 'p2at'\n"
 PLACES = [
     ("scenario", ARM + "qqqq = 1"),
+    *[(f"scenario.{key}", ARM + f"{key}.qqqq = 1") for key in ("federation", "federation.shown", "zenoh")],
+    *[
+        (f"scenario.{key}.*", ARM + f"{key}.x.qqqq = 1")
+        for key in ("federation.objects", "federation.queries", "federation.pilots", "zenoh.subscribe")
+    ],
     ("scenario.world", ARM + "world.qqqq = 1"),
     ("scenario.recording", ARM + "recording.qqqq = 1"),
     *[(f"scenario.{key}.*", ARM + f"{key}.x.qqqq = 1") for key in ("objects", "forces")],

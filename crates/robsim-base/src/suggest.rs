@@ -36,7 +36,7 @@ pub fn slip_for<'a>(given: &str, known: &[&'a str]) -> Option<&'a str> {
 
 /// A remedy for an unknown name: the nearest known one, or else the choices.
 pub fn suggest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const SHOWN: usize = 40;
+    const SHOWN: usize = 50;
     let known: Vec<&str> = known.into_iter().collect();
     if let Some(name) = nearest(given, known.iter().copied()) {
         return format!("did you mean `{name}`?");

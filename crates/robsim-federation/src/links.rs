@@ -107,8 +107,10 @@ impl Links {
                 Ok(())
             })
         });
-        // A companion that could not start has called the wait off.
-        outcome.map_err(|own| self.party.as_ref().and(seat.fault()).map_or(own, Halt::Failed))?;
+        outcome.map_err(|own| match (own, self.party.as_ref().and_then(Party::fault)) {
+            (Halt::Failed(own), Some(other)) => Halt::Failed(format!("{own}; {other}")),
+            (own, other) => other.map_or(own, Halt::Failed),
+        })?;
         self.anchor.iter_mut().for_each(|own| _ = own.get_or_insert_with(Instant::now));
         writes.retain(|(signal, values)| row[signal.range()] != values[..]);
         Ok(writes)

@@ -29,10 +29,6 @@ impl Seat {
         !self.is_called_off.load(Relaxed)
     }
 
-    pub(crate) fn fault(&self) -> Option<String> {
-        self.fault.get().cloned()
-    }
-
     fn call_off(&self) {
         self.is_called_off.store(true, Relaxed);
     }
@@ -65,6 +61,12 @@ impl Party {
 
     pub fn seat(&self) -> Seat {
         self.seat.clone()
+    }
+
+    /// Why one could not run, which explains what has become of the others. It is told just after that one has left.
+    pub fn fault(&self) -> Option<String> {
+        _ = self.seat.goes_on().then(|| thread::sleep(Duration::from_millis(200)));
+        self.seat.fault.get().cloned()
     }
 
     /// The failures of all.

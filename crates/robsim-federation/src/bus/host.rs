@@ -74,6 +74,10 @@ fn answer(session: &Session, name: &str, simulation: Simulation, patience: Patie
                     .ok_or(Halt::Failed("the run has sent something that is no call".into()))?;
                 session.put(&key, reply.to_bytes(), true).map_err(Halt::Failed)?;
             }
+            // Its token may go before its last message has come.
+            Ok(None) if messages.recv_timeout(Duration::from_secs(1)).is_ok_and(|own| own == Some(Vec::new())) => {
+                return Ok(());
+            }
             Ok(None) => return Err(Halt::Failed("the run is lost".into())),
             Err(_) => {}
         }

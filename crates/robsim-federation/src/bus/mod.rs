@@ -108,7 +108,7 @@ impl Link for Bus {
             endure(wait, &format!("the process `{}`", own.name), patience)?;
             std::thread::sleep(LOOK);
         }
-        let (mut sent, mut writes) = (self.publish(now, row).map(|()| Instant::now())?, Vec::new());
+        let mut sent = self.publish(now, row).map(|()| Instant::now())?;
         for own in &self.inputs {
             while !own.is_ready(now, LOOK) {
                 endure(wait, &format!("a value at the key `{}`", own.key), patience)?;
@@ -116,9 +116,8 @@ impl Link for Bus {
                     sent = self.publish(now, row).map(|()| Instant::now())?;
                 }
             }
-            writes.extend(own.take().map_err(Halt::Failed)?);
         }
-        Ok(writes)
+        self.inputs.iter().filter_map(|own| own.take().map_err(Halt::Failed).transpose()).collect()
     }
 
     fn finish(&mut self, _: Patience) {

@@ -152,14 +152,19 @@ impl Federate {
             std::mem::take(&mut self.notices).into_iter().for_each(|own| self.hear(own));
         }
         for name in self.terms.others.clone().into_iter().filter(|_| !is_late) {
-            self.wait_for(patience, |own| match own.link.call(&Call::GetFederate { name: name.clone() }, patience) {
-                Err(failure) if failure.is("NameNotFound") => Ok(Some(format!("the federate `{name}`"))),
-                other => other.map(|_| None),
+            self.wait_for(patience, |own| {
+                Ok((!own.has_member(&name, patience)?).then(|| format!("the federate `{name}`")))
             })?;
         }
         self.settle(patience)?;
         while self.terms.points.len() > 1 {
             self.synchronise(patience)?;
+            // A point is also reached when one who could not get ready resigns.
+            for name in self.terms.others.clone() {
+                self.has_member(&name, patience)?
+                    .then_some(())
+                    .ok_or(Failure::Refused(format!("`{name}` has left before the start")))?;
+            }
         }
         self.takes_unowned = true;
         self.objects.keys().cloned().collect::<Vec<_>>().iter().for_each(|own| self.pursue(own));
@@ -171,6 +176,13 @@ impl Federate {
         self.has_started = true;
         // One who is late has to hear from the owners of all that it has found.
         self.catch_up(patience)
+    }
+
+    fn has_member(&mut self, name: &str, patience: Patience) -> Result<bool, Failure> {
+        match self.link.call(&Call::GetFederate { name: name.into() }, patience) {
+            Err(failure) if failure.is("NameNotFound") => Ok(false),
+            other => other.map(|_| true),
+        }
     }
 
     /// At the first of its points that is left.

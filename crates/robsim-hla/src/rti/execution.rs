@@ -38,7 +38,8 @@ pub(super) struct Execution {
     pub mail: Mail,
 }
 
-/// The handles of the two transports. All goes by the first.
+/// All goes by the first transport. Pitch's client takes no handles for the two but this one and the next.
+pub(super) const RELIABLE: Id = 1;
 pub(super) const TRANSPORTS: [&str; 2] = ["HLAreliable", "HLAbestEffort"];
 
 impl Execution {
@@ -221,9 +222,11 @@ impl Execution {
                 let class = self.class(&class).or_else(|_| refuse("InvalidObjectClassHandle", ""))?;
                 found(self.fom.attribute(class, &name), "NameNotFound", &name)
             }
-            Call::GetTransport { name } => {
-                found(TRANSPORTS.iter().position(|own| *own == name), "InvalidTransportationName", &name)
-            }
+            Call::GetTransport { name } => found(
+                TRANSPORTS.iter().position(|own| *own == name).map(|own| RELIABLE + own),
+                "InvalidTransportationName",
+                &name,
+            ),
             other => refuse("RTIinternalError", format!("service {} is for no federation", other.number())),
         }
     }

@@ -6,6 +6,7 @@ mod ownership;
 mod time;
 
 use std::collections::BTreeMap;
+use std::io::{Cursor, Read};
 
 use robsim_base::{Source, limits};
 
@@ -47,15 +48,24 @@ pub struct Rti {
 }
 
 fn with_modules(fom: Fom, modules: &[Module]) -> Outcome<Fom> {
-    modules.iter().try_fold(fom, |fom, Module { file, .. }| {
+    modules.iter().try_fold(fom, |fom, Module { file, archive, url }| {
         require(
-            !file.content.is_empty(),
+            url.is_empty(),
             "CouldNotOpenFOM",
-            "this RTI takes a module as a file, and not as an archive or a URL",
+            "this RTI takes a module as a file or an archive, and opens no URL",
         )?;
-        let fault = |own: robsim_base::Diagnostic| Exception::new("ErrorReadingFOM", own.cause);
-        fom.with(&Source::decode(&file.name, &file.content)).map_err(fault)
+        let source =
+            if archive.is_empty() { Some(Source::decode(&file.name, &file.content)) } else { unzipped(archive) };
+        let source = source.ok_or_else(|| Exception::new("CouldNotOpenFOM", "the archive is damaged, or too large"))?;
+        fom.with(&source).map_err(|own| Exception::new("ErrorReadingFOM", own.cause))
     })
+}
+
+/// Its first file. Pitch's client sends all but the smallest modules so.
+fn unzipped(archive: &[u8]) -> Option<Source> {
+    let (mut archive, mut bytes) = (zip::ZipArchive::new(Cursor::new(archive)).ok()?, Vec::new());
+    archive.by_index(0).ok()?.take(limits::HLA_FRAME_BYTES as u64 + 1).read_to_end(&mut bytes).ok()?;
+    (bytes.len() <= limits::HLA_FRAME_BYTES).then(|| Source::decode("in an archive", &bytes))
 }
 
 impl Rti {

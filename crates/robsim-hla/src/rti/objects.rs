@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use robsim_base::limits;
 
-use super::execution::Execution;
+use super::execution::{Execution, RELIABLE};
 use super::{Id, Outcome, handle, id, require};
 use crate::fom::PRIVILEGE;
 use crate::protocol::{Absent, Callback, Exception, Handle, Handles, Reply, Tag, Values};
@@ -157,7 +157,8 @@ impl Execution {
                 if values.0.is_empty() {
                     continue;
                 }
-                let (object, tag, transport, producer) = (object.clone(), tag.clone(), handle(0), handle(member));
+                let (object, tag, transport, producer) =
+                    (object.clone(), tag.clone(), handle(RELIABLE), handle(member));
                 let callback = match time.cloned() {
                     None => Callback::Reflect { object, values, tag, transport, producer },
                     Some(time) => {

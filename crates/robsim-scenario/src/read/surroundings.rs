@@ -151,7 +151,12 @@ pub(super) fn warn_of_surprises(top: &Table, world: &World, step: Time, duration
     }
     let is_ground =
         world.touching.floor.is_some() || world.objects.iter().any(|own| own.is_fixed) || !world.robots.is_empty();
-    if !is_ground && world.touching.closures.is_empty() && top.get("world").is_none() && duration > Time::ZERO {
+    if !is_ground
+        && !world.objects.is_empty()
+        && world.touching.closures.is_empty()
+        && top.get("world").is_none()
+        && duration > Time::ZERO
+    {
         let fault = Diagnostic::warning("there is nothing to stand on, so the objects fall for ever");
         top.whole().faults().push(fault.remedy("add world.floor = true, or state world.gravity"));
     }

@@ -298,7 +298,9 @@ fn scenario() -> Value {
         .chain([study::study()])
         .chain(fleet::of_a_scenario());
     let mut whole = table(&["format"], common().into_iter().chain(own).chain(more));
-    whole["anyOf"] = ["robots", "objects", "arena", "usarsim"].map(|own| json!({"required": [own]})).into();
+    whole["anyOf"] = ["robots", "objects", "arena", "usarsim", "federation", "federates", "zenoh"]
+        .map(|own| json!({"required": [own]}))
+        .into();
     whole
 }
 
