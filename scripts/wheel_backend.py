@@ -11,6 +11,7 @@ from typing import Any
 import maturin
 
 ROOT = Path(__file__).parent.parent
+LIBRARY_FOLDER = ROOT / "python" / "robsim" / "fmu-library"
 
 
 def __getattr__(hook: str) -> Any:
@@ -25,7 +26,8 @@ def build_fmu_library() -> None:
     lines = subprocess.run(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
     for message in map(json.loads, lines.splitlines()):
         if message["reason"] == "compiler-artifact" and message["target"]["name"] == "robsim_fmu":
-            shutil.copy(message["filenames"][0], ROOT / "python" / "robsim")
+            LIBRARY_FOLDER.mkdir(exist_ok=True)
+            shutil.copy(message["filenames"][0], LIBRARY_FOLDER)
 
 
 def build_wheel(*arguments: Any, **keywords: Any) -> Any:

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import shutil
+import struct
 import subprocess
 import sys
 import time
@@ -196,7 +197,9 @@ robots.car = { model = "t1", vehicle.start = [1, 1, "90 deg"] }
 federation.share = "car"
 federation.queries.all = { from = "car", nearest = 2 }
 federation.queries.left = { from = "car", bearing = [0, "45 deg"] }
-federation.queries.behind = { from = "car", bearing = ["150 deg", "210 deg"], within = "5 m" }
+federation.queries.behind = { from = "car", bearing = ["150 deg", "-150 deg"], within = "5 m" }
+federation.queries.edge = { from = "car", bearing = ["-10 deg", "26 deg"] }
+federation.queries.ahead = { from = "car", bearing = ["-10 deg", "25 deg"] }
 
 [federates.things.federation]
 share = "wall"
@@ -218,6 +221,7 @@ def test_queries_give_obstacles_by_distance_and_by_bearing(scenario):
 
     assert np.abs(answer("all")) == pytest.approx(np.array([[4, np.pi, 0.5], [5, np.arctan2(3, 4), 1]]))
     assert answer("left") == pytest.approx(np.array([[5, np.arctan2(3, 4), 1]]))
+    assert (len(answer("edge")), len(answer("ahead"))) == (1, 0)
     assert answer("behind")[:, 0] == pytest.approx([4])
     assert run["federation/shown/obstacles/3"][0] == pytest.approx([21, 1, 0.5, 0, 0, 0, 1, 2, 0.5])
 
@@ -225,6 +229,7 @@ def test_queries_give_obstacles_by_distance_and_by_bearing(scenario):
 FOM = """<objectModel xmlns="http://standards.ieee.org/IEEE1516-2025"><objects><objectClass><name>HLAobjectRoot</name>
 <objectClass><name>Rig</name>
   <attribute><name>Angle</name><dataType>Degrees</dataType><order>TimeStamp</order></attribute>
+  <attribute><name>Aim</name><dataType>Degrees</dataType><order>TimeStamp</order></attribute>
   <attribute><name>Push</name><dataType>Lengths</dataType><order>TimeStamp</order></attribute>
   <attribute><name>Gain</name><dataType>HLAinteger32BE</dataType><order>TimeStamp</order></attribute>
   <attribute><name>Label</name><dataType>HLAunicodeString</dataType><order>TimeStamp</order></attribute>
@@ -245,7 +250,7 @@ def test_a_fom_of_ones_own_maps_signals_by_input_output_and_through_nodes(scenar
         [federation.objects.R]
         class = "Rig"
         output = {{ Angle = "rig/joints/shaft/position", Label = "bench <1>" }}
-        input = "Push"
+        input = ["Push", "Aim"]
         through = "Gain"
     """)
     (tmp_path / "plain.xml").write_text(FOM.replace("degree (deg)", "NA"))
@@ -256,21 +261,24 @@ def test_a_fom_of_ones_own_maps_signals_by_input_output_and_through_nodes(scenar
         seen = [(sim.step(10), sim["federation/R/Gain"], sim["federation/R/Push/y"])[1:] for _ in range(40)]
         with pytest.raises(robsim.InputError, match="cannot be copied"):
             sim.snapshot()
+        assert sim["federation/R/Aim"] == pytest.approx(np.pi / 2)
         sim.leave()
         return [own for own, _ in itertools.groupby(seen)]
 
     with (
         ThreadPoolExecutor(1) as pool,
         robsim.Federate(
-            "tool", rti=rti.address, fom=tmp_path / "plain.xml", wait_for="scenario", lookahead=0.004
+            "tool", rti=rti.address, fom=tmp_path / "rig.xml", wait_for="scenario", lookahead=0.004
         ) as tool,
     ):
         leading = pool.submit(lead)
-        tool.acquire("R", "Rig", "Push")
-        tool.set("R", Push=[0, 2, 0])
+        with pytest.raises(robsim.InputError, match="another data type `Degrees`"):
+            robsim.Federate("other", rti=rti.address, fom=tmp_path / "plain.xml")
+        tool.acquire("R", "Rig", ["Push", "Aim"])
+        tool.set("R", Push=[0, 2, 0], Aim=struct.pack(">d", 90))
         tool.advance(0.1)
         assert {key: tool["R"][key] for key in ("Angle", "Label", "Gain")} == {
-            "Angle": pytest.approx(30),
+            "Angle": pytest.approx(np.pi / 6),
             "Label": "bench <1>",
             "Gain": 3,
         }
@@ -279,7 +287,7 @@ def test_a_fom_of_ones_own_maps_signals_by_input_output_and_through_nodes(scenar
         tool.acquire("R", "Rig", "Gain")
         tool.set("R", Gain=7)
         tool.advance(0.2)
-        assert (tool.owned("R"), tool.models["scenario"]["was_valid"]) == (["Push", "Gain"], False)
+        assert (tool.owned("R"), tool.models["scenario"]["was_valid"]) == (["Aim", "Push", "Gain"], False)
         tool.release("R", "Gain")
         tool.advance(0.4)
         assert tool["R"]["Gain"] == 3
@@ -302,6 +310,7 @@ def test_a_fom_of_ones_own_maps_signals_by_input_output_and_through_nodes(scenar
         ("federation.objects.x = { class = 'UGV', input.BoundingRadius = 'car/distance' }", "cannot be an input"),
         ("federation = { share = 'car', observer = true }", "an observer sends nothing"),
         ("federation.pilots.car.goals = [[1, 1]]", "must be in `federation.share`"),
+        ("federation.queries.q.from = 'car'", "must be in `federation.share`"),
         ("federation.fom = 'scenario.toml'", "scenario.toml"),
         ("federates.a = {}\nfederates.b.federation.share = 'nothing'", "no vehicle or object `nothing`"),
         ("federates.a = {}\nfederation.federate = 'b'", "no federate `b`"),
@@ -317,6 +326,13 @@ def test_a_fault_is_refused_and_named(robsim_cli, scenario, tmp_path, text, word
     assert (result.returncode, words in result.stderr, (tmp_path / "out/summary.json").exists()) == (2, True, False), (
         result.stderr
     )
+
+
+def test_an_object_that_is_never_there_is_a_failure(scenario):
+    run = robsim.run(scenario("duration = 0.1\nfederates.a = {}\nfederates.b.federation.queries.q.from = 'typo'"))
+    assert run.summary["failures"] == [
+        "in the federate `b`, the federation has never had an object `typo` of the class `UGV`"
+    ]
 
 
 def test_a_companions_failure_is_the_runs():

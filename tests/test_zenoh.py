@@ -100,7 +100,7 @@ def test_the_plain_program_of_the_docs_closes_the_loop(robsim_cli, endpoint, tmp
         run[f"rig/joints/shaft/{own}"][:-1:10] for own in ("position", "velocity", "controller/output")
     )
     assert torque == pytest.approx(20 * (1 - angle) - 8 * speed, abs=1e-12)
-    assert angle[-1] == pytest.approx(1, abs=0.01)
+    assert (angle[-1], run.summary["passed"]) == (pytest.approx(1, abs=0.01), True)
 
 
 BALL = """
@@ -139,6 +139,9 @@ def test_a_program_stands_in_for_the_plant(endpoint):
         "publish": f"{joint}/controller/output",
         "subscribe": {f"{joint}/motor/position": {"read": "wait"}},
     }
+    with pytest.warns(robsim.InputWarning, match=f"other blocks read .*`{joint}/motor/position`"):
+        robsim.Simulation.load("servo", set={"zenoh": {**terms, "subscribe": []}})
+    terms["subscribe"] |= {f"{joint}/position": {}, f"{joint}/motor/speed": {}}
     samples = queue.Queue()
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(robsim.run, "servo", set={"zenoh": terms, "duration": 0.05, "task.0.time": 0.05})
@@ -149,6 +152,7 @@ def test_a_program_stands_in_for_the_plant(endpoint):
                 if now == 0.05:
                     break
             run = running.result()
+    assert f"Nothing has come at the key `robsim/inputs/{joint}/position`." in run.summary["assumptions"]
     assert run[f"{joint}/motor/position"] == pytest.approx(4 * run.time)
     assert run[f"{joint}/controller/output"][2:] == pytest.approx(1 - 4 * run.time[1:-1])
 

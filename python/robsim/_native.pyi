@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 __all__ = [
     "Block",
     "Contact",
+    "Federate",
     "InputError",
     "InputWarning",
     "LinearModel",

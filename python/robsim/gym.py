@@ -12,8 +12,8 @@ from robsim._native import InputError, Simulation, SimulationError
 
 try:
     import gymnasium
-except ImportError as error:
-    raise ImportError("robsim.gym needs Gymnasium: pip install 'robsim[gym]'") from error
+except ImportError:
+    raise ImportError("robsim.gym needs Gymnasium: pip install 'robsim[gym]'") from None
 
 Observation = NDArray[np.float64]
 

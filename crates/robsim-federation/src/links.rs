@@ -46,6 +46,11 @@ pub(crate) trait Link: Send {
     fn record(&self) -> Option<FederationRecord> {
         None
     }
+
+    /// For the run's assumptions, a sentence each.
+    fn doubts(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 struct Scheduled {
@@ -133,6 +138,10 @@ impl Links {
         self.all.iter().find_map(|own| own.link.record())
     }
 
+    pub fn doubts(&self) -> Vec<String> {
+        self.all.iter().flat_map(|own| own.link.doubts()).collect()
+    }
+
     /// Leaves in good order, and waits for companions that have work of their own.
     pub fn finish(&mut self, patience: Patience) -> Option<FederationRecord> {
         let seat = &self.seat;
@@ -141,7 +150,7 @@ impl Links {
             own.due = None;
         }
         let failures = self.party.take().map(|own| own.finish(patience)).unwrap_or_default();
-        self.record().map(|own| FederationRecord { failures, ..own })
+        self.record().map(|own| FederationRecord { failures: [own.failures, failures].concat(), ..own })
     }
 
     /// An RTI that it has started goes on serving until the others are done.

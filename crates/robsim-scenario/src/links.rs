@@ -133,7 +133,7 @@ pub struct FederationRecord {
     pub federate: String,
     pub federates: BTreeMap<String, FederateRecord>,
     pub events: Vec<Event>,
-    /// Of the federates that have run beside this one.
+    /// With those of the federates that have run beside this one.
     #[serde(skip)]
     pub failures: Vec<String>,
     #[serde(skip)]

@@ -45,6 +45,7 @@ impl Course for Linked<'_> {
     fn amend(&mut self, _: &Simulation, summary: &mut robsim_analysis::Summary) {
         let record = self.links.as_mut().and_then(|own| own.finish(&|what| self.options.waits_on(what, 1.0)));
         record.into_iter().for_each(|own| summary.add_federation(own));
+        summary.assumptions.extend(self.links.iter().flat_map(Links::doubts));
     }
 }
 

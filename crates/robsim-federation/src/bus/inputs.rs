@@ -18,11 +18,13 @@ struct Mailbox {
     /// Each with its time.
     values: VecDeque<(f64, Write)>,
     fault: Option<String>,
+    was_used: bool,
 }
 
 pub(super) struct Input {
     pub key: String,
     is_awaited: bool,
+    is_queued: bool,
     mailbox: Arc<(Mutex<Mailbox>, Condvar)>,
 }
 
@@ -47,14 +49,19 @@ impl Mailbox {
             .then_some(())
             .ok_or(format!("more than the {} values that a queue holds", limits::SIGNAL_QUEUE))?;
         self.values.push_back((numbers[0], write));
+        self.was_used = true;
         Ok(())
     }
 }
 
 impl Input {
     pub fn open(session: &Session, terms: &Subscription) -> Result<Self, String> {
-        let own =
-            Self { key: session.key("inputs", &terms.path), is_awaited: terms.is_awaited, mailbox: Arc::default() };
+        let own = Self {
+            key: session.key("inputs", &terms.path),
+            is_awaited: terms.is_awaited,
+            is_queued: terms.is_queued,
+            mailbox: Arc::default(),
+        };
         let (shared, terms) = (own.mailbox.clone(), terms.clone());
         let subscriber = session.inner.declare_subscriber(own.key.clone()).callback(move |sample| {
             let mut mailbox = shared.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -85,7 +92,12 @@ impl Input {
         let mut own = self.mailbox.0.lock().unwrap_or_else(PoisonError::into_inner);
         match &own.fault {
             Some(fault) => Err(format!("the key `{}` has got {fault}", self.key)),
-            None => Ok(own.values.pop_front().map(|own| own.1)),
+            None if self.is_queued => Ok(own.values.pop_front().map(|own| own.1)),
+            None => Ok(own.values.front().map(|own| own.1.clone())),
         }
+    }
+
+    pub fn was_used(&self) -> bool {
+        self.mailbox.0.lock().unwrap_or_else(PoisonError::into_inner).was_used
     }
 }

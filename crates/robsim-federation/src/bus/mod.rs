@@ -111,13 +111,25 @@ impl Link for Bus {
         let mut sent = self.publish(now, row).map(|()| Instant::now())?;
         for own in &self.inputs {
             while !own.is_ready(now, LOOK) {
-                endure(wait, &format!("a value at the key `{}`", own.key), patience)?;
+                endure(
+                    wait,
+                    &format!("a value at the key `{}` whose time is {} s or later", own.key, now.seconds()),
+                    patience,
+                )?;
                 if now == Time::ZERO && sent.elapsed() > REPEAT {
                     sent = self.publish(now, row).map(|()| Instant::now())?;
                 }
             }
         }
         self.inputs.iter().filter_map(|own| own.take().map_err(Halt::Failed).transpose()).collect()
+    }
+
+    fn doubts(&self) -> Vec<String> {
+        self.inputs
+            .iter()
+            .filter(|own| !own.was_used())
+            .map(|own| format!("Nothing has come at the key `{}`.", own.key))
+            .collect()
     }
 
     fn finish(&mut self, _: Patience) {

@@ -201,7 +201,8 @@ impl Link for Membership {
         };
         let missed = self.terms.objects.iter().enumerate().filter(|own| !self.found.contains(&own.0));
         let missed = missed.map(|(_, own)| {
-            format!("The federation never had the {} `{}`.", federate.terms().fom.classes[own.class].name, own.name)
+            let class = &federate.terms().fom.classes[own.class].name;
+            format!("the federation has never had an object `{}` of the class `{class}`", own.name)
         });
         let strayed = federate.models().iter().filter(|own| own.1.has_strayed);
         let strayed = strayed.map(|own| format!("The model of `{}` has been outside its range of validity.", own.0));
@@ -219,8 +220,8 @@ impl Link for Membership {
                 .iter()
                 .map(|(time, text)| Event { time: time - self.offset, text: text.clone() })
                 .collect(),
-            failures: Vec::new(),
-            doubts: missed.chain(strayed).chain(late).chain(crowded).collect(),
+            failures: missed.collect(),
+            doubts: strayed.chain(late).chain(crowded).collect(),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The federation's vehicles and obstacles: what queries find of them, and what a viewer is given.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use robsim_base::limits;
 use robsim_hla::{Federate, Object};
@@ -64,9 +64,11 @@ pub(super) fn answer(Query { from, bearings, within, signals }: &Query, things: 
             offset.norm() - other.radius() - own.radius(),
         ]
     });
-    let mut seen: Vec<[f64; 4]> = seen
-        .filter(|own| own[0] <= *within && (own[1] - bearings[0]).rem_euclid(TAU) <= bearings[1] - bearings[0])
-        .collect();
+    let reaches_in = |&[distance, bearing, radius, _]: &[f64; 4]| {
+        let half = if radius < distance { (radius / distance).asin() } else { PI };
+        (bearing + half - bearings[0]).rem_euclid(TAU) <= bearings[1] - bearings[0] + 2.0 * half
+    };
+    let mut seen: Vec<[f64; 4]> = seen.filter(|own| own[0] - own[2] <= *within && reaches_in(own)).collect();
     // A large thing with a far centre may be the nearest.
     seen.sort_by(|a, b| a[3].total_cmp(&b[3]));
     let count = signals.distances.width;

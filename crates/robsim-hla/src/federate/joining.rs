@@ -100,7 +100,10 @@ impl Federate {
     /// It subscribes to all that its modules have. [`Federate::start`] comes once it has made its claims.
     pub fn join(terms: Terms, patience: Patience) -> Result<Self, Failure> {
         let (stream, host) = reach(&terms, patience)?;
-        let mut link = Connection::open(stream, patience)?;
+        let mut link = Connection::open(stream, patience).map_err(|own| match own {
+            Failure::Lost(address, why) => Failure::Refused(format!("what answers at {address} is no RTI: {why}")),
+            other => other,
+        })?;
         let federation = Some(enter(&mut link, &terms, patience)?);
         let (classes, objects, names, claims, notices, models, events) = Default::default();
         let mut own = Self {

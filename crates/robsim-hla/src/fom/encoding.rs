@@ -8,7 +8,7 @@ use roxmltree::Node;
 
 use super::{children, text_of};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum DataType {
     Simple { representation: String, unit: String },
     Array { element: String, count: usize },
@@ -55,6 +55,7 @@ pub struct Number {
     pub kind: Kind,
     /// What turns it into SI.
     scale: f64,
+    pub unknown_unit: Option<String>,
 }
 
 impl Number {
@@ -77,6 +78,7 @@ impl Number {
             is_big_endian: rest.ends_with("BE"),
             kind: Kind::Number,
             scale: 1.0,
+            unknown_unit: None,
         })
     }
 
@@ -114,7 +116,8 @@ impl Number {
 /// Of a unit that robsim knows, alone or in brackets, as in `meter (m)`.
 fn kind_and_scale(unit: &str) -> Option<(Kind, f64)> {
     use Kind::*;
-    let symbol = unit.rsplit_once('(').map_or(unit, |own| own.1.trim_end_matches(')')).trim();
+    let symbol = unit.rsplit_once('(').map_or(unit, |own| own.1.trim_end_matches(')')).trim().replace(" per ", "/");
+    let symbol = &*symbol;
     let scaled = [Number, Length, Speed, Acceleration, Angle, AngularSpeed, Time, Mass, Force, Torque, Power, Voltage];
     let mut scaled = scaled.into_iter().filter_map(|own| Some((own, own.scale_of(symbol).ok()?)));
     Kind::from_unit(symbol).map(|own| (own, 1.0)).or_else(|| scaled.next())
@@ -136,8 +139,11 @@ impl Layout {
             None => return Number::basic(name).map(|own| Self { size: own.size, numbers: vec![own] }),
             Some(DataType::Simple { representation, unit }) => {
                 whole = Self::of(representation, types, (depth, work))?;
-                let known = kind_and_scale(unit).unwrap_or((Kind::Number, 1.0));
-                whole.numbers.iter_mut().for_each(|own| (own.kind, own.scale) = known);
+                let known = kind_and_scale(unit);
+                for own in &mut whole.numbers {
+                    (own.kind, own.scale) = known.unwrap_or((Kind::Number, 1.0));
+                    own.unknown_unit = (known.is_none() && !["NA", "N/A"].contains(&&**unit)).then(|| unit.clone());
+                }
             }
             Some(DataType::Array { element, count }) => {
                 (0..*count).try_for_each(|_| Self::of(element, types, (depth, work)).map(|own| whole.add(own)))?

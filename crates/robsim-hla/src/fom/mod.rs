@@ -83,7 +83,10 @@ impl Fom {
             self.add_class(class, 0).map_err(fault)?;
         }
         for own in children(root, "dataTypes").flat_map(|own| own.children()).flat_map(|own| own.children()) {
-            self.types.extend(DataType::read(own).map(|kind| (text_of(own, "name").to_owned(), kind)));
+            let (name, Some(kind)) = (text_of(own, "name"), DataType::read(own)) else { continue };
+            if *self.types.entry(name.into()).or_insert_with(|| kind.clone()) != kind {
+                return Err(fault(format!("has another data type `{name}` than the federation has")));
+            }
         }
         let action = children(root, "switches").flat_map(|own| children(own, "automaticResignAction")).next();
         const ACTIONS: [&str; 6] = [

@@ -21,7 +21,7 @@ fn federation() -> Value {
         ("from", typed("string"), "The vehicle that looks around."),
         ("nearest", count(), "How many things it gives. The default is 10."),
         ("bearing", several(2), "Only those from one bearing anticlockwise to another."),
-        ("within", quantity(), "Only those whose centres are this near. The default is 100 m."),
+        ("within", quantity(), "Only those that reach this near. The default is 100 m."),
     ];
     let pilot = [
         ("goals", list(several(2)), "Places to drive to in turn."),

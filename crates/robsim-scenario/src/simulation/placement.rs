@@ -1,7 +1,9 @@
 //! Blocks that run in another process, or that an outside program stands in for.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 
+use robsim_base::display::names;
 use robsim_base::{Diagnostic, Faults};
 use robsim_manipulation::task::TaskPlayer;
 use robsim_mobility::hierarchy::Store;
@@ -42,6 +44,28 @@ impl Scenario {
         }
     }
 
+    /// The task is left out, since it reads much that only some of its steps need.
+    fn warn_of_open_loops(&self, scheduler: &Scheduler, faults: &Faults) {
+        let Some(replaced) = self.links.bus.as_ref().map(|own| &own.replaced).filter(|own| !own.is_empty()) else {
+            return;
+        };
+        let numbers = self.blocks_named(scheduler, replaced);
+        let (gone, left): (Vec<_>, Vec<_>) = scheduler.blocks().enumerate().partition(|own| numbers.contains(&own.0));
+        let written: Vec<Signal> =
+            gone.iter().map(|own| own.1.ports()).flat_map(|own| [own.outputs, own.state_outputs].concat()).collect();
+        let readers = left.iter().filter(|own| !(own.1 as &dyn Any).is::<TaskPlayer>()).map(|own| own.1.ports());
+        let is_open = |place: &usize| {
+            written.iter().any(|own| own.range().contains(place))
+                && !self.links.fed.iter().any(|own| own.0.range().contains(place))
+        };
+        let places = readers.flat_map(|own| [own.inputs, own.glances].concat()).flat_map(Signal::range).filter(is_open);
+        let paths: BTreeSet<&str> = places.filter_map(|own| Some(&*self.signals().info_at(own)?.path)).collect();
+        if !paths.is_empty() {
+            let doubt = Diagnostic::warning(format!("other blocks read {}, which nothing writes now", names(paths)));
+            faults.push(doubt.at(&replaced[0].1).remedy("add these to `subscribe`, and have your program write them"));
+        }
+    }
+
     /// It takes out the blocks that are replaced.
     pub(crate) fn check_links(&self, scheduler: &mut Scheduler, faults: &Faults) {
         let mut taken: Vec<usize> = Vec::new();
@@ -66,6 +90,7 @@ impl Scenario {
             }
             taken.extend(self.blocks_named(scheduler, group));
         }
+        self.warn_of_open_loops(scheduler, faults);
         self.dismiss_replaced(scheduler);
         for (signal, place) in &self.links.fed {
             if let Some(writer) = scheduler.writer_of(*signal) {

@@ -97,9 +97,8 @@ pub fn write_fmu(
     let inputs = channels(&scenario, &options.inputs, &[])?;
     let outputs = channels(&scenario, &options.outputs, &inputs)?;
     if outputs.is_empty() {
-        return Err(bad(
-            Diagnostic::error("an FMU needs outputs").remedy("name them as in --outputs '*/joints/*/position'")
-        ));
+        return Err(bad(Diagnostic::error("an FMU needs outputs, other than its inputs")
+            .remedy("name them as in --outputs '*/joints/*/position'")));
     }
     let mut simulation = robsim_scenario::Simulation::new(&scenario.inner, EffortLimits::Apply).map_err(bad)?;
     let starts: Vec<f64> = inputs.iter().map(|own| own.value(simulation.row())).collect();

@@ -56,7 +56,17 @@ impl Objects<'_, '_> {
 
     fn kinds(&self, field: &Field, attribute: usize) -> Option<Vec<Kind>> {
         match self.fom.encoding(attribute) {
-            Encoding::Numbers(all) => Some(all.iter().map(|own| own.kind).collect()),
+            Encoding::Numbers(all) => {
+                if let Some(unit) = all.iter().find_map(|own| own.unknown_unit.as_ref()) {
+                    let doubt = Diagnostic::warning(format!(
+                        "the FOM's unit `{unit}` is not known, so numbers pass as they are"
+                    ));
+                    field.note(
+                        doubt.remedy("to have them converted, add its symbol in brackets, as in `turn rate (deg/s)`"),
+                    );
+                }
+                Some(all.iter().map(|own| own.kind).collect())
+            }
             _ => field.refuse(
                 Diagnostic::error(format!(
                     "`{}` is no fixed set of numbers, so no signal can hold it",

@@ -28,6 +28,14 @@ pub(in crate::read) fn resolve(mut document: Node, faults: &Faults) -> Option<(N
     }
     faults.unless_any(|| {
         entries.iter().for_each(check);
+        let is_set = |own: &&Field| own.location().file() == toml_file::OVERRIDES;
+        let written = || entries.iter().filter(|own| !is_set(own)).map(Field::key);
+        for own in entries.iter().filter(is_set).filter(|_| written().next().is_some()) {
+            own.note(
+                Diagnostic::error(format!("this file has no federate `{}`", own.key()))
+                    .remedy(suggest(own.key(), written())),
+            );
+        }
         Some(())
     })?;
     let names = || entries.iter().map(Field::key);

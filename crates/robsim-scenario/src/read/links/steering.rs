@@ -1,6 +1,6 @@
 //! `[federation.queries.NAME]`, and `[federation.pilots.VEHICLE]`, which steer by one.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
 use robsim_base::units::Kind;
@@ -28,6 +28,28 @@ pub(super) fn read(table: &Table, objects: &mut Objects) -> Vec<Query> {
     all
 }
 
+/// Queries and pilots know only what the federation has.
+fn vehicle_named(field: &Field, name: &str, objects: &mut Objects) -> Option<usize> {
+    let (object, units) = (objects.named(field, name, "UGV")?, &objects.context.wiring.fleet.units);
+    let is_hidden = !objects.all[object].is_drawn && units.iter().any(|own| *own.name == *name);
+    field.take(
+        (!is_hidden)
+            .then_some(object)
+            .ok_or_else(|| Diagnostic::error(format!("for this, `{name}` must be in `federation.share`"))),
+    )
+}
+
+fn bearings(field: &Field) -> Option<[f64; 2]> {
+    let [from, to] = field.array(|own| own.quantity(Kind::Angle))?;
+    let fault = || {
+        Diagnostic::error("these bearings are more than a full turn apart")
+            .remedy("a bare number is in radians: write \"30 deg\"")
+    };
+    field.take(
+        ((to - from).abs() <= TAU + 1e-9).then_some([from, if to < from { to + TAU } else { to }]).ok_or_else(fault),
+    )
+}
+
 fn sightings(field: &Field, objects: &mut Objects, stem: &str, (count, within): (usize, f64)) -> Sightings {
     let mut add = |part: &str, shape| objects.declare(field, &format!("{stem}/{part}"), shape);
     let own = Sightings {
@@ -47,10 +69,10 @@ fn sightings(field: &Field, objects: &mut Objects, stem: &str, (count, within): 
 fn query(field: &Field, objects: &mut Objects) -> Option<Query> {
     let table = field.table(&["from", "nearest", "bearing", "within"])?;
     let from = table.require("from", "\"T1\"")?;
-    objects.named(&from, from.text()?, "UGV")?;
+    vehicle_named(&from, from.text()?, objects)?;
     let nearest = table.read("nearest", |own| count(own, [1, limits::SIGHTINGS])).unwrap_or(USUAL_COUNT);
     let within = table.read("within", |own| own.positive(Kind::Length)).unwrap_or(USUAL_RANGE);
-    let bearings = table.read("bearing", |own| own.range(Kind::Angle)).unwrap_or([-PI, PI]);
+    let bearings = table.read("bearing", bearings).unwrap_or([-PI, PI]);
     Some(Query {
         from: from.text()?.into(),
         bearings,
@@ -73,7 +95,7 @@ fn destination(table: &Table, objects: &mut Objects) -> Option<Destination> {
     } else if field.is(table.whole().key()) {
         return field.refuse(Diagnostic::error("a vehicle cannot follow itself"));
     }
-    let leader = objects.named(&field, field.text()?, "UGV")?;
+    let leader = vehicle_named(&field, field.text()?, objects)?;
     let (position, is_there) = (objects.input(&field, leader, "Position")?, objects.all[leader].is_there);
     Some(Destination::Leader { position, is_there, distance: length("distance", 2.0) })
 }
@@ -81,8 +103,7 @@ fn destination(table: &Table, objects: &mut Objects) -> Option<Destination> {
 /// A vehicle of the scenario's own gets its commands at once, and any other through the federation.
 fn outputs(field: &Field, objects: &mut Objects, object: usize) -> Option<[Signal; 2]> {
     if let Some(unit) = objects.context.wiring.fleet.units.iter().find(|own| *own.name == *field.key()) {
-        let fault = || Diagnostic::error(format!("`{}` has a pilot, so it must be in `federation.share`", field.key()));
-        return field.take(objects.all[object].is_drawn.then(|| commands(unit.signals.drive)).ok_or_else(fault));
+        return Some(commands(unit.signals.drive));
     }
     objects.all[object].is_own.get_or_insert(false);
     let [speed, steering] = ["Speed", "Steering"].map(|name| {
@@ -98,7 +119,7 @@ fn pilot(field: &Field, objects: &mut Objects) -> Option<Query> {
     let table = field.table(&["goals", "tolerance", "follow", "distance", "speed", "turn_rate", "margin"])?;
     let (vehicle, figure) =
         (field.key(), |key, kind, usual| table.read(key, |own| own.positive(kind)).unwrap_or(usual));
-    let object = objects.named(field, vehicle, "UGV")?;
+    let object = vehicle_named(field, vehicle, objects)?;
     let around = sightings(field, objects, &format!("{vehicle}/around"), (USUAL_COUNT, USUAL_RANGE));
     let pilot = Piloting {
         vehicle: vehicle.into(),
