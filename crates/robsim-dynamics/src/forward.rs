@@ -9,7 +9,6 @@ use robsim_base::{Real, Rng};
 
 use crate::inverse::propagate;
 use crate::placement::placed;
-use crate::spatial::Articulated;
 use crate::tree::Kind;
 use crate::{State, Tree, Twist, Workspace, Wrench, coupled};
 
@@ -76,9 +75,6 @@ fn solve<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, axes: 
         #[inline(always)]
         || {
             propagate(tree, ws, state, a);
-            for index in 1..tree.bodies.len() {
-                ws.articulated[index] = Articulated::rigid(&tree.bodies[index].inertia);
-            }
             inward(tree, ws, axes, tau, a);
             outward(tree, ws, a);
         },
@@ -89,19 +85,23 @@ fn solve<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, axes: 
 fn inward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, (prescribed, armature): Axes<T>, tau: &[T], a: &[T]) {
     for index in (1..tree.bodies.len()).rev() {
         let body = &tree.bodies[index];
-        let mut bias = body.inertia.wrench_for(&ws.motions[index]);
-        bias += ws.wrenches[index];
-        let (carriers, own) = ws.articulated.split_at_mut(index);
         // Frees one axis: what the parent feels of this body is then less by what the axis gives way to.
-        macro_rules! release {
-            ($inertia:expr, $bias:expr, $axis:expr, $coordinate:expr) => {{
-                let (column, armature) = ($inertia.column($axis), armature[$coordinate]);
+        macro_rules! pivot {
+            ($column:expr, $load:expr, $axis:expr, $coordinate:expr) => {{
+                let (column, armature): (Wrench<T>, _) = ($column, armature[$coordinate]);
                 let mut mobility = T::one() / (column.to_array()[$axis] + armature);
                 if let Some(prescribed) = prescribed {
                     mobility = T::select(prescribed[$coordinate], T::zero(), mobility);
                 }
-                let spare = (-armature).mul_add(a[$coordinate], tau[$coordinate]) - $bias.to_array()[$axis];
+                let spare = (-armature).mul_add(a[$coordinate], tau[$coordinate]) - $load;
                 ws.pivots[$coordinate] = Pivot { column, mobility, spare };
+                (column, mobility, spare)
+            }};
+        }
+        macro_rules! release {
+            ($inertia:expr, $bias:expr, $axis:expr, $coordinate:expr) => {{
+                let (column, mobility, spare) =
+                    pivot!($inertia.column($axis), $bias.to_array()[$axis], $axis, $coordinate);
                 let yielding = column.scaled(mobility);
                 $inertia.subtract_outer(yielding, column);
                 $bias = yielding.mul_add(spare, $bias);
@@ -109,26 +109,40 @@ fn inward<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, (prescribed, armature)
         }
         macro_rules! hand_to_parent {
             ($inertia:expr, $bias:expr, $x:expr) => {{
-                ws.wrenches[body.parent] += $bias.carried_in($x);
-                carriers[body.parent].add_carried_in(&$inertia, $x);
+                let (wrench, parent) = (&mut ws.wrenches[body.parent], &mut ws.articulated[body.parent]);
+                if body.is_second {
+                    let before = if body.is_last_child { T::zero() } else { parent.angular.zz };
+                    wrench.torque.z += $bias.carried_in($x).torque.z;
+                    parent.angular.zz = before + $inertia.carried_in($x).angular.zz;
+                } else {
+                    *wrench += $bias.carried_in($x);
+                    let carried = $inertia.carried_in($x);
+                    *parent = if body.is_last_child { carried } else { carried + *parent };
+                }
             }};
         }
+        if body.parent == 0 && body.kind == Kind::Chained {
+            let mut column = Wrench::zero();
+            column.torque.z = ws.articulated[index].angular.zz + body.inertia.angular.zz;
+            pivot!(column, body.inertia.torque_on_axis(&ws.motions[index]) + ws.wrenches[index].torque.z, 5, body.v);
+            continue;
+        }
+        let mut bias = body.inertia.wrench_for(&ws.motions[index]);
+        bias += ws.wrenches[index];
         // With its axis known, the usual joint keeps its inertia in registers.
         if body.kind == Kind::Chained {
             placed!(turns by lean, ws, index, body, |x| {
-                let (mut inertia, mut bias) = (own[0], bias);
+                let (mut inertia, mut bias) = (ws.articulated[index].with_rigid(&body.inertia), bias);
                 release!(inertia, bias, 5, body.v);
-                if body.parent != 0 {
-                    hand_to_parent!(inertia, bias, x);
-                }
+                hand_to_parent!(inertia, bias, x);
             });
         } else {
-            let (axes, mut bias) = (body.kind.axes(), bias);
+            let (axes, mut inertia) = (body.kind.axes(), ws.articulated[index].with_rigid(&body.inertia));
             for axis in axes.clone().rev() {
-                release!(own[0], bias, axis, body.v + axis - axes.start);
+                release!(inertia, bias, axis, body.v + axis - axes.start);
             }
             if body.parent != 0 {
-                hand_to_parent!(own[0], bias, &ws.x_parent_body[index]);
+                hand_to_parent!(inertia, bias, &ws.x_parent_body[index]);
             }
         }
     }

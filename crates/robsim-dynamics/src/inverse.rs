@@ -7,6 +7,7 @@ use crate::kinematics::chain_poses;
 use crate::placement::{Placement, place, placed};
 use crate::spatial::Motion;
 use crate::tree::{Body, Kind};
+use crate::workspace::PerBody;
 use crate::{Tree, Workspace, Wrench};
 
 /// A force and torque that act on a link from outside.
@@ -62,21 +63,62 @@ pub fn inverse_dynamics<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
         #[inline(always)]
         || {
             propagate(tree, ws, state, a);
-            for coordinate in 0..tree.nv() {
-                tau[coordinate] = tree.armature[coordinate] * a[coordinate];
-            }
-            let (bodies, ws) = (&tree.bodies[..], ws.per_body(tree.bodies.len()));
+            start_efforts(tree, a, tau);
+            let (bodies, mut own) = (&tree.bodies[..], ws.per_body(tree.bodies.len()));
             for index in (1..bodies.len()).rev() {
-                let body = &bodies[index];
-                let mut wrench = body.inertia.wrench_for(&ws.motions[index]);
-                wrench += ws.wrenches[index];
-                add_efforts(body, wrench, &mut tau[body.v..]);
-                if body.parent != 0 {
-                    ws.wrenches[body.parent] += placed!(by lean, ws, index, body, |x| wrench.carried_in(x));
-                }
+                pass_in(&bodies[index], index, &mut own, tau);
             }
         },
     );
+}
+
+/// One of the states that [`inverse_dynamics_of_two`] takes: `q`, `v` and `a`, and the place for the efforts.
+pub(crate) type Problem<'a, T> = ([&'a [T]; 3], &'a mut [T]);
+
+/// With no loads. Each body waits for its neighbour's result, so the processor is given another state's meanwhile.
+#[inline(always)]
+pub(crate) fn inverse_dynamics_of_two<T: Real>(
+    tree: &Tree<T>,
+    [first, second]: [&mut Workspace<T>; 2],
+    problems: [Problem<T>; 2],
+) {
+    let (bodies, [([q0, v0, a0], tau0), ([q1, v1, a1], tau1)]) = (&tree.bodies[..], problems);
+    place(tree, first, q0);
+    place(tree, second, q1);
+    start_efforts(tree, a0, tau0);
+    start_efforts(tree, a1, tau1);
+    let (mut first, mut second) = (first.per_body(bodies.len()), second.per_body(bodies.len()));
+    (first.motions[0].accel, second.motions[0].accel) = (-tree.gravity, -tree.gravity);
+    for index in 1..bodies.len() {
+        pass_out(&bodies[index], index, &mut first, [v0, a0]);
+        pass_out(&bodies[index], index, &mut second, [v1, a1]);
+    }
+    for index in (1..bodies.len()).rev() {
+        pass_in(&bodies[index], index, &mut first, tau0);
+        pass_in(&bodies[index], index, &mut second, tau1);
+    }
+}
+
+#[inline(always)]
+fn start_efforts<T: Real>(tree: &Tree<T>, a: &[T], tau: &mut [T]) {
+    for ((tau, armature), a) in tau.iter_mut().zip(&tree.armature).zip(a) {
+        *tau = *armature * *a;
+    }
+}
+
+#[inline(always)]
+fn pass_in<T: Real>(body: &Body<T>, index: usize, ws: &mut PerBody<T>, tau: &mut [T]) {
+    if body.parent == 0 && body.kind == Kind::Chained {
+        let torque = body.inertia.torque_on_axis(&ws.motions[index]) + ws.wrenches[index].torque.z;
+        tau[body.v] = torque.mul_add(body.multiplier, tau[body.v]);
+        return;
+    }
+    let mut wrench = body.inertia.wrench_for(&ws.motions[index]);
+    wrench += ws.wrenches[index];
+    add_efforts(body, wrench, &mut tau[body.v..]);
+    if body.parent != 0 {
+        ws.wrenches[body.parent] += placed!(by lean, ws, index, body, |x| wrench.carried_in(x));
+    }
 }
 
 /// Adds Sᵀ `wrench` to the joint's entries, with which `efforts` starts.
@@ -101,18 +143,9 @@ pub(crate) fn propagate<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
     place(tree, ws, state.q);
     // Accelerating the world upwards stands in for the weight of every body.
     ws.motions[0].accel = -tree.gravity;
-    let (bodies, own) = (&tree.bodies[..], ws.per_body(tree.bodies.len()));
+    let (bodies, mut own) = (&tree.bodies[..], ws.per_body(tree.bodies.len()));
     for index in 1..bodies.len() {
-        let body = &bodies[index];
-        let carried = if body.parent == 0 {
-            let accel = placed!(own, index, body, |x| x.to_child(own.motions[0].accel));
-            Motion { omega: Vec3::zero(), alpha: Vec3::zero(), accel }
-        } else {
-            placed!(by lean, own, index, body, |x| carried_out(&own.motions[body.parent], x))
-        };
-        let motion = with_joint(body, carried, &state.v[body.v..], &a[body.v..]);
-        own.wrenches[index] = Wrench::zero();
-        own.motions[index] = motion;
+        pass_out(&bodies[index], index, &mut own, [state.v, a]);
     }
     if !state.loads.is_empty() {
         chain_poses(tree, ws);
@@ -121,6 +154,18 @@ pub(crate) fn propagate<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
             ws.wrenches[tree.links[load.link].body] += -wrench;
         }
     }
+}
+
+#[inline(always)]
+fn pass_out<T: Real>(body: &Body<T>, index: usize, ws: &mut PerBody<T>, [v, a]: [&[T]; 2]) {
+    let carried = if body.parent == 0 {
+        let accel = placed!(ws, index, body, |x| x.to_child(ws.motions[0].accel));
+        Motion { omega: Vec3::zero(), alpha: Vec3::zero(), accel }
+    } else {
+        placed!(by lean, ws, index, body, |x| carried_out(&ws.motions[body.parent], x))
+    };
+    ws.motions[index] = with_joint(body, carried, &v[body.v..], &a[body.v..]);
+    ws.wrenches[index] = Wrench::zero();
 }
 
 /// The motion that a child would have with its joint locked.

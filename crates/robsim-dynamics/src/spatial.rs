@@ -154,6 +154,12 @@ impl<T: Real> Inertia<T> {
         }
     }
 
+    /// The torque about z of [`Inertia::wrench_for`], for a body that turns about that alone.
+    #[inline(always)]
+    pub fn torque_on_axis(&self, motion: &Motion<T>) -> T {
+        self.angular.zz.mul_add(motion.alpha.z, self.moment.cross(motion.accel).z)
+    }
+
     #[inline(always)]
     pub fn momentum(&self, twist: Twist<T>) -> Wrench<T> {
         Wrench {
@@ -189,9 +195,17 @@ pub(crate) struct Articulated<T> {
 
 impl<T: Real> Articulated<T> {
     #[inline(always)]
-    pub fn rigid(body: &Inertia<T>) -> Self {
-        let linear = Sym3::diagonal(Vec3::new(body.mass, body.mass, body.mass));
-        Self { linear, coupling: Mat3::skew(body.moment), angular: body.angular }
+    pub fn zero() -> Self {
+        let zero = Sym3::diagonal(Vec3::zero());
+        Self { linear: zero, coupling: zero.to_matrix(), angular: zero }
+    }
+
+    #[inline(always)]
+    pub fn with_rigid(mut self, body: &Inertia<T>) -> Self {
+        let (Self { linear, coupling: Mat3 { x, y, z }, .. }, h) = (&mut self, body.moment);
+        (linear.xx, linear.yy, linear.zz) = (linear.xx + body.mass, linear.yy + body.mass, linear.zz + body.mass);
+        (x.y, x.z, y.x, y.z, z.x, z.y) = (x.y - h.z, x.z + h.y, y.x + h.z, y.z - h.x, z.x - h.y, z.y + h.x);
+        Self { angular: self.angular + body.angular, ..self }
     }
 
     /// The wrench that a unit acceleration along `axis` takes.
@@ -212,15 +226,22 @@ impl<T: Real> Articulated<T> {
         self.angular = Sym3::upper(&less_outer(&self.angular.to_matrix(), left.torque, right.torque));
     }
 
-    /// Adds `child`, which `x` places in this body's frame.
+    /// The same inertia, seen from the frame in which `x` places this one.
     #[inline(always)]
-    pub fn add_carried_in(&mut self, child: &Self, x: &impl Placement<T>) {
-        let linear = x.symmetric_to_parent(&child.linear);
-        let turned = x.matrix_to_parent(&child.coupling);
+    pub fn carried_in(&self, x: &impl Placement<T>) -> Self {
+        let linear = x.symmetric_to_parent(&self.linear);
+        let turned = x.matrix_to_parent(&self.coupling);
         let coupling = cross_rows(x, &linear.to_matrix(), &turned.transpose()).transpose();
-        self.linear = self.linear + linear;
-        self.coupling = self.coupling + coupling;
-        self.angular = self.angular + shifted(&x.symmetric_to_parent(&child.angular), x, &turned, &coupling);
+        Self { linear, coupling, angular: shifted(&x.symmetric_to_parent(&self.angular), x, &turned, &coupling) }
+    }
+}
+
+impl<T: Real> Add for Articulated<T> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        let angular = self.angular + other.angular;
+        Self { linear: self.linear + other.linear, coupling: self.coupling + other.coupling, angular }
     }
 }
 

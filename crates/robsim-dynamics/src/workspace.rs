@@ -16,6 +16,7 @@ pub struct Workspace<T = f64> {
     pub(crate) motions: Vec<Motion<T>>,
     pub(crate) twists: Vec<Twist<T>>,
     pub(crate) wrenches: Vec<Wrench<T>>,
+    /// Of all that hangs on each body. For one with no children it stays zero.
     pub(crate) articulated: Vec<Articulated<T>>,
     pub(crate) composite: Vec<Inertia<T>>,
     pub(crate) pivots: Vec<Pivot<T>>,
@@ -32,7 +33,7 @@ impl<T: Real> Workspace<T> {
             motions: vec![Motion { omega: zero, alpha: zero, accel: zero }; bodies],
             twists: vec![Twist::zero(); bodies],
             wrenches: vec![Wrench::zero(); bodies],
-            articulated: vec![Articulated::rigid(&inertia); bodies],
+            articulated: vec![Articulated::zero(); bodies],
             composite: vec![inertia; bodies],
             pivots: vec![Pivot { column: Wrench::zero(), mobility: T::zero(), spare: T::zero() }; tree.nv()],
             dense: Dense::new(if tree.has_mimics { tree.nv() } else { 0 }),

@@ -154,6 +154,30 @@ impl<S: Detected> Real for Lanes<S> {
     }
 
     #[inline(always)]
+    fn from_pairs(pair_of: impl Fn(usize) -> [f64; 2]) -> [Self; 2] {
+        let low = S::f64s::from_fn(
+            S::detected(),
+            #[inline(always)]
+            |place| pair_of(place / 2)[place % 2],
+        );
+        let high = S::f64s::from_fn(
+            S::detected(),
+            #[inline(always)]
+            |place| pair_of((Self::LANES + place) / 2)[place % 2],
+        );
+        [Self(low.unzip_low(high)), Self(low.unzip_high(high))]
+    }
+
+    #[inline(always)]
+    fn to_pairs([first, second]: [Self; 2], mut take: impl FnMut(usize, [f64; 2])) {
+        let (low, high) = (first.0.zip_low(second.0), first.0.zip_high(second.0));
+        for lane in 0..Self::LANES / 2 {
+            take(lane, [low[2 * lane], low[2 * lane + 1]]);
+            take(Self::LANES / 2 + lane, [high[2 * lane], high[2 * lane + 1]]);
+        }
+    }
+
+    #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
         Self(self.0.mul_add_precise(factor.0, term.0))
     }

@@ -39,6 +39,18 @@ pub trait Real:
     fn from_lanes(value_of: impl FnMut(usize) -> f64) -> Self;
     fn lane(self, lane: usize) -> f64;
 
+    /// [`Real::from_lanes`] for two at once, which takes far fewer moves where each lane's lie side by side.
+    #[inline(always)]
+    fn from_pairs(pair_of: impl Fn(usize) -> [f64; 2]) -> [Self; 2] {
+        [Self::from_lanes(|lane| pair_of(lane)[0]), Self::from_lanes(|lane| pair_of(lane)[1])]
+    }
+
+    /// The way back. `take` gets each lane with its pair.
+    #[inline(always)]
+    fn to_pairs([first, second]: [Self; 2], mut take: impl FnMut(usize, [f64; 2])) {
+        (0..Self::LANES).for_each(|lane| take(lane, [first.lane(lane), second.lane(lane)]));
+    }
+
     /// `self * factor + term`, rounded once.
     fn mul_add(self, factor: Self, term: Self) -> Self;
     fn sqrt(self) -> Self;

@@ -36,6 +36,14 @@ const COS: [f64; 8] = [
     -0.5,
 ];
 
+/// Terms are summed in pairs, so that the processor does not wait for each product in turn.
+#[inline(always)]
+fn polynomial<T: Real>([c7, c6, c5, c4, c3, c2, c1, c0]: &[f64; 8], z: T) -> T {
+    let squared = z * z;
+    let high = T::of(*c7).mul_add(z, T::of(*c6)).mul_add(squared, T::of(*c5).mul_add(z, T::of(*c4)));
+    high.mul_add(squared, T::of(*c3).mul_add(z, T::of(*c2))).mul_add(z, T::of(*c1)).mul_add(z, T::of(*c0))
+}
+
 impl<T: Real> Turn<T> {
     /// Within 4e-16 of the true values for angles up to 1e12 rad. No branch, so lanes cost what one number does.
     #[inline(always)]
@@ -45,11 +53,7 @@ impl<T: Real> Turn<T> {
         let parity = (half_turns * T::of(0.5)).round_ties_even().mul_add(T::of(-2.0), half_turns);
         let sign = (parity * parity).mul_add(T::of(-2.0), T::one());
         let z = r * r;
-        let (mut sin, mut cos) = (T::of(SIN[0]), T::of(COS[0]));
-        for power in 1..SIN.len() {
-            sin = sin.mul_add(z, T::of(SIN[power]));
-            cos = cos.mul_add(z, T::of(COS[power]));
-        }
+        let (sin, cos) = (polynomial(&SIN, z), polynomial(&COS, z));
         let signed = r * sign;
         Self { sin: sin.mul_add(z * signed, signed), cos: cos.mul_add(z * sign, sign) }
     }

@@ -44,11 +44,49 @@ macro_rules! plain_kernel {
 
 /// `q`, `v`, `a` → efforts, with friction.
 pub struct InverseDynamics;
-plain_kernel!(InverseDynamics, |_own, tree| tree.nv(), |ws, input, tau| {
-    let (q, v, a) = split(tree, input);
-    crate::inverse_dynamics(tree, ws, State::new(q, v), a, tau);
-    crate::add_friction(tree, v, 1.0, tau);
-});
+
+impl RowKernel for InverseDynamics {
+    /// For the second of two states.
+    type Scratch<T: Real> = Workspace<T>;
+
+    fn scratch<T: Real>(&self, tree: &Tree<T>) -> Workspace<T> {
+        Workspace::new(tree)
+    }
+
+    fn output_width(&self, tree: &Tree) -> usize {
+        tree.nv()
+    }
+
+    #[inline(always)]
+    fn run<T: Real>(
+        &self,
+        tree: &Tree<T>,
+        ws: &mut Workspace<T>,
+        _: &mut Workspace<T>,
+        input: &mut [T],
+        tau: &mut [T],
+    ) {
+        let (q, v, a) = split(tree, input);
+        crate::inverse_dynamics(tree, ws, State::new(q, v), a, tau);
+        crate::add_friction(tree, v, 1.0, tau);
+    }
+
+    #[inline(always)]
+    fn run_two<T: Real>(
+        &self,
+        tree: &Tree<T>,
+        ws: &mut Workspace<T>,
+        other: &mut Workspace<T>,
+        [first, second]: [&mut [T]; 2],
+        [tau0, tau1]: [&mut [T]; 2],
+    ) -> bool {
+        let ((q0, v0, a0), (q1, v1, a1)) = (split(tree, first), split(tree, second));
+        crate::inverse::inverse_dynamics_of_two(tree, [ws, other], [([q0, v0, a0], tau0), ([q1, v1, a1], tau1)]);
+        crate::add_friction(tree, v0, 1.0, tau0);
+        crate::add_friction(tree, v1, 1.0, tau1);
+        true
+    }
+}
 
 /// `q`, `v`, efforts → `a`, with friction.
 pub struct ForwardDynamics;

@@ -1,18 +1,19 @@
 //! Kernels over many states at once, on SIMD lanes and on threads.
 
 mod kernels;
+mod turning;
 
 use std::mem::MaybeUninit;
-use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use robsim_base::{LaneJob, Mask, Real, on_lanes, parallel};
+use robsim_base::{LaneJob, Real, on_lanes, parallel};
 
 pub use kernels::{
     Energy, ForwardDynamics, InverseDynamics, Jacobian, LinkPose, MassMatrix, Momentum, Reactions, Rollout,
 };
 
 use crate::{Tree, Workspace};
+use turning::{gather, scatter};
 
 /// A calculation that takes one row of numbers to another.
 pub trait RowKernel: Sync {
@@ -36,6 +37,19 @@ pub trait RowKernel: Sync {
         input: &mut [T],
         output: &mut [T],
     );
+
+    /// The same for two groups of states at once, where that is faster. It says whether it has done them.
+    #[inline(always)]
+    fn run_two<T: Real>(
+        &self,
+        _: &Tree<T>,
+        _: &mut Workspace<T>,
+        _: &mut Self::Scratch<T>,
+        _inputs: [&mut [T]; 2],
+        _outputs: [&mut [T]; 2],
+    ) -> bool {
+        false
+    }
 }
 
 /// One input: a row of `width` numbers for each state, or a single row that serves them all.
@@ -91,7 +105,7 @@ impl<K: RowKernel> LaneJob for Job<'_, K> {
         const WORTH_A_THREAD: usize = 8;
         let Self { tree, kernel, inputs, width, output, .. } = self;
         let cost = tree.bodies.len().saturating_mul(kernel.cost().max(1));
-        let share_rows = SHARE.div_ceil(cost) * T::LANES;
+        let share_rows = SHARE.div_ceil(cost).next_multiple_of(if kernel.cost() > 1 { 1 } else { 2 }) * T::LANES;
         let work = (output.len() / width).div_ceil(T::LANES).saturating_mul(cost);
         let threads = self.threads.min(work / (SHARE * WORTH_A_THREAD));
         let finite = AtomicBool::new(true);
@@ -114,10 +128,25 @@ impl<K: RowKernel> LaneJob for Job<'_, K> {
                     #[inline(always)]
                     || {
                         let is_finite = gather(inputs, rows.clone(), input_width, columns);
-                        for (group, results) in
-                            results.chunks_mut(width).enumerate().take(rows.len().div_ceil(T::LANES))
-                        {
-                            kernel.run(tree, ws, scratch, &mut columns[group * input_width..][..input_width], results);
+                        let (count, mut group) = (rows.len().div_ceil(T::LANES), 0);
+                        while group < count {
+                            let (input, inputs) = columns[group * input_width..].split_at_mut(input_width);
+                            let (output, outputs) = results[group * width..].split_at_mut(width);
+                            if T::LANES > 1
+                                && group + 1 < count
+                                && kernel.run_two(
+                                    tree,
+                                    ws,
+                                    scratch,
+                                    [input, &mut inputs[..input_width]],
+                                    [output, &mut outputs[..width]],
+                                )
+                            {
+                                group += 2;
+                            } else {
+                                kernel.run(tree, ws, scratch, input, output);
+                                group += 1;
+                            }
                         }
                         is_finite & scatter(results, width, output)
                     },
@@ -129,60 +158,4 @@ impl<K: RowKernel> LaneJob for Job<'_, K> {
         );
         finite.into_inner()
     }
-}
-
-/// Puts each `T::LANES` of `rows` side by side, and tells whether all are finite. Spare lanes repeat the last row.
-#[inline(always)]
-fn gather<T: Real>(inputs: &[Rows], rows: Range<usize>, input_width: usize, columns: &mut [T]) -> bool {
-    const MOST_LANES: usize = 16;
-    let (mut offset, mut is_finite) = (0, true);
-    for &Rows { values, width } in inputs {
-        let stride = if values.len() == width { 0 } else { width };
-        let values = &values[rows.start * stride..(rows.end - 1) * stride + width];
-        is_finite &= all_finite(values);
-        for group in 0..rows.len().div_ceil(T::LANES) {
-            let mut lanes = [&values[..width]; MOST_LANES];
-            for lane in 0..T::LANES {
-                lanes[lane] = &values[(group * T::LANES + lane).min(rows.len() - 1) * stride..][..width];
-            }
-            let own = &mut columns[group * input_width + offset..][..width];
-            for column in 0..width {
-                own[column] = T::from_lanes(
-                    #[inline(always)]
-                    |lane| lanes[lane][column],
-                );
-            }
-        }
-        offset += width;
-    }
-    is_finite
-}
-
-/// The way back. It too tells whether all are finite.
-#[inline(always)]
-fn scatter<T: Real>(results: &[T], width: usize, output: &mut [MaybeUninit<f64>]) -> bool {
-    let mut is_finite = T::everywhere(true);
-    for (group, rows) in output.chunks_mut(T::LANES * width).enumerate() {
-        let columns = &results[group * width..][..width];
-        for column in columns {
-            is_finite = is_finite & column.abs().below(T::of(f64::INFINITY));
-        }
-        for lane in 0..T::LANES {
-            let Some(row) = rows.get_mut(lane * width..(lane + 1) * width) else { break };
-            for (entry, column) in row.iter_mut().zip(columns) {
-                entry.write(column.lane(lane));
-            }
-        }
-    }
-    !(!is_finite).any()
-}
-
-/// With no early exit, this vectorises.
-#[inline(always)]
-fn all_finite(values: &[f64]) -> bool {
-    let mut count = 0;
-    for value in values {
-        count += u64::from(value.abs() < f64::INFINITY);
-    }
-    count == values.len() as u64
 }

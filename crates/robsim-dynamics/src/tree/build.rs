@@ -35,6 +35,12 @@ impl Tree {
             bodies[body].inertia = bodies[body].inertia + inertia;
             frames.push(Frame { parent: link.parent, body, x_body_link, x_body_joint, inertia });
         }
+        let mut has_child = vec![false; bodies.len()];
+        for index in (1..bodies.len()).rev() {
+            let parent = bodies[index].parent;
+            bodies[index].is_second = parent != 0 && bodies[parent].parent == 0 && bodies[parent].kind == Kind::Chained;
+            bodies[index].is_last_child = !std::mem::replace(&mut has_child[parent], true);
+        }
         let driven = if drives == Drives::Counted { links } else { &[] };
         let (armature, friction) = reflect_drives(driven, &starts, nv);
         let has_mimics = bodies.iter().any(|body| body.mimics);
@@ -80,6 +86,8 @@ fn bare_body(parent: usize, kind: Kind, x_parent_joint: Pose) -> Body<f64> {
         parent,
         kind,
         lean: Lean::Any,
+        is_second: false,
+        is_last_child: false,
         q: 0,
         v: 0,
         mimics: false,

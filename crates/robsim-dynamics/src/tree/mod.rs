@@ -56,6 +56,10 @@ pub(crate) struct Body<T> {
     pub parent: usize,
     pub kind: Kind,
     pub lean: Lean,
+    /// Whether its parent is a chained body on the world. Of what that bears, only the part about its axis moves anything.
+    pub is_second: bool,
+    /// Whether an inward pass comes to it before its siblings.
+    pub is_last_child: bool,
     /// Where its coordinates start. A mimic joint has its source's.
     pub q: usize,
     pub v: usize,
@@ -94,7 +98,7 @@ pub struct Tree<T = f64> {
     nq: usize,
 }
 
-blend!(Body { multiplier, phase, x_parent_joint, twist, inertia } equal { parent, kind, lean, q, v, mimics });
+blend!(Body { multiplier, phase, x_parent_joint, twist, inertia } equal { parent, kind, lean, is_second, is_last_child, q, v, mimics });
 blend!(Frame { x_body_link, x_body_joint, inertia } equal { parent, body });
 blend!(Tree { bodies, links, armature, friction, gravity } equal { has_mimics, nq });
 
@@ -105,6 +109,8 @@ impl<T: Real> Tree<T> {
             parent: body.parent,
             kind: body.kind,
             lean: body.lean,
+            is_second: body.is_second,
+            is_last_child: body.is_last_child,
             q: body.q,
             v: body.v,
             mimics: body.mimics,
