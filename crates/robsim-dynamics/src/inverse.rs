@@ -116,7 +116,9 @@ fn pass_in<T: Real>(body: &Body<T>, index: usize, ws: &mut PerBody<T>, tau: &mut
     let mut wrench = body.inertia.wrench_for(&ws.motions[index]);
     wrench += ws.wrenches[index];
     add_efforts(body, wrench, &mut tau[body.v..]);
-    if body.parent != 0 {
+    if body.is_second {
+        ws.wrenches[body.parent].torque.z += placed!(by lean, ws, index, body, |x| wrench.carried_in(x).torque.z);
+    } else if body.parent != 0 {
         ws.wrenches[body.parent] += placed!(by lean, ws, index, body, |x| wrench.carried_in(x));
     }
 }
