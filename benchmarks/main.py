@@ -23,7 +23,8 @@ from scaling import scaling_table
 from selection import selection_table
 from studies import memory_table, study_table
 from task_planning import task_planning_table
-from timing import duration, side_by_side, table
+from timing import ROUNDS, duration, side_by_side, table
+from whole_step import whole_step_table
 
 DOC = Path(__file__).parent.parent / "docs" / "performance.md"
 
@@ -42,7 +43,8 @@ def peer_table() -> str:
     rows = []
     for name in ROBOTS:
         for contest in contests(urdf_of(name)):
-            one, two, theirs = side_by_side(partial(contest.ours, 1), partial(contest.ours, 2), contest.theirs)
+            rivals = partial(contest.ours, 1), partial(contest.ours, 2), contest.theirs
+            one, two, theirs = side_by_side(*rivals, rounds=10 if name == "Talos" else ROUNDS)
             times = [duration(seconds / contest.units) for seconds in (one, theirs)]
             threads = f"{one / two:.2f}×" if contest.units >= BATCH else ""
             rows.append([contest.work, name, contest.peer, *times, f"**{theirs / one:.1f}×**", threads])
@@ -52,6 +54,7 @@ def peer_table() -> str:
 TABLES = {
     "machine": machine,
     "peers": peer_table,
+    "whole-step": whole_step_table,
     "scaling": scaling_table,
     "contact": contact_table,
     "selection": selection_table,

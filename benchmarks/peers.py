@@ -16,7 +16,11 @@ from numpy.typing import NDArray
 BATCH = 4096
 STEP = 1e-3
 Array = NDArray[np.float64]
-ROBOTS = {"UR5": "ur_description/urdf/ur5_robot.urdf", "xArm7": "xarm_description/urdf/xarm7.urdf"}
+ROBOTS = {
+    "UR5": "ur_description/urdf/ur5_robot.urdf",
+    "xArm7": "xarm_description/urdf/xarm7.urdf",
+    "Talos": "talos_data/robots/talos_reduced.urdf",
+}
 
 
 @dataclass
@@ -47,9 +51,10 @@ def contests(urdf: Path) -> Iterator[Contest]:
     tau = robot.inverse_dynamics(q, v, a)
     model = pin.buildModelFromUrdf(str(urdf))
     pool = pin.ModelPool(model, 1)
-    # Pinocchio takes one state a column, so these are the same bytes with no copy.
-    columns = (q.T, v.T, a.T, tau.T)
-    agree(tau, pin.rneaInParallel(1, pool, *columns[:3]).T)
+    order = [robot.joint_names.index(name) for name in model.names[1:]]
+    # Pinocchio takes one state a column.
+    columns = [np.asfortranarray(own[:, order].T) for own in (q, v, a, tau)]
+    agree(tau[:, order], pin.rneaInParallel(1, pool, *columns[:3]).T)
     yield Contest(
         "Batch inverse dynamics",
         "`pin.rneaInParallel`",
@@ -57,7 +62,7 @@ def contests(urdf: Path) -> Iterator[Contest]:
         lambda threads: robot.inverse_dynamics(q, v, a, threads=threads),
         lambda: pin.rneaInParallel(1, pool, columns[0], columns[1], columns[2]),
     )
-    agree(robot.forward_dynamics(q, v, tau), pin.abaInParallel(1, pool, q.T, v.T, tau.T).T)
+    agree(robot.forward_dynamics(q, v, tau)[:, order], pin.abaInParallel(1, pool, *columns[:2], columns[3]).T)
     yield Contest(
         "Batch forward dynamics",
         "`pin.abaInParallel`",
@@ -66,15 +71,17 @@ def contests(urdf: Path) -> Iterator[Contest]:
         lambda: pin.abaInParallel(1, pool, columns[0], columns[1], columns[3]),
     )
     yield rollouts("Batch Euler rollout", robot, urdf, (q, v, tau), steps=25)
-    yield rollouts("One Euler rollout", robot, urdf, (q[:1], v[:1], tau[:1]), steps=1000)
+    # Under random efforts, a humanoid's light links spin up without bound within a second.
+    yield rollouts("One Euler rollout", robot, urdf, (q[:1], v[:1], tau[:1]), steps=1000 if robot.nv < 10 else 100)
 
 
 def rollouts(work: str, robot: robsim.Robot, urdf: Path, start: tuple[Array, Array, Array], steps: int) -> Contest:
     q, v, tau = start
     model = mujoco_model(urdf)
     models, data, runner = [model] * len(q), [mujoco.MjData(model)], mujoco.rollout.Rollout(nthread=0)
-    initial = np.hstack([np.zeros((len(q), 1)), q, v])
-    control = np.repeat(tau[:, None, :], steps, axis=1)
+    order = [robot.joint_names.index(model.joint(index).name) for index in range(model.njnt)]
+    initial = np.ascontiguousarray(np.hstack([np.zeros((len(q), 1)), q[:, order], v[:, order]]))
+    control = np.ascontiguousarray(np.repeat(tau[:, None, order], steps, axis=1))
     states = np.empty((len(q), steps, initial.shape[1]))
     spec = mujoco.mjtState.mjSTATE_QFRC_APPLIED.value
 
@@ -86,14 +93,14 @@ def rollouts(work: str, robot: robsim.Robot, urdf: Path, start: tuple[Array, Arr
 
     theirs()
     # MuJoCo diagonalises each inertia to about seven digits, and a long rollout magnifies that.
-    agree(np.hstack(ours(1)), states[:, -1, 1:], tolerance=1e-3)
+    agree(np.hstack([own[:, order] for own in ours(1)]), states[:, -1, 1:], tolerance=1e-3)
     return Contest(work, "`mujoco.rollout`", len(q) * steps, ours, theirs)
 
 
-def bare_links(urdf: Path) -> str:
+def bare_links(urdf: Path, left_out: tuple[str, ...] = ("visual", "collision", "dynamics", "limit")) -> str:
     root = ET.parse(urdf).getroot()
     for parent in root:
-        for child in [child for child in parent if child.tag in ("visual", "collision", "dynamics", "limit")]:
+        for child in [child for child in parent if child.tag in left_out]:
             parent.remove(child)
     return ET.tostring(root, encoding="unicode")
 

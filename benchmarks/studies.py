@@ -1,6 +1,5 @@
 """A study of an arm under PID control with varied masses, beside MuJoCo's rollouts of varied models."""
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -13,30 +12,22 @@ import mujoco
 import mujoco.rollout
 import numpy as np
 import robsim
-from peers import STEP, agree, bare_links, stripped, urdf_of
+from peers import agree, bare_links, stripped, urdf_of
 from timing import duration, table
+from whole_step import KD, KI, KP, MOVES, ROTOR, servoed_move
 
 CASES = 10_000
 STEPS = 4_000
 THREADS = 2
 # The peer keeps every state, which would be 4 GB for all cases at once.
 AT_ONCE = 250
-ROTOR = 1.0
-KP, KI, KD = 4000.0, 20000.0, 120.0
 LINKS = {"upper_arm_link": 8.393, "forearm_link": 2.275, "wrist_1_link": 1.219}
-START, GOAL = [0.0, -1.2, 1.4, -1.0, -1.2, 0.0], [1.0, -0.8, 0.9, -0.4, -0.6, 0.8]
+START, GOAL = MOVES["UR5"]
 
 
 def scenario(urdf: Path, joints: list[str], ki: float) -> str:
-    def pose(angles: list[float]) -> str:
-        return "{ " + ", ".join(f"{name} = {angle}" for name, angle in zip(joints, angles, strict=True)) + " }"
-
-    drive = f'{{ motor.rotor_inertia = {ROTOR}, controller = {{ law = "pid", kp = {KP}, ki = {ki}, kd = {KD} }} }}'
     lines = [
-        f'format = 1\nintegrator = "euler"\nstep = {STEP}\nduration = {STEPS * STEP}',
-        f'task = [{{ do = "move_joints", to = {pose(GOAL)}, time = {0.75 * STEPS * STEP} }}]',
-        f"[robots.arm]\nmodel = {json.dumps(str(urdf))}\nself_collision = false\nstart = {pose(START)}",
-        *(f"drives.{name} = {drive}" for name in joints),
+        servoed_move(urdf, joints, (START, GOAL), STEPS, ki=ki),
         f'[study]\nmeasures.error = "arm/joints/{joints[1]}/error"',
         *(
             f'vary.{name} = {{ key = "robots.arm.links.{name}.mass", between = [{0.8 * mass}, {1.2 * mass}] }}'
