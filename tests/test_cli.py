@@ -139,3 +139,23 @@ def test_plot_writes_svg_and_png(robsim_cli, tmp_path):
     assert "N·m" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
     assert robsim_cli("plot", tmp_path, "--out", tmp_path / "all.png").returncode == 0
     assert (tmp_path / "all.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("robsim mar", ["margins"]),
+        ("robsim study job.toml --sh", ["--shard"]),
+        ("robsim plot out --format ''", ["svg", "png"]),
+        ("robsim run job.toml --out res", ["results"]),
+    ],
+)
+def test_bash_completes_commands_options_and_files(robsim_cli, tmp_path, typed, offered):
+    (tmp_path / "results").mkdir()
+    (tmp_path / "script").write_text(robsim_cli("completion", "bash").stdout)
+    press_tab = f"""
+        source ./script; COMP_WORDS=({typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+        _robsim robsim "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}"
+    """
+    shell = subprocess.run(["bash", "-c", press_tab], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert shell.stdout.split() == offered

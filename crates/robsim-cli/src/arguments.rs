@@ -202,6 +202,12 @@ pub enum Command {
         #[arg(long, value_name = "TIME")]
         until: Option<String>,
     },
+    /// Print the script with which a shell completes robsim's commands and options
+    #[command(after_help = "In ~/.bashrc:\n  source <(robsim completion bash)")]
+    Completion {
+        /// The shell that is to read it
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
