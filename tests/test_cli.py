@@ -110,6 +110,12 @@ def test_check_lists_all_faults_at_once(robsim_cli, scenario):
     assert [error["line"] for error in json.loads(result.stdout)["errors"]] == [8, 13, 16, 20]
 
 
+@pytest.mark.parametrize("name", ["station-arm", "orange-arena", "red-arena"])
+def test_the_bundled_scenarios_with_no_task_run(name):
+    run = robsim.run(name, set={"duration": "1 s"})
+    assert (run.summary["passed"], run.time[-1]) == (True, 1)
+
+
 def test_everything_listed_is_sound_and_can_be_copied(robsim_cli, tmp_path):
     listed = json.loads(robsim_cli("list", "--json").stdout)["bundled"]
     assert {"pick-and-place", "puma560"} <= {entry["name"] for entry in listed}

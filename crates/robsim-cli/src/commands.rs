@@ -173,7 +173,7 @@ pub fn with_progress<R>(
     };
     let vigil = Vigil::default();
     let wait = |what: &str| vigil.show(what);
-    let options = out.into_iter().fold(RunOptions::new().progress(&show).waiting(&wait), RunOptions::out);
+    let options = out.into_iter().fold(RunOptions::new().progress(&show).while_waiting(&wait), RunOptions::out);
     work(arguments.threads.into_iter().map(usize::from).fold(options, RunOptions::threads))
 }
 

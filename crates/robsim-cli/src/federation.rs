@@ -29,7 +29,7 @@ pub fn serve_process(input: &Input, name: &str) -> Result<Status> {
         &input.file,
         &load_options(input, []),
         name,
-        RunOptions::new().waiting(&|what| vigil.show(what)),
+        RunOptions::new().while_waiting(&|what| vigil.show(what)),
     )?;
     remark("The run has ended.");
     Ok(Status::Done)

@@ -15,6 +15,7 @@ pub struct Catalogue {
 
 impl Catalogue {
     /// Whether `file` is meant for a catalogue, and not for a robot or a scenario.
+    #[doc(hidden)]
     pub fn recognises(file: impl AsRef<Path>) -> bool {
         Source::read(file.as_ref()).is_ok_and(|source| robsim_scenario::Catalogue::recognises(&source))
     }

@@ -14,7 +14,8 @@
 //! # Ok::<(), robsim::Error>(())
 //! ```
 //!
-//! Units are SI, and angles are radians. This is the only robsim crate with a stable interface.
+//! Units are SI, and angles are radians. This is the only robsim crate with a stable interface, which is
+//! all that these pages show.
 //!
 //! **Invariant:** all input is checked here or below, so no call panics, and no inner crate's type shows.
 
@@ -68,7 +69,9 @@ pub use linear::{LinearModel, LinearOptions};
 pub use links::serve_process;
 pub use live::{Live, LiveOptions, send};
 pub use look_ahead::{Branches, Game, LookAhead, Outlook};
-pub use node::{Node, NodePorts, start_node};
+#[doc(hidden)]
+pub use node::start_node;
+pub use node::{Node, NodePorts};
 pub use picture::Picture;
 pub use planner::{PathOptions, Planner, PlannerOptions};
 pub use recording::{ImageFormat, Plot, Recording, compare};
@@ -79,7 +82,9 @@ pub use run::{Run, RunOptions, replay};
 pub use scenario::{Bundled, LoadOptions, Scenario, bundled};
 pub use signals::Signals;
 pub use simulation::Simulation;
-pub use sketch::{Sketch, json_schema, start_scenario};
+pub use sketch::json_schema;
+#[doc(hidden)]
+pub use sketch::{Sketch, start_scenario};
 pub use study::{CaseColumn, Study, StudyOptions, StudyResult, Worker, Workers};
 pub use summary::Summary;
 pub use target::Target;

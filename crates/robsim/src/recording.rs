@@ -97,6 +97,7 @@ impl Recording {
     }
 
     /// Where its report goes in `folder`: `report.html` for `run.mcap`, and else under the recording's own name.
+    #[doc(hidden)]
     pub fn report_path(&self, folder: &Path) -> PathBuf {
         match self.path().file_name() {
             Some(name) if name != RECORDING => folder.join(name).with_extension("html"),

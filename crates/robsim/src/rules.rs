@@ -50,6 +50,7 @@ impl Rules {
     }
 
     /// Whether `file` is named as a file of rules is.
+    #[doc(hidden)]
     pub fn recognises(file: impl AsRef<Path>) -> bool {
         let ending = file.as_ref().extension().unwrap_or_default();
         ["pl", "pro", "prolog", "rules"].iter().any(|own| ending.eq_ignore_ascii_case(own))

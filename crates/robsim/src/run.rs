@@ -58,7 +58,7 @@ impl<'a> RunOptions<'a> {
     }
 
     /// Is called in the place of `progress` while the work waits for another program, with what that is.
-    pub fn waiting(self, waiting: &'a (dyn Fn(&str) -> bool + Sync)) -> Self {
+    pub fn while_waiting(self, waiting: &'a (dyn Fn(&str) -> bool + Sync)) -> Self {
         Self { waiting: Some(waiting), ..self }
     }
 
@@ -171,6 +171,7 @@ impl Scenario {
     }
 
     /// Fails if nothing feeds some input. Only a program that steps a [`Simulation`](crate::Simulation) can do without.
+    #[doc(hidden)]
     pub fn require_fed(&self) -> Result<()> {
         if self.inner.unfed.is_empty() { Ok(()) } else { Err(Error::input(self.inner.unfed.clone())) }
     }
