@@ -104,6 +104,8 @@ def test_what_the_data_cannot_determine_is_named_and_all_stays_physical(bench):
     assert own["links.turret.center.z"]["confused_with"] == []
     assert own["payload.mass"]["within"] is None
     assert "robots.arm.links.fore.mass" in own["payload.mass"]["confused_with"]
+    for path, determined in robsim.identify(*bench(0), fit=FIT).summary["signals"].items():
+        assert run.summary["signals"][path]["residual"] == pytest.approx(determined["residual"], rel=0.05), path
     friction = own["drives.elbow.friction.coulomb"]
     assert abs(friction["value"] - COULOMB[2]) < friction["within"] < COULOMB[2] / 5
     assert "not determined: acts like" in str(run)

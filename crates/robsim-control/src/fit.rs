@@ -84,15 +84,28 @@ impl Slopes {
         Ok(Self { weights, residuals, jacobian, values, vectors })
     }
 
-    fn is_pinned(&self, way: usize) -> bool {
+    fn least_pinned(&self) -> f64 {
         // Differences are only so exact.
-        self.values[way] > (LOOSEST * LOOSEST).recip().max(1e-10 * self.values.max())
+        (LOOSEST * LOOSEST).recip().max(1e-10 * self.values.max())
+    }
+
+    fn is_pinned(&self, way: usize) -> bool {
+        self.values[way] > self.least_pinned()
     }
 
     /// (Jᵀ J + damping)⁻¹, within the combinations that are pinned.
     fn inverse(&self, damping: f64) -> Matrix {
-        let gain = |way: usize, _| if self.is_pinned(way) { 1.0 / (self.values[way] + damping) } else { 0.0 };
-        &self.vectors * Matrix::from_diagonal(&DVector::from_fn(self.values.len(), gain)) * self.vectors.transpose()
+        self.with_gains(|way| if self.is_pinned(way) { 1.0 / (self.values[way] + damping) } else { 0.0 })
+    }
+
+    /// The same with the loose ones too, as if they were only just pinned.
+    fn whole_inverse(&self, damping: f64) -> Matrix {
+        self.with_gains(|way| 1.0 / (self.values[way].max(self.least_pinned()) + damping))
+    }
+
+    fn with_gains(&self, gain: impl Fn(usize) -> f64) -> Matrix {
+        let gains = DVector::from_fn(self.values.len(), |way, _| gain(way));
+        &self.vectors * Matrix::from_diagonal(&gains) * self.vectors.transpose()
     }
 
     /// Of each scaled parameter. Stretches of time are left out in turn, and the scatter of the results is the measure.
@@ -179,9 +192,10 @@ fn descend<P: Problem>(
 ) -> Result<Option<Descent>, P::Error> {
     let gradient = slopes.jacobian.tr_mul(&slopes.residuals);
     for damping in [0.0, 1e-8, 1e-6, 1e-4, 1e-3, 1e-2, 1e-1, 1.0, 10.0, 100.0] {
-        let mut inverse = slopes.inverse(damping * slopes.values.max());
-        let (mut step, mut trial) = (-(&inverse * &gradient), values.to_vec());
-        // One that meets its bound stays there, and the others make the best of that.
+        let damping = damping * slopes.values.max();
+        let (mut step, mut trial) = (-(slopes.inverse(damping) * &gradient), values.to_vec());
+        // One that meets its bound stays there, and the others make the best of that. Loose ones do so at no cost.
+        let mut inverse = slopes.whole_inverse(damping);
         for _ in 0..=values.len() {
             let wanted: Vec<f64> = (0..values.len()).map(|own| values[own] + step[own] * scales[own]).collect();
             trial.clone_from(&wanted);
