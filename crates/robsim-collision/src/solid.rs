@@ -308,12 +308,23 @@ pub struct Ruler(Scratch, Vec<Point>);
 
 impl Ruler {
     /// The gap between two solids, which is negative where they overlap, or `below` if it is no less than that.
-    pub fn distance(&mut self, mut both: [(&Solid, &Pose); 2], below: f64) -> f64 {
+    pub fn distance(&mut self, both: [(&Solid, &Pose); 2], below: f64) -> f64 {
+        self.sure_gap(both, below, f64::INFINITY)
+    }
+
+    /// The same, but a result above `enough` may be less than the gap. Boxes and hulls give that at far less cost.
+    pub fn sure_gap(&mut self, mut both: [(&Solid, &Pose); 2], below: f64, enough: f64) -> f64 {
         both.sort_by_key(|own| std::cmp::Reverse(own.0.rank()));
         let [(first, pose), (second, other)] = both;
         let frame = Frame::new(pose).local(&Frame::new(other));
+        let boxed = first.bound(second, &frame);
+        if boxed > enough {
+            return boxed.min(below);
+        }
         let gap = self.between_wholes([first, second], frame, below);
-        let Some([first, second]) = (gap < below).then(|| first.pieces(second)).flatten() else { return gap };
+        let Some([first, second]) = (gap < below.min(enough)).then(|| first.pieces(second)).flatten() else {
+            return gap;
+        };
         let pairs = first.iter().flat_map(|a| second.iter().map(move |b| [a, b]));
         pairs.fold(below, |least, own| self.between_wholes(own, frame, least))
     }

@@ -24,17 +24,23 @@ impl World {
     }
 
     /// Negative where they overlap.
-    pub(crate) fn distance(
+    pub(crate) fn distance(&self, both: &[Range<usize>; 2], pose: impl Fn(usize) -> Pose, ruler: &mut Ruler) -> f64 {
+        self.sure_gap(both, pose, f64::INFINITY, ruler)
+    }
+
+    /// A result above `enough` may be less than the distance.
+    pub(crate) fn sure_gap(
         &self,
         [first, second]: &[Range<usize>; 2],
         pose: impl Fn(usize) -> Pose,
+        enough: f64,
         ruler: &mut Ruler,
     ) -> f64 {
         let mut least = robsim_base::limits::MAGNITUDE;
         for a in self.colliders_of(first) {
             for b in self.colliders_of(second).iter().filter(|b| b.body != a.body) {
                 let poses = [a, b].map(|own| pose(own.body) * own.x_body_solid);
-                least = ruler.distance([(&a.solid, &poses[0]), (&b.solid, &poses[1])], least);
+                least = ruler.sure_gap([(&a.solid, &poses[0]), (&b.solid, &poses[1])], least, enough);
             }
         }
         least

@@ -118,8 +118,9 @@ impl<T: Real> Clearance<T> {
             // The solver looks from the middle of a step, and a step and a half ahead.
             let heeded = speed.mul_add(T::of(2.0 * self.step), T::of(self.margin));
             if (!(travel + heeded).below(pair.allowance) & !found).any() {
-                let gap =
-                    self.measure(index, tree, (!std::mem::replace(&mut is_posed, true)).then_some(&state.q), found);
+                let q = (!std::mem::replace(&mut is_posed, true)).then_some(&state.q);
+                // A rough gap will do, if it lasts for some steps.
+                let gap = self.measure(index, tree, q, heeded * T::of(3.0), found);
                 self.pairs[index].allowance = gap + travel;
                 found = found | !heeded.below(gap);
             }
@@ -129,7 +130,7 @@ impl<T: Real> Clearance<T> {
 
     /// With no `q`, the poses are those of the last time.
     #[inline(never)]
-    fn measure(&mut self, pair: usize, tree: &Tree<T>, q: Option<&Vec<T>>, astray: T::Mask) -> T {
+    fn measure(&mut self, pair: usize, tree: &Tree<T>, q: Option<&Vec<T>>, enough: T, astray: T::Mask) -> T {
         let (ws, bodies) = (self.ws.get_or_insert_with(|| Workspace::new(tree)), self.pairs[pair].bodies);
         q.into_iter().for_each(|own| update_poses(tree, ws, own));
         let moving = bodies.map(|body| match self.worlds[0].1[body] {
@@ -146,7 +147,7 @@ impl<T: Real> Clearance<T> {
             if is_astray.lane(lane) > 0.0 {
                 0.0
             } else {
-                world.distance(&bodies.map(|own| own..own + 1), pose, &mut self.ruler)
+                world.sure_gap(&bodies.map(|own| own..own + 1), pose, enough.lane(lane), &mut self.ruler)
             }
         })
     }
