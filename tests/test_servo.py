@@ -179,6 +179,18 @@ def test_a_gear_loses_by_which_side_drives_and_holds_in_between(scenario, motor,
     assert run[JOINT + "velocity"][-1] == pytest.approx(expected, rel=1e-6, abs=1e-12)
 
 
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize(("motor", "effort"), [(0.15, 1.5), (0.21, 2), (0.249, 2)])
+def test_what_a_standing_gear_takes_is_no_effort_of_the_joint(scenario, side, motor, effort):
+    drive = f"""controller = {{ law = 'open_loop', output = {side * motor} }}
+        gear = {{ ratio = 10, efficiency = 0.8, reverse_efficiency = 0.5 }}"""
+    run = robsim.run(
+        rig(scenario, drive, f"duration = 0.1\nforces.load = {{ on = 'rig', torque = [0, {side * 2}, 0] }}")
+    )
+    assert run[JOINT + "velocity"][-1] == pytest.approx(0, abs=1e-12)
+    assert run[JOINT + "effort"][-1] == pytest.approx(side * effort)
+
+
 def test_a_self_locking_screw_holds_and_still_lifts(scenario):
     drive = """controller = { law = 'open_loop', output = OUT }
         gear = { lead = '5 mm', efficiency = 0.4, reverse_efficiency = 0 }"""

@@ -350,17 +350,23 @@ impl<T: Real> Chain<T> {
     ) -> Reading<T> {
         let ([position, speed], ratio) = (self.rotor(state, at), self.train.ratio);
         let [current, voltage] = self.electrics(state, input, speed);
-        let heading = T::select(speed.abs().at_most(T::of(STILL)), T::zero(), speed);
+        let (torque, rotor_effort) = (self.winding.constant * current, self.train.inertia * outcome.rotor);
+        let mut gear_loss = T::zero();
+        if !self.train.is_lossless {
+            let standing = self.train.standing_loss(torque * ratio - rotor_effort, outcome.gear_torque);
+            let moving = self.train.gear_loss(speed, outcome.gear_torque);
+            gear_loss = T::select(speed.abs().at_most(T::of(STILL)), standing, moving);
+        }
         Reading {
             position: position * ratio,
             speed: speed * ratio,
-            torque: self.winding.constant * current,
+            torque,
             current,
             voltage,
             temperature: state.temperatures[0],
             gear_torque: outcome.gear_torque,
-            gear_loss: self.train.gear_loss(heading, outcome.gear_torque),
-            rotor_effort: self.train.inertia * outcome.rotor,
+            gear_loss,
+            rotor_effort,
         }
     }
 

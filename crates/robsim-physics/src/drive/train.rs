@@ -112,6 +112,13 @@ impl<T: Real> Train<T> {
         T::select(T::zero().below(heading.abs()), loss, T::zero())
     }
 
+    /// What a gear that stands takes of an `input` that is not yet enough to lift its `output`. Friction takes its part first.
+    #[inline(always)]
+    pub fn standing_loss(&self, input: T, output: T) -> T {
+        let (excess, most) = (input - output - self.friction.coulomb_effort(output), self.gear_loss(output, output));
+        excess.larger(most.smaller(T::zero())).smaller(most.larger(T::zero()))
+    }
+
     /// What the motor gives, at its shaft, for the gear to give `output`. `brake` is 1 while that is applied.
     #[inline(always)]
     pub fn motor_torque(&self, (v, a): (T, T), output: T, brake: T) -> T {
