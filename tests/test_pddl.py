@@ -244,7 +244,8 @@ def test_grounding_stops_at_its_budgets(files, precondition, budget):
 def test_ctrl_c_ends_a_search(files, robsim_command):
     paths = files(CRATES, crates(30))
     # The interrupt comes from a second thread, which runs only if the search has let go of the GIL.
-    script = """import _thread, sys, threading, robsim
+    script = """import _thread, signal, sys, threading, robsim
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts without it
 threading.Timer(0.2, _thread.interrupt_main).start()
 robsim.plan(*sys.argv[1:], optimal=True)"""
     with subprocess.Popen([*robsim_command, "plan", *paths, "--optimal"], stderr=subprocess.PIPE, text=True) as command:

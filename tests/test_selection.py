@@ -69,6 +69,16 @@ def test_the_printed_choice_gives_the_same_verdict_with_its_masses_on_the_arm():
     assert robsim.size("size-drives", threads=1).summary == chosen
 
 
+def test_the_printed_choice_keeps_masses_that_the_links_count(scenario):
+    plain, counted = (
+        robsim.size(rig(scenario, drive, move(2, 1.2), lever=0.7), select=True).summary
+        for drive in ("", "mass_included = true")
+    )
+    assert tomli.loads(counted["selection"]["toml"])["robots"]["rig"]["drives"]["shaft"]["mass_included"]
+    assert "mass_included" not in plain["selection"]["toml"]
+    assert ["mass_included" in " ".join(own["assumptions"]) for own in (plain, counted)] == [True, False]
+
+
 def test_a_kept_joint_keeps_its_parts_and_may_fail():
     own = {"sizing.keep": ["elbow"], "robots.arm.drives.elbow": {"motor": "RE 30", "gear": "CSG-14-100"}}
     summary = robsim.size("size-drives", set=own).summary

@@ -201,6 +201,12 @@ def test_an_argument_that_nothing_uses_is_a_warning(tmp_path):
         robsim.Robot.load(file, args={"prefx": "a"})
 
 
+def test_a_missing_file_names_the_arguments_that_are_empty(tmp_path):
+    file = write(tmp_path, '<xacro:arg name="dof" default=""/><xacro:include filename="$(arg dof)dof/arm.xacro"/>')
+    with pytest.raises(robsim.InputError, match="these are empty: `dof`"):
+        robsim.Robot.load(file)
+
+
 def test_entities_and_bare_ampersands(tmp_path):
     entities = f"""<!DOCTYPE robot [ <!-- ] > --> <!ENTITY a 'R"D'> <!ENTITY b "&a;>"> <!ENTITY body '{BODY}'> ]>\n"""
     file = tmp_path / "robot.urdf"

@@ -94,8 +94,8 @@ impl Robot {
 
     /// The stated tool, or else a link with a customary name.
     pub fn known_tool(&self) -> Option<usize> {
-        const CUSTOMARY: [&str; 8] =
-            ["tcp", "tool", "tool0", "flange", "ee_link", "eef", "end_effector", "grasptarget"];
+        const CUSTOMARY: [&str; 9] =
+            ["tcp", "tool", "tool0", "flange", "ee_link", "eef", "end_effector", "end_effector_link", "grasptarget"];
         let is_called = |link: &Link, word: &str| {
             link.name
                 .to_lowercase()

@@ -25,6 +25,8 @@ use shelves::Shelves;
 /// From this round on no choice may get lighter, so that two cannot take turns for ever.
 const FREE_ROUNDS: usize = 3;
 const MOST_ROUNDS: usize = 12;
+const MASSES_ADD: &str = "The parts' masses come on top of the links'. Where those already count a drive, as in most \
+    vendors' files, give it `mass_included = true`.";
 
 /// The scenario with its parts chosen. `progress` cancels by returning false; the result is then `None`.
 pub fn select(
@@ -83,6 +85,7 @@ pub fn select(
     }
     let mut failures: Vec<String> = outcomes.iter().filter_map(|(_, [obstacle, _])| obstacle.clone()).collect();
     failures.extend((!is_settled).then(|| format!("the parts were still getting heavier after {MOST_ROUNDS} rounds")));
+    let adds_mass = links.iter().any(|&link| current.world.links[link].joint.drive.added_mass() > 0.0);
     let selection = Selection {
         pairs: shelves.pairs(),
         rounds,
@@ -91,6 +94,7 @@ pub fn select(
         assumptions: shelves
             .notes
             .into_iter()
+            .chain(adds_mass.then(|| MASSES_ADD.into()))
             .chain(outcomes.into_iter().filter_map(|(_, [_, lighter])| lighter))
             .collect(),
     };
@@ -158,6 +162,7 @@ fn as_toml(stated: &Scenario, chosen: &Scenario) -> Result<String, Diagnostic> {
             .iter()
             .filter(|part| part.2)
             .map(|(kind, label, _)| format!("{kind} = {}", quoted(&label.name)))
+            .chain(own.mass_included.then(|| "mass_included = true".into()))
             .collect();
         text += &format!("{} = {{ {} }}\n", key(&joint.name), named.join(", "));
     }

@@ -200,7 +200,7 @@ fn budget(response: &Response) -> Table {
     };
     let rest =
         Index { share: (1.0 - response.causes.iter().map(|own| own.alone.share).sum::<f64>()).max(0.0), error: 0.0 };
-    let rest = (!response.causes.is_empty()).then(|| row("All else: joint effects and noise", Some(rest), None));
+    let rest = (!response.causes.is_empty()).then(|| row("All else: causes together, and noise", Some(rest), None));
     let rows = response.causes.iter().map(|own| row(&own.name, Some(own.alone), own.total)).chain(rest).collect();
     let note = match response.causes.iter().any(|own| own.alone.error > 0.0) {
         true => "Shares of the variance, each with its error at 95 % confidence. The deviations add up as squares.",

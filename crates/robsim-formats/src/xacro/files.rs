@@ -88,10 +88,14 @@ impl Expander<'_> {
         budget::work(200 * DISK_STEPS)?;
         let found = self.lookup.file(self.folder(), name).map_err(|fault| {
             let is_in_name = |value: &str| name.split(['/', '.']).any(|part| !part.is_empty() && part == value);
-            match self.defaults.iter().take(1000).find(|(_, value)| is_in_name(value)) {
-                Some((key, value)) => {
-                    fault.remedy(format!("`{value}` is only a default: choose with --arg {key}=VALUE"))
-                }
+            let defaults = || self.defaults.iter().take(1000);
+            let named = defaults().find(|(_, value)| is_in_name(value));
+            let named = named.map(|(key, value)| format!("`{value}` is only a default: choose with --arg {key}=VALUE"));
+            let empty = defaults().filter(|(_, value)| value.is_empty()).take(10);
+            let empty: Vec<String> = empty.map(|(key, _)| format!("`{key}`")).collect();
+            let empty = (!empty.is_empty()).then(|| format!("with no --arg, these are empty: {}", empty.join(", ")));
+            match named.into_iter().chain(empty).reduce(|first, second| format!("{first}; {second}")) {
+                Some(remedy) => fault.remedy(remedy),
                 None => fault,
             }
         })?;
