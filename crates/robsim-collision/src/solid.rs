@@ -317,8 +317,10 @@ impl Ruler {
         both.sort_by_key(|own| std::cmp::Reverse(own.0.rank()));
         let [(first, pose), (second, other)] = both;
         let frame = Frame::new(pose).local(&Frame::new(other));
-        let boxed = first.bound(second, &frame);
-        if boxed > enough {
+        if enough < below
+            && let boxed = first.bound(second, &frame)
+            && boxed > enough
+        {
             return boxed.min(below);
         }
         let gap = self.between_wholes([first, second], frame, below);
