@@ -12,6 +12,7 @@ mod flyer;
 mod inheritance;
 mod links;
 mod model;
+mod names;
 mod random;
 mod reach;
 mod robots;
@@ -22,22 +23,21 @@ mod surroundings;
 mod task;
 mod telemetry;
 mod terms;
+mod times;
 mod trainer;
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use robsim_base::display::seconds;
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Faults, Location, Severity, Source, limits, suggest};
+use robsim_base::{Diagnostic, Faults, Severity, Source, limits, suggest};
 use robsim_dynamics::Integrator;
 use robsim_formats::robot_toml::catalogue_files;
 use robsim_formats::toml_file::{self, Field, Node, Table};
 use robsim_formats::{Lookup, MeshCache};
 use robsim_manipulation::task::Task;
 use robsim_model::Robot;
-use robsim_sim::{Foreign, Time, Window, matches};
+use robsim_sim::{Foreign, Time, matches};
 
 use crate::manifest::{ContactInfo, FleetInfo, Manifest, ReactionAxes, RemoteInfo, RobotInfo, Timeline};
 use crate::wiring::Wiring;
@@ -45,7 +45,10 @@ use crate::{Catalogue, OwnNode, RobotSettings, Scenario, World, files, structure
 pub(crate) use blocks::{output_path, resolve_foreign, signal};
 pub(crate) use fleet::devices::TYPES as DEVICES;
 pub(crate) use fleet::orders::order_in;
+pub(crate) use names::is_valid_name;
+use names::{Names, check_name};
 pub(crate) use task::{Script, VERBS};
+use times::{check_duration, period, time, time_step, whole_steps, window};
 
 /// Changes that the caller lays over the file.
 #[derive(Clone, Debug, Default)]
@@ -466,29 +469,6 @@ fn read(
     })
 }
 
-fn time_step(field: &Field) -> Option<Time> {
-    let step = field.positive(Kind::Time)?;
-    if !(limits::SHORTEST_STEP..=limits::LONGEST_STEP).contains(&step) {
-        let cause =
-            format!("`step` must be from {} to {}", seconds(limits::SHORTEST_STEP), seconds(limits::LONGEST_STEP));
-        return field.refuse(Diagnostic::error(cause).remedy("the default, \"1 ms\", suits most arms"));
-    }
-    Some(Time::from_seconds(step))
-}
-
-/// A time or a length of time.
-fn time(field: &Field) -> Option<Time> {
-    let time = field.non_negative(Kind::Time)?;
-    if time > limits::DURATION {
-        return field.refuse(Diagnostic::error(format!(
-            "`{}` is beyond the limit of {}",
-            field.key(),
-            seconds(limits::DURATION)
-        )));
-    }
-    Some(Time::from_seconds(time))
-}
-
 /// The entry `key` of a table, whose faults have been noted already.
 fn entry<'a>(table: Option<Field<'a>>, key: &str) -> Option<Field<'a>> {
     let entries = table.filter(Field::is_table)?.entries()?.into_iter().map(|own| own.0);
@@ -503,100 +483,5 @@ fn two(field: &Field, kinds: [Kind; 2]) -> Option<[f64; 2]> {
     match &field.list()?[..] {
         [linear, angular] => Some([linear.positive(kinds[0])?, angular.positive(kinds[1])?]),
         _ => field.refuse(Diagnostic::error(format!("`{}` needs two values, linear and angular", field.key()))),
-    }
-}
-
-/// From the keys `from` and `until`.
-fn window(table: &Table) -> Window {
-    let (from, until) = (table.read("from", time).unwrap_or(Time::ZERO), table.read("until", time));
-    if let Some(field) = table.get("until").filter(|_| until.is_some_and(|until| until <= from)) {
-        field.note(Diagnostic::error("`until` must be after `from`"));
-    }
-    Window { from, until }
-}
-
-/// The whole steps that come nearest to `length` seconds, with a warning if that is not near.
-fn whole_steps(field: &Field, length: f64, step: Time) -> Time {
-    let whole = Time::from_seconds(length).nearest_whole(step);
-    if (whole.seconds() - length).abs() > 1e-3 * length {
-        let cause = format!(
-            "{} is no whole number of time steps, so {} is used",
-            Kind::Time.show(length),
-            seconds(whole.seconds())
-        );
-        field.note(Diagnostic::warning(cause).remedy("set `step` to a time that divides it"));
-    }
-    whole
-}
-
-/// The time between samples.
-fn period(field: &Field, rate: f64, step: Time) -> Option<Time> {
-    if rate * step.seconds() > 1.001 {
-        let fault =
-            Diagnostic::error(format!("a rate of {} is more than one sample a step", Kind::Frequency.show(rate)));
-        return field.refuse(fault.remedy(format!("set `step` to {}", Kind::Time.show(rate.recip()))));
-    }
-    Some(whole_steps(field, rate.recip().min(limits::DURATION), step))
-}
-
-/// Of something that a robot has, whose name goes into paths.
-fn check_name(field: &Field, location: &Location) -> Option<()> {
-    let fault =
-        || Diagnostic::error(format!("`{}` cannot be a name", field.key())).at(location).remedy("a name has no `/`");
-    field.faults().take((!field.key().trim().is_empty() && !field.key().contains('/')).then_some(()).ok_or_else(fault))
-}
-
-fn check_duration(top: &Table, duration: Time, task_end: Time, step: Time) {
-    let field = top.get("duration").or(top.get("task")).unwrap_or(top.whole());
-    if duration.0 / step.0 > limits::STEPS || duration.seconds() > limits::DURATION {
-        let cause = format!("a run is limited to {:e} steps and {}", limits::STEPS, seconds(limits::DURATION));
-        field.note(Diagnostic::error(cause).remedy("shorten the run, or lengthen `step`"));
-    } else if duration < task_end {
-        let cause = format!(
-            "the run ends at {}, but its task goes on to {}",
-            seconds(duration.seconds()),
-            seconds(task_end.seconds())
-        );
-        field.note(Diagnostic::warning(cause).remedy("leave `duration` out to run the whole task"));
-    }
-}
-
-/// The names of robots, objects and forces. Each starts the paths of its owner's signals.
-#[derive(Default)]
-struct Names(HashSet<String>);
-
-pub(crate) fn is_valid_name(name: &str) -> bool {
-    !name.trim().is_empty() && !name.contains('/') && !["world", "blocks", "executive"].contains(&name)
-}
-
-impl Names {
-    /// For something that `owner` brings along.
-    fn reserve(&mut self, name: &str, owner: &Field) {
-        if !self.0.insert(name.into()) {
-            owner.note(Diagnostic::error(format!("the name `{name}` is taken by a part of the arena or of its team")));
-        }
-    }
-
-    /// The signals of the table `key` start with that.
-    fn reserve_for_table(&mut self, key: &str, table: &Field) {
-        if !self.0.insert(key.into()) {
-            table.note(Diagnostic::error(format!("nothing can be named `{key}` in a scenario that has this table")));
-        }
-    }
-
-    /// The entries of the table `key`, with their names claimed.
-    fn claim_all<'a>(&mut self, top: &Table<'a>, key: &str) -> Vec<(Field<'a>, &'a Location)> {
-        let entries = top.read(key, Field::entries).unwrap_or_default();
-        for (field, location) in &entries {
-            let name = field.key();
-            if !is_valid_name(name) {
-                let fault = Diagnostic::error(format!("`{name}` cannot be a name"))
-                    .remedy("a name has no `/`, and is not `world`, `blocks` or `executive`");
-                field.faults().push(fault.at(location));
-            } else if !self.0.insert(name.to_owned()) {
-                field.faults().push(Diagnostic::error(format!("two things are named `{name}`")).at(location));
-            }
-        }
-        entries
     }
 }
