@@ -49,7 +49,7 @@ def selection_table() -> str:
     with tempfile.TemporaryDirectory() as folder:
         files = catalogues(Path(folder))
         for case, supply, passes in (("Every joint finds its parts", 48, True), ("No pair passes", 0.1, False)):
-            changes: dict[str, object] = {"catalogues": files, "sizing.supply": supply}
+            changes: dict[str, object] = {"catalogs": files, "sizing.supply": supply}
             times = (min(seconds(changes, threads, passes) for _ in range(3)) for threads in (1, 2))
             rows.append([case, *map(duration, times)])
     return table(["Case", "One thread", "Two threads"], rows)

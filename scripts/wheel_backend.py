@@ -21,7 +21,8 @@ def __getattr__(hook: str) -> Any:
 def build_fmu_library() -> None:
     # Built together, the two libraries share every crate. Apart, their features would differ, and all be built twice.
     command = ["cargo", "build", "--release", "--lib", "--package=robsim-fmu", "--package=robsim-python"]
-    command += ["--features=robsim-python/cad,robsim-python/zenoh", "--message-format=json-render-diagnostics"]
+    features = ",".join(f"robsim-python/{own}" for own in maturin.get_config()["features"])
+    command += [f"--features={features}", "--message-format=json-render-diagnostics"]
     environment = {**os.environ, "PYO3_PYTHON": sys.executable, "PYO3_BUILD_EXTENSION_MODULE": "1"}
     lines = subprocess.run(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
     for message in map(json.loads, lines.splitlines()):

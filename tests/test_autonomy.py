@@ -96,7 +96,7 @@ def test_each_kind_finds_its_way_round_a_wall(scenario, model):
 )
 def test_a_route_trades_time_against_known_risk(scenario, known, order, goes_round):
     sim, nearest = robsim.Simulation.load(scenario(FIELD + SCOUT)), 9
-    sim.tell(square(3, 0, 1.5, name="=pit", **known))
+    sim.add_knowledge(square(3, 0, 1.5, name="=pit", **known))
     sim.step(200)
     sim.command("scout/vehicle", go_to=[6, 0], **order)
     for _ in range(60):

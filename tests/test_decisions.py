@@ -240,7 +240,7 @@ def test_rules_read_the_vehicles_store_and_send_a_vehicle(scenario):
         """)
     )
     for place, urgency in [([-2, 0], 1), ([2, 1], 2)]:
-        sim.tell(
+        sim.add_knowledge(
             {
                 "type": "Feature",
                 "geometry": {"type": "Point", "coordinates": place},

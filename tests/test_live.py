@@ -39,7 +39,7 @@ def test_each_bundled_job_is_flown_to_its_end_and_replays_to_the_same_bits(live,
     assert pilot.status["verdict"] == {"passed": True, "failures": []}
     flight = assert_replays(name, served).summary["teleoperation"]
     assert served.end() == 0
-    assert not flight["modelled_operator"]
+    assert not flight["modeled_operator"]
     assert flight["task_time"] == pilot.status["time"]
     assert sum(own["control_time"] for own in flight["robots"].values()) > 1
 

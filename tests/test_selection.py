@@ -24,7 +24,7 @@ def random_catalogues(folder, seed, count=7):
         gears.append(f"g{index},{90 * a},{0.65 * b},{12 * size * c},600,{0.2 * size * d}")
     (folder / "motors.csv").write_text("\n".join(motors))
     (folder / "gears.csv").write_text("\n".join(gears))
-    return "catalogues = ['motors.csv', 'gears.csv']\n"
+    return "catalogs = ['motors.csv', 'gears.csv']\n"
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -121,7 +121,7 @@ def test_a_catalogue_is_read_as_people_write_it(robsim_cli, scenario, tmp_path, 
         gear = { ratio = 100, efficiency = 0.725 }"""
     expected = drive_of(robsim.size(rig(scenario, inline, move(1, 1))))
     result = robsim_cli(
-        "size", rig(scenario, "motor = 'm-1'\ngear = 'G/7'", move(1, 1)), "--catalogue", tmp_path / name, "--json"
+        "size", rig(scenario, "motor = 'm-1'\ngear = 'G/7'", move(1, 1)), "--catalog", tmp_path / name, "--json"
     )
     drive = json.loads(result.stdout)["robots"]["rig"]["joints"]["shaft"]["drive"]
     assert "warning" not in result.stderr
@@ -142,11 +142,11 @@ def test_faults_of_a_catalogue_come_with_their_lines(robsim_cli, tmp_path):
 
 def test_a_part_does_not_win_by_lacking_figures(scenario, tmp_path):
     (tmp_path / "parts.csv").write_text("name,torque_constant,resistance,mass\nFeather,0.1,1,0.01\n")
-    run = robsim.size(rig(scenario, "", "catalogues = ['parts.csv', 'bundled']\n" + move(1, 1)), select=True)
+    run = robsim.size(rig(scenario, "", "catalogs = ['parts.csv', 'bundled']\n" + move(1, 1)), select=True)
     assert drive_of(run)["motor"]["name"] != "Feather"
     assert "`Feather` has no" in run.summary["assumptions"][0]
     (tmp_path / "parts.csv").write_text("name,ratio,efficiency,peak_torque,mass\nBlank,100,0.8,50,0.01\n")
-    run = robsim.size(rig(scenario, "", "catalogues = ['parts.csv', 'bundled']\n" + move(1, 1)), select=True)
+    run = robsim.size(rig(scenario, "", "catalogs = ['parts.csv', 'bundled']\n" + move(1, 1)), select=True)
     assert {own["result"] for own in drive_of(run)["checks"].values()} == {"passed"}
     assert any("`Blank` is lighter" in note for note in run.summary["assumptions"])
 

@@ -129,10 +129,10 @@ def test_an_optimum_is_found_on_the_edge_of_a_check(pushed):
         vary.mass = { key = "objects.ball.mass", between = [0.5, 1.5] }
         measures.push = "push/force/x"
     """
-    study = robsim.study(pushed(more), maximise="push", cases=800)
+    study = robsim.study(pushed(more), maximize="push", cases=800)
     assert study.summary["best"]["values"] == pytest.approx({"force": 3, "mass": 1.5}, rel=2e-3)
     assert study.run(study.summary["best"]["case"]).summary["passed"]
-    assert not robsim.study(pushed(more), maximise="push", cases=40, set={"checks.0.below": -1}).summary["passed"]
+    assert not robsim.study(pushed(more), maximize="push", cases=40, set={"checks.0.below": -1}).summary["passed"]
 
 
 def test_a_case_that_diverges_or_cannot_load_is_recorded_and_the_others_go_on(scenario):
@@ -187,7 +187,7 @@ def test_the_nominal_course_is_interpolated_for_a_case_with_another_step(scenari
 
 
 def test_an_objective_that_is_never_measured_is_a_failure(pushed):
-    study = robsim.study(pushed("measures.late = { signal = 'ball/position/x', from = 5 }"), minimise="late", cases=16)
+    study = robsim.study(pushed("measures.late = { signal = 'ball/position/x', from = 5 }"), minimize="late", cases=16)
     assert (study.summary["passed"], "`late` was never measured" in str(study)) == (False, True)
 
 
@@ -207,7 +207,7 @@ def test_an_objective_that_is_never_measured_is_a_failure(pushed):
         ('vary."forces.push.force.7" = [1]', "no item `7`"),
         ("vary.seed = [1, 2]", "cannot be varied"),
         ('method = "grid"', "needs `one_of`"),
-        ('minimise = "travle"', "did you mean `travel`"),
+        ('minimize = "travle"', "did you mean `travel`"),
         ('measures.speed = "ball/velocty/vx"', "did you mean"),
         ('vary."objects.ball.mass" = [1, nan]', "not a number"),
         ("cases = 0", "must be from 1"),

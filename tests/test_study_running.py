@@ -174,7 +174,7 @@ def test_a_changed_scenario_is_noticed_and_nothing_is_lost(robsim_cli, file, tmp
     assert (saved(tmp_path / "out/earlier/1"), results(tmp_path / "out") != before) == (14, True)
 
 
-@pytest.mark.parametrize("terms", [{"cases": 50}, {"cases": 50, "minimise": "reach"}])
+@pytest.mark.parametrize("terms", [{"cases": 50}, {"cases": 50, "minimize": "reach"}])
 def test_any_executor_gives_the_same_table(file, tmp_path, terms):
     robsim.study(file, out=tmp_path / "here", **terms)
     for name, executor in [

@@ -171,7 +171,7 @@ def test_task_time_grows_linearly_with_delay_and_accuracy_holds():
     delays, times, misses = np.array([0.25, 0.5, 1, 1.5, 2]), [], []
     for delay in delays:
         runs = [robsim.run("delay-alignment", set={"teleoperation.delay": delay / 2, "seed": own}) for own in range(4)]
-        assert all(run.summary["passed"] and run.summary["teleoperation"]["modelled_operator"] for run in runs)
+        assert all(run.summary["passed"] and run.summary["teleoperation"]["modeled_operator"] for run in runs)
         times.append(np.mean([run.summary["teleoperation"]["task_time"] for run in runs]))
         ends = [(run, np.searchsorted(run.time, step["end"]) - 2) for run in runs for step in run.summary["steps"]]
         misses.append(np.mean([np.linalg.norm(run["arm/guidance/shift"][row]) for run, row in ends]))

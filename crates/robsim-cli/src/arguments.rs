@@ -253,7 +253,7 @@ pub struct Studying {
     #[arg(long, value_name = "N")]
     pub cases: Option<u64>,
     /// How the cases are chosen [default: grid if all values are listed, and else latin]
-    #[arg(long, value_parser = ["grid", "random", "latin", "sobol", "threshold", "optimise"])]
+    #[arg(long, value_parser = ["grid", "random", "latin", "sobol", "threshold", "optimize"])]
     pub method: Option<String>,
     /// Run this case alone, and write its full report to case-N in the folder
     #[arg(long, value_name = "N", conflicts_with_all = ["shard", "merge", "dask", "restart"])]
@@ -430,7 +430,7 @@ pub struct ReachTerms {
     #[arg(long, value_name = "NAME")]
     pub robot: Option<String>,
     /// The joints that move, while the others stay as they start [default: all of the tool's]
-    #[arg(long, value_name = "JOINT", value_delimiter = ',', alias = "joint")]
+    #[arg(long, value_name = "JOINT", value_delimiter = ',')]
     pub joints: Vec<String>,
     /// The name of a pose, or a point such as "0.5,0,40 cm" [default: each pose of a tool under [poses]]
     #[arg(long = "target", value_name = "POSE|X,Y,Z", allow_hyphen_values = true)]
@@ -479,8 +479,8 @@ pub struct Sources {
     #[arg(long, value_name = "FILE")]
     pub srdf: Option<PathBuf>,
     /// Your own motors, gears or bearings, as TOML or CSV
-    #[arg(long, value_name = "FILE", alias = "catalog")]
-    pub catalogue: Vec<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    pub catalog: Vec<PathBuf>,
 }
 
 /// `NAME:=VALUE`, as ROS has it, will do too.

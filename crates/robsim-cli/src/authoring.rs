@@ -3,7 +3,8 @@
 use std::io::{BufRead, Write, stderr, stdin};
 use std::path::{Path, PathBuf};
 
-use robsim::{Base, FmuOptions, LoadOptions, Result, Robot, RobotFormat, Sketch};
+use robsim::internal::Sketch;
+use robsim::{Base, FmuOptions, LoadOptions, Result, Robot, RobotFormat};
 
 use crate::arguments::{Converting, New};
 use crate::commands::{has_ending, named_or_in, source_options, wrote};
@@ -47,14 +48,16 @@ pub fn convert(arguments: &Converting, host: &Host) -> Result<Status> {
 
 pub fn new(arguments: &New) -> Result<Status> {
     if arguments.schema {
-        print(robsim::json_schema().trim_end());
+        print(robsim::internal::json_schema().trim_end());
         return Ok(Status::Done);
     }
     let ended =
         |file: PathBuf, ending| if has_ending(&file, ending) { file } else { file.with_added_extension(ending) };
     if let Some(level) = &arguments.node {
-        let file =
-            robsim::start_node(&ended(arguments.file.clone().unwrap_or(format!("{level}_node").into()), "py"), level)?;
+        let file = robsim::internal::start_node(
+            &ended(arguments.file.clone().unwrap_or(format!("{level}_node").into()), "py"),
+            level,
+        )?;
         wrote(std::slice::from_ref(&file));
         remark(format_args!("Next: python {}", file.display()));
         return Ok(Status::Done);
@@ -83,7 +86,7 @@ pub fn new(arguments: &New) -> Result<Status> {
     }
     wrote(&match &arguments.robot {
         Some(robot) => {
-            robsim::start_scenario(&file, robot, payload.unwrap_or("0"), &source_options(&arguments.sources))?
+            robsim::internal::start_scenario(&file, robot, payload.unwrap_or("0"), &source_options(&arguments.sources))?
         }
         None => sketch.save(&file)?,
     });

@@ -1,6 +1,7 @@
 //! `robsim check`.
 
-use robsim::{Catalogue, Message, Result, RuleFindings, Rules, Scenario};
+use robsim::internal::Catalogue;
+use robsim::{Message, Result, RuleFindings, Rules, Scenario};
 use serde_json::json;
 
 use crate::Status;

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
-use robsim::{ImageFormat, LiveOptions, LoadOptions, Plot, Recording, Result, Run, RunOptions, Scenario, Summary};
+use robsim::internal::{ImageFormat, Plot};
+use robsim::{LiveOptions, LoadOptions, Recording, Result, Run, RunOptions, Scenario, Summary};
 use serde_json::json;
 
 use crate::arguments::{Arguments, Command, Format, Input, MarginTerms, ReachTerms, Sources};
@@ -33,7 +34,7 @@ pub fn execute(arguments: &Arguments, host: &crate::Host) -> Result<Status> {
         }
         Command::Send { node, command, port, host, token } => {
             let options = token.iter().fold(LiveOptions::new().host(host).port(*port), LiveOptions::token);
-            robsim::send(&options, node, command).map(|own| remark(own.escape_debug())).map(|()| Status::Done)
+            robsim::internal::send(&options, node, command).map(|own| remark(own.escape_debug())).map(|()| Status::Done)
         }
         Command::Size { input, out, select } => {
             let scenario = load(input, [select.then(|| "sizing.select=true".into())])?;
@@ -97,7 +98,7 @@ pub fn execute(arguments: &Arguments, host: &crate::Host) -> Result<Status> {
 pub fn source_options(sources: &Sources) -> LoadOptions {
     let options = sources.package.iter().fold(LoadOptions::new(), LoadOptions::package);
     let options = sources.arg.iter().fold(options, |options, (name, value)| options.arg(name, value));
-    let options = sources.catalogue.iter().fold(options, LoadOptions::catalogue);
+    let options = sources.catalog.iter().fold(options, LoadOptions::catalog);
     sources.srdf.iter().fold(options, LoadOptions::srdf)
 }
 

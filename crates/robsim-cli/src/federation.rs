@@ -25,7 +25,7 @@ pub fn serve_rti(host: &str, port: u16) -> Result<Status> {
 
 pub fn serve_process(input: &Input, name: &str) -> Result<Status> {
     let vigil = Vigil::default();
-    robsim::serve_process(
+    robsim::internal::serve_process(
         &input.file,
         &load_options(input, []),
         name,

@@ -34,7 +34,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 /// Gives the workers of the Dask scheduler at an address, or why it cannot.
-pub type Dask<'a> = &'a (dyn Fn(&str) -> Result<Box<dyn robsim::Workers>, String> + Sync);
+pub type Dask<'a> = &'a (dyn Fn(&str) -> Result<Box<dyn robsim::internal::Workers>, String> + Sync);
 
 /// What the Python package adds.
 pub struct Host<'a> {

@@ -15,7 +15,8 @@ pub fn plan(planning: &Planning, as_json: bool) -> Result<Status> {
         waiting.show();
         true
     };
-    let options = TaskPlanOptions::new().optimal(planning.optimal).budget(planning.budget.get()).watch(&goes_on);
+    let options =
+        TaskPlanOptions::new().optimal(planning.optimal).budget(planning.budget.get()).continue_while(&goes_on);
     let result = problem.plan(&options);
     if as_json {
         let outcome = match result.as_ref().map_err(robsim::Error::kind) {

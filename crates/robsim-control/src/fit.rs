@@ -4,6 +4,7 @@ use nalgebra::DVector;
 use robsim_base::parallel;
 
 use crate::Matrix;
+use crate::spectrum::singular_squares;
 
 pub trait Problem: Sync {
     type Error: Send;
@@ -77,10 +78,7 @@ impl Slopes {
         }
         // Not from Jᵀ J, whose rounding would hide the combinations that have no effect.
         let triangle = jacobian.clone().resize_vertically(residuals.len().max(at.len()), 0.0).qr().r();
-        let own = faer::MatRef::from_column_major_slice(triangle.as_slice(), at.len(), at.len()).svd().ok();
-        let values = DVector::from_fn(at.len(), |index, _| own.as_ref().map_or(0.0, |own| own.S()[index].powi(2)));
-        let vectors =
-            Matrix::from_fn(at.len(), at.len(), |row, column| own.as_ref().map_or(0.0, |own| own.V()[(row, column)]));
+        let (values, vectors) = singular_squares(triangle);
         Ok(Self { weights, residuals, jacobian, values, vectors })
     }
 

@@ -9,6 +9,7 @@ mod periodic;
 mod recursive;
 mod response;
 mod riccati;
+mod spectrum;
 mod spline;
 mod system;
 

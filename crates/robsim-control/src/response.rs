@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use crate::system::eigenvalues;
+use crate::spectrum::eigenvalues;
 use crate::{Complex, Matrix, Sampling, System};
 
 type Port = (Sampling, Range<usize>);

@@ -1,7 +1,7 @@
 //! Optimal gains, from the discrete Riccati equation by structured doubling (Chu, Fan, Lin and Wang, 2004).
 
 use crate::Matrix;
-use crate::system::eigenvalues;
+use crate::spectrum::eigenvalues;
 
 /// The X of X = Aᵀ X A − Aᵀ X B (R + Bᵀ X B)⁻¹ Bᵀ X A + Q.
 fn riccati(a: &Matrix, b: &Matrix, q: &Matrix, r: &Matrix) -> Option<Matrix> {

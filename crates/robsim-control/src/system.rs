@@ -1,6 +1,6 @@
 //! x⁺ = A x + B u, and y = C x + D u.
 
-use crate::{Complex, Matrix};
+use crate::Matrix;
 
 #[derive(Clone, Debug)]
 pub struct System {
@@ -80,14 +80,4 @@ impl System {
         }
         self
     }
-}
-
-/// `None` if the iteration does not settle.
-pub(crate) fn eigenvalues(matrix: &Matrix) -> Option<Vec<Complex>> {
-    if matrix.is_empty() {
-        return Some(Vec::new());
-    }
-    let own = faer::MatRef::from_column_major_slice(matrix.as_slice(), matrix.nrows(), matrix.ncols());
-    let values = matrix.iter().all(|entry| entry.is_finite()).then(|| own.eigenvalues().ok())??;
-    Some(values.into_iter().map(|value| Complex::new(value.re, value.im)).collect())
 }

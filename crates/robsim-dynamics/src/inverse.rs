@@ -125,7 +125,7 @@ fn pass_in<T: Real>(body: &Body<T>, index: usize, ws: &mut PerBody<T>, tau: &mut
 
 /// Adds Sᵀ `wrench` to the joint's entries, with which `efforts` starts.
 #[inline(always)]
-fn add_efforts<T: Real>(body: &Body<T>, wrench: Wrench<T>, efforts: &mut [T]) {
+pub(crate) fn add_efforts<T: Real>(body: &Body<T>, wrench: Wrench<T>, efforts: &mut [T]) {
     match body.kind {
         Kind::Chained | Kind::Hinge => efforts[0] = wrench.torque.z.mul_add(body.multiplier, efforts[0]),
         Kind::Slide => efforts[0] = wrench.force.z.mul_add(body.multiplier, efforts[0]),

@@ -30,7 +30,7 @@ pub use friction::{JointFriction, add_friction};
 pub use integrate::{Integrator, Stages, follow, step};
 pub use inverse::{Load, State, inverse_dynamics};
 pub use kinematics::{jacobian, jacobian_columns, link_pose, link_velocity, update_poses, update_velocities};
-pub use mass_matrix::{joint_inertias, mass_entries, mass_matrix};
+pub use mass_matrix::{joint_inertias, mass_entries, mass_matrix, weight_efforts};
 pub use momentum::{Totals, totals};
 pub use reactions::{inertial_reading, link_motion, reactions};
 pub use spatial::{Twist, Wrench};

@@ -2,8 +2,10 @@
 
 use robsim_base::Real;
 
-use crate::placement::{place, placed};
-use crate::{Tree, Twist, Workspace};
+use crate::inverse::add_efforts;
+use crate::placement::{Placement, place, placed};
+use crate::tree::Kind;
+use crate::{Tree, Twist, Workspace, Wrench};
 
 /// Writes the whole nv × nv matrix to `matrix`, row by row.
 pub fn mass_matrix<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], matrix: &mut [T]) {
@@ -52,16 +54,39 @@ pub fn joint_inertias<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], i
             ws.composite.iter_mut().zip(&tree.bodies).for_each(|(composite, body)| *composite = body.inertia);
             for index in (1..tree.bodies.len()).rev() {
                 let (body, composite) = (&tree.bodies[index], ws.composite[index]);
-                for (offset, axis) in body.kind.axes().enumerate() {
-                    let mut unit = Twist::zero();
-                    unit.add_along(axis, body.multiplier);
-                    inertias[body.v + offset] += composite.momentum(unit).dot(unit);
-                    if tree.has_mimics && body.kind.axes().len() == 1 {
-                        inertias[body.v] += coupling(tree, ws, index, composite.momentum(unit));
+                if body.kind == Kind::Chained && !tree.has_mimics {
+                    inertias[body.v] = composite.angular.zz * body.multiplier * body.multiplier;
+                } else {
+                    for (offset, axis) in body.kind.axes().enumerate() {
+                        let mut unit = Twist::zero();
+                        unit.add_along(axis, body.multiplier);
+                        inertias[body.v + offset] += composite.momentum(unit).dot(unit);
+                        if tree.has_mimics && body.kind.axes().len() == 1 {
+                            inertias[body.v] += coupling(tree, ws, index, composite.momentum(unit));
+                        }
                     }
                 }
                 ws.composite[body.parent] =
-                    ws.composite[body.parent] + placed!(ws, index, body, |x| composite.carried_in(x));
+                    ws.composite[body.parent] + placed!(by lean, ws, index, body, |x| composite.carried_in(x));
+            }
+        },
+    );
+}
+
+/// Writes the efforts that hold the links' weight. Follows
+/// [`joint_inertias`].
+pub fn weight_efforts<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, efforts: &mut [T]) {
+    T::accelerated(
+        #[inline(always)]
+        || {
+            efforts.fill(T::zero());
+            ws.motions[0].accel = -tree.gravity;
+            for (index, body) in tree.bodies.iter().enumerate().skip(1) {
+                let up = placed!(ws, index, body, |x| x.to_child(ws.motions[body.parent].accel));
+                let wrench =
+                    Wrench { force: up * ws.composite[index].mass, torque: ws.composite[index].moment.cross(up) };
+                ws.motions[index].accel = up;
+                add_efforts(body, wrench, &mut efforts[body.v..]);
             }
         },
     );
@@ -69,7 +94,7 @@ pub fn joint_inertias<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, q: &[T], i
 
 /// What the joints that carry body `moved` and share its coordinate add to that coordinate's inertia.
 #[inline(always)]
-fn coupling<T: Real>(tree: &Tree<T>, ws: &Workspace<T>, moved: usize, mut wrench: crate::Wrench<T>) -> T {
+fn coupling<T: Real>(tree: &Tree<T>, ws: &Workspace<T>, moved: usize, mut wrench: Wrench<T>) -> T {
     let (mut index, mut sum) = (moved, T::zero());
     while index != 0 {
         let body = &tree.bodies[index];
@@ -89,7 +114,7 @@ fn add_row<T: Real>(
     tree: &Tree<T>,
     ws: &Workspace<T>,
     moved: (usize, usize),
-    mut wrench: crate::Wrench<T>,
+    mut wrench: Wrench<T>,
     (matrix, at): (&mut [T], impl Fn(usize, usize) -> usize),
 ) {
     let row = tree.bodies[moved.0].v + moved.1;

@@ -12,7 +12,7 @@ use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use robsim::Cosimulation;
+use robsim::internal::Cosimulation;
 
 type Status = c_int;
 const OK: Status = 0;

@@ -79,29 +79,36 @@ impl Path {
     }
 
     /// Each joint at parameter `s`. Beyond the end they carry on in a straight line.
+    #[inline]
     pub fn sample(&self, s: f64) -> impl Iterator<Item = Setpoint> {
         let joints = self.joint_count();
         let piece = self.knots.partition_point(|&knot| knot <= s).clamp(1, self.knots.len() - 1) - 1;
         let (start, end) = (self.knots[piece], self.knots[piece + 1]);
         let (first, second) = self.points[piece * joints..][..2 * joints].split_at(joints);
-        first.iter().zip(second).map(move |(first, second)| match s - end {
-            0.0 => *second,
-            beyond if beyond > 0.0 => {
-                Setpoint { position: second.position + beyond * second.velocity, acceleration: 0.0, ..*second }
-            }
-            _ => hermite(first, second, end - start, s - start),
-        })
+        let (per_length, along) = ((end - start).recip(), s - start);
+        first.iter().zip(second).map(
+            #[inline(always)]
+            move |(first, second)| match s - end {
+                0.0 => *second,
+                beyond if beyond > 0.0 => {
+                    Setpoint { position: second.position + beyond * second.velocity, acceleration: 0.0, ..*second }
+                }
+                _ => hermite(first, second, per_length, along),
+            },
+        )
     }
 }
 
-/// The quintic that matches both ends of a piece of length `h`, at `u` along it.
-fn hermite(first: &Setpoint, second: &Setpoint, h: f64, u: f64) -> Setpoint {
+/// The quintic that matches both ends of a piece, at `u` along it.
+#[inline(always)]
+fn hermite(first: &Setpoint, second: &Setpoint, per_length: f64, u: f64) -> Setpoint {
     let Setpoint { position, velocity, acceleration } = *first;
     // What the ends differ by beyond a parabola, each as an acceleration.
-    let p = ((second.position - position) / h - velocity) / h - 0.5 * acceleration;
-    let v = (second.velocity - velocity) / h - acceleration;
+    let p = ((second.position - position) * per_length - velocity) * per_length - 0.5 * acceleration;
+    let v = (second.velocity - velocity) * per_length - acceleration;
     let a = second.acceleration - acceleration;
-    let (c3, c4, c5, x) = (10.0 * p - 4.0 * v + 0.5 * a, -15.0 * p + 7.0 * v - a, 6.0 * p - 3.0 * v + 0.5 * a, u / h);
+    let (c3, c4, c5, x) =
+        (10.0 * p - 4.0 * v + 0.5 * a, -15.0 * p + 7.0 * v - a, 6.0 * p - 3.0 * v + 0.5 * a, u * per_length);
     Setpoint {
         position: position + u * (velocity + u * (0.5 * acceleration + x * (c3 + x * (c4 + x * c5)))),
         velocity: velocity + u * (acceleration + x * (3.0 * c3 + x * (4.0 * c4 + x * 5.0 * c5))),

@@ -34,6 +34,7 @@ impl Trajectory {
     }
 
     /// Each joint at `time` from the start. After the end they keep their last velocity.
+    #[inline]
     pub fn sample(&self, time: f64) -> impl Iterator<Item = Setpoint> {
         let Setpoint { position: s, velocity: rate, acceleration } = self.progress(time);
         self.path.sample(s).map(move |along| Setpoint {

@@ -49,7 +49,7 @@ impl Federate {
 impl Federate {
     /// It joins. A `lookahead` of None makes it an observer.
     #[new]
-    #[pyo3(signature = (name, *, rti=None, federation="robsim", lookahead=0.02, wait_for=None, synchronise=None, fom=None, fidelity="", validity="", patience=60.0))]
+    #[pyo3(signature = (name, *, rti=None, federation="robsim", lookahead=0.02, wait_for=None, synchronize=None, fom=None, fidelity="", validity="", patience=60.0))]
     #[allow(clippy::too_many_arguments)]
     fn new(
         py: Python<'_>,
@@ -58,7 +58,7 @@ impl Federate {
         federation: &str,
         lookahead: Option<f64>,
         wait_for: Option<Paths>,
-        synchronise: Option<Paths>,
+        synchronize: Option<Paths>,
         fom: Option<Files>,
         fidelity: &str,
         validity: &str,
@@ -69,11 +69,13 @@ impl Federate {
             .lookahead(lookahead)
             .model(fidelity, validity)
             .patience(patience);
-        let options =
-            rti.iter().map(ToString::to_string).fold(options.while_waiting(is_not_interrupted()), FederateOptions::rti);
+        let options = rti
+            .iter()
+            .map(ToString::to_string)
+            .fold(options.continue_while(is_not_interrupted()), FederateOptions::rti);
         let options = Paths::all(wait_for).into_iter().fold(options, FederateOptions::wait_for);
         let options =
-            synchronise.into_iter().map(|own| Paths::all(Some(own))).fold(options, FederateOptions::synchronise);
+            synchronize.into_iter().map(|own| Paths::all(Some(own))).fold(options, FederateOptions::synchronize);
         let files = fom.into_iter().flat_map(|own| match own {
             Files::One(own) => vec![own],
             Files::Several(all) => all,

@@ -33,7 +33,7 @@ pub fn linearize(
 ) -> PyResult<LinearModel> {
     let (scenario, catcher) = load(py, file, (set, blocks), LoadOptions::new())?;
     let options = LinearOptions::new().inputs(Paths::all(inputs)).outputs(Paths::all(outputs)).cut(Paths::all(cut));
-    let model = py.detach(|| scenario.linearize(&r#loop.into_iter().fold(options.time(time), LinearOptions::around)));
+    let model = py.detach(|| scenario.linearize(&r#loop.into_iter().fold(options.time(time), LinearOptions::loop_at)));
     catcher.raise().and(model.map(LinearModel).map_err(raise))
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use robsim::{Base, Integrator, LoadOptions, Options};
+use robsim::{Base, DynamicsOptions, Integrator, LoadOptions};
 
 use crate::arrays::{Array, States, columns, numbers, shaped};
 use crate::block::Paths;
@@ -18,8 +18,8 @@ type Any<'a, 'py> = &'a Bound<'py, PyAny>;
 #[pyclass(module = "robsim", frozen)]
 pub struct Robot(robsim::Robot);
 
-fn options(drives: bool, threads: Option<i64>) -> PyResult<Options> {
-    Ok(errors::threads(threads)?.into_iter().fold(Options::new().drives(drives), Options::threads))
+fn options(drives: bool, threads: Option<i64>) -> PyResult<DynamicsOptions> {
+    Ok(errors::threads(threads)?.into_iter().fold(DynamicsOptions::new().drives(drives), DynamicsOptions::threads))
 }
 
 impl Robot {

@@ -92,7 +92,7 @@ impl Rules {
             .into_iter()
             .for_each(|own| rules.set_budget(own as u64));
         let own = catcher.clone();
-        rules.watch(move || own.attend(|py| py.check_signals()).is_ok());
+        rules.continue_while(move || own.attend(|py| py.check_signals()).is_ok());
         Ok(Self(rules, catcher))
     }
 

@@ -41,7 +41,7 @@ impl Simulation {
         let (scenario, catcher) = load(py, file, (set, blocks), LoadOptions::new())?;
         let simulation = py.detach(|| robsim::Simulation::new(&scenario));
         let mut simulation = catcher.raise().and(simulation.map_err(raise))?;
-        simulation.while_waiting(errors::is_not_interrupted());
+        simulation.continue_while(errors::is_not_interrupted());
         Ok(Self(simulation, catcher))
     }
 
@@ -143,7 +143,7 @@ impl Simulation {
     /// The paths of all signals.
     #[getter]
     fn signals(&self) -> Vec<&str> {
-        self.0.paths()
+        self.0.signals()
     }
 
     /// The points that bear a load now.
@@ -190,11 +190,11 @@ impl Simulation {
     }
 
     /// Adds the features of GeoJSON, as a dict or as text, to that store.
-    fn tell(&mut self, geojson: &Bound<PyAny>) -> PyResult<()> {
+    fn add_knowledge(&mut self, geojson: &Bound<PyAny>) -> PyResult<()> {
         let text = geojson
             .extract()
             .or_else(|_: PyErr| geojson.py().import("json")?.call_method1("dumps", (geojson,))?.extract::<String>())?;
-        self.0.tell(&text).map_err(raise)
+        self.0.add_knowledge(&text).map_err(raise)
     }
 
     /// Says to the executive anything that its operator can, and returns the reply.

@@ -7,7 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use robsim::{CaseColumn, StudyOptions, Workers};
+use robsim::internal::Workers;
+use robsim::{CaseColumn, StudyOptions};
 
 use crate::errors::{at_least, raise, warn};
 use crate::scenario::{Overrides, Run, analyse, interruptibly, setting, with_changes};
@@ -147,13 +148,13 @@ impl Study {
 
 /// Internal: runs cases for a study that is led elsewhere.
 #[pyclass(module = "robsim._native", name = "_Worker", frozen)]
-pub struct Worker(robsim::Worker);
+pub struct Worker(robsim::internal::Worker);
 
 #[pymethods]
 impl Worker {
     #[new]
     fn new(py: Python<'_>, parcel: &[u8]) -> PyResult<Self> {
-        py.detach(|| robsim::Worker::new(parcel)).map(Self).map_err(raise)
+        py.detach(|| robsim::internal::Worker::new(parcel)).map(Self).map_err(raise)
     }
 
     fn run(&self, py: Python<'_>, job: &str) -> PyResult<String> {

@@ -37,7 +37,8 @@ pub fn plan(
         }
         _ => true,
     };
-    let result = py.detach(|| problem.plan(&TaskPlanOptions::new().optimal(optimal).budget(budget).watch(&goes_on)));
+    let result =
+        py.detach(|| problem.plan(&TaskPlanOptions::new().optimal(optimal).budget(budget).continue_while(&goes_on)));
     watch.into_inner().map_or(Ok(()), |(_, interruption)| interruption)?;
     match result {
         Err(error) if error.kind() == ErrorKind::NoSolution => Ok(None),

@@ -10,7 +10,7 @@ pub enum Method {
     Latin,
     Sobol,
     Threshold,
-    Optimise,
+    Optimize,
 }
 
 impl Method {
@@ -20,7 +20,7 @@ impl Method {
         ("latin", Self::Latin),
         ("sobol", Self::Sobol),
         ("threshold", Self::Threshold),
-        ("optimise", Self::Optimise),
+        ("optimize", Self::Optimize),
     ];
 
     pub fn name(self) -> &'static str {

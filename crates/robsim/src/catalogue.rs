@@ -6,7 +6,7 @@ use robsim_base::Source;
 
 use crate::{Message, Result, describe, error};
 
-/// Motors, gears and bearings from one TOML or CSV file. [`crate::LoadOptions::catalogue`] puts such a file to use.
+/// Motors, gears and bearings from one TOML or CSV file. [`crate::LoadOptions::catalog`] puts such a file to use.
 #[derive(Clone, Debug)]
 pub struct Catalogue {
     inner: robsim_scenario::Catalogue,

@@ -125,6 +125,7 @@ impl Message {
     }
 
     /// The long form for a terminal, which quotes the line at fault.
+    #[doc(hidden)]
     pub fn render(&self, color: bool) -> String {
         self.0.render(color)
     }

@@ -103,7 +103,7 @@ impl FederateOptions {
     }
 
     /// The synchronisation points at the start.
-    pub fn synchronise(mut self, labels: Vec<String>) -> Self {
+    pub fn synchronize(mut self, labels: Vec<String>) -> Self {
         self.terms.points = labels;
         self
     }
@@ -125,7 +125,7 @@ impl FederateOptions {
     }
 
     /// `goes_on` is asked often during a wait, and cancels that by returning false.
-    pub fn while_waiting(self, goes_on: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+    pub fn continue_while(self, goes_on: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         Self { goes_on: Arc::new(goes_on), ..self }
     }
 }

@@ -19,10 +19,24 @@ pub(crate) struct Ledger<'a> {
     excerpt: Excerpt,
     /// Whose signals the excerpt is taken from.
     followed: Option<Arc<Scenario>>,
+    kept: Kept<'a>,
+    period: Time,
+}
+
+/// The rows so far, in a file and in memory.
+struct Kept<'a> {
     recording: Option<(&'a Folder, RecordingFile)>,
     signals: Option<Signals>,
-    period: Time,
-    last_row: Option<Time>,
+    last: Option<Time>,
+}
+
+impl Kept<'_> {
+    fn add(&mut self, now: Time, row: &[f64]) -> Result<()> {
+        self.last = Some(now);
+        self.signals.iter().try_for_each(Signals::has_room)?;
+        self.signals.iter_mut().for_each(|own| own.push(now, row));
+        self.recording.iter_mut().try_for_each(|own| own.1.record(now, row))
+    }
 }
 
 impl<'a> Ledger<'a> {
@@ -41,10 +55,8 @@ impl<'a> Ledger<'a> {
             assessor,
             excerpt,
             followed: None,
-            recording: folder.zip(file),
-            signals,
+            kept: Kept { recording: folder.zip(file), signals, last: None },
             period: scenario.recording_period,
-            last_row: None,
         })
     }
 
@@ -55,12 +67,9 @@ impl<'a> Ledger<'a> {
             return Ok(());
         }
         self.follow(simulation);
-        self.assessor.observe(simulation.now(), self.excerpt.take(simulation.row()));
-        if self.last_row.is_none_or(|own| simulation.now() == own + self.period) {
-            self.keep(simulation)
-        } else {
-            Ok(())
-        }
+        let (now, row) = (simulation.now(), self.excerpt.take(simulation.row()));
+        self.assessor.observe(now, row);
+        if self.kept.last.is_none_or(|own| now == own + self.period) { self.kept.add(now, row) } else { Ok(()) }
     }
 
     /// Robots may have come or gone.
@@ -70,30 +79,22 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    fn keep(&mut self, simulation: &Simulation) -> Result<()> {
-        self.follow(simulation);
-        let (now, row) = (simulation.now(), self.excerpt.take(simulation.row()));
-        self.last_row = Some(now);
-        self.signals.iter().try_for_each(Signals::has_room)?;
-        self.signals.iter_mut().for_each(|own| own.push(now, row));
-        self.recording.iter_mut().try_for_each(|own| own.1.record(now, row))
-    }
-
     pub fn finish(mut self, simulation: &Simulation, amend: impl FnOnce(&mut robsim_analysis::Summary)) -> Result<Run> {
         self.assessor.follow(simulation);
         self.assessor.take_decisions(simulation);
-        if simulation.status().is_ok() && self.last_row != Some(simulation.now()) {
-            self.keep(simulation)?;
+        if simulation.status().is_ok() && self.kept.last != Some(simulation.now()) {
+            self.follow(simulation);
+            self.kept.add(simulation.now(), self.excerpt.take(simulation.row()))?;
         }
         let mut loads = self.assessor.finish(simulation.status().err());
         amend(&mut loads);
         let summary = Summary::of_loads(&loads);
-        let files = self.recording.map(|(folder, file)| {
+        let files = self.kept.recording.map(|(folder, file)| {
             let findings = simulation.findings().map(|own| (Findings::FILE, serde_json::json!(own).to_string()));
             let knowledge = simulation.knowledge().ok().map(|own| (KNOWLEDGE, own.to_string()));
             let recording = file.finish(&summary, findings.into_iter().chain(knowledge))?;
             folder.finish(&summary, self.manifest, Evidence::Recording(&loads, &recording))
         });
-        Ok(Run::new(summary, self.signals.unwrap_or_default()).with_files(files.transpose()?.unwrap_or_default()))
+        Ok(Run::new(summary, self.kept.signals.unwrap_or_default()).with_files(files.transpose()?.unwrap_or_default()))
     }
 }

@@ -34,7 +34,7 @@ impl LinearOptions {
     }
 
     /// In place of inputs and outputs: the gain around the loop through this signal, signed for negative feedback.
-    pub fn around(self, path: impl Into<String>) -> Self {
+    pub fn loop_at(self, path: impl Into<String>) -> Self {
         Self(ModelRequest { around: Some(path.into()), ..self.0 })
     }
 

@@ -161,6 +161,7 @@ impl Live {
     }
 
     /// Whether it has a federation or a bus, and so may wait for others.
+    #[doc(hidden)]
     pub fn is_linked(&self) -> bool {
         !self.scenario.links.is_empty()
     }

@@ -22,7 +22,11 @@ pub struct Recording {
 impl Recording {
     /// `path` is the file, or the folder of a run.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (mut path, mut warnings) = (path.as_ref().to_owned(), Vec::new());
+        Self::open_at(path.as_ref().to_owned())
+    }
+
+    fn open_at(mut path: PathBuf) -> Result<Self> {
+        let mut warnings = Vec::new();
         if path.is_dir() {
             let [whole, partial] = [RECORDING, PARTIAL_RECORDING].map(|name| path.join(name));
             if !whole.exists() && path.join("cases").is_dir() {

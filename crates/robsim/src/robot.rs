@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use robsim_base::{Diagnostic, Vec3, limits, parallel, units};
-use robsim_dynamics::batch::{self, RowKernel, Rows};
+use robsim_dynamics::batch::{self, Batch, Rows};
 use robsim_dynamics::{Derivatives, Drives, Tree, weightless_coordinate};
 use robsim_model::{Bounds, Joint, JointKind};
 
@@ -30,12 +30,12 @@ pub enum Integrator {
 
 /// How a calculation is made.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+pub struct DynamicsOptions {
     drives: bool,
     threads: Option<usize>,
 }
 
-impl Options {
+impl DynamicsOptions {
     /// The links alone, on all cores where a batch is large enough to gain by them.
     pub fn new() -> Self {
         Self::default()
@@ -144,29 +144,35 @@ impl Robot {
     }
 
     /// The 4 × 4 pose of `link` in the world, row by row.
-    pub fn pose(&self, q: &[f64], link: &str, options: Options) -> Result<Vec<f64>> {
+    pub fn pose(&self, q: &[f64], link: &str, options: DynamicsOptions) -> Result<Vec<f64>> {
         self.calculate(&batch::LinkPose(self.model.find_link(link).map_err(bad)?), &[("q", q)], options)
     }
 
     /// The 6 × nv Jacobian at the origin of `link`, in world axes: three linear rows, then three angular.
-    pub fn jacobian(&self, q: &[f64], link: &str, options: Options) -> Result<Vec<f64>> {
+    pub fn jacobian(&self, q: &[f64], link: &str, options: DynamicsOptions) -> Result<Vec<f64>> {
         self.calculate(&batch::Jacobian(self.model.find_link(link).map_err(bad)?), &[("q", q)], options)
     }
 
     /// The efforts that give the acceleration `a`.
-    pub fn inverse_dynamics(&self, q: &[f64], v: &[f64], a: &[f64], options: Options) -> Result<Vec<f64>> {
+    pub fn inverse_dynamics(&self, q: &[f64], v: &[f64], a: &[f64], options: DynamicsOptions) -> Result<Vec<f64>> {
         self.calculate(&batch::InverseDynamics, &[("q", q), ("v", v), ("a", a)], options)
     }
 
     /// The acceleration that the efforts `tau` give.
-    pub fn forward_dynamics(&self, q: &[f64], v: &[f64], tau: &[f64], options: Options) -> Result<Vec<f64>> {
+    pub fn forward_dynamics(&self, q: &[f64], v: &[f64], tau: &[f64], options: DynamicsOptions) -> Result<Vec<f64>> {
         self.require_inertia(options)?;
         self.calculate(&batch::ForwardDynamics, &[("q", q), ("v", v), ("tau", tau)], options)
     }
 
     /// Three nv × nv matrices: the exact derivatives of [`Robot::inverse_dynamics`] by `q`, by `v` and by `a`. A step
     /// in `q` is one along `v`.
-    pub fn inverse_dynamics_derivatives(&self, q: &[f64], v: &[f64], a: &[f64], options: Options) -> Result<Vec<f64>> {
+    pub fn inverse_dynamics_derivatives(
+        &self,
+        q: &[f64],
+        v: &[f64],
+        a: &[f64],
+        options: DynamicsOptions,
+    ) -> Result<Vec<f64>> {
         self.derivatives(true, &[("q", q), ("v", v), ("a", a)], options)
     }
 
@@ -176,13 +182,13 @@ impl Robot {
         q: &[f64],
         v: &[f64],
         tau: &[f64],
-        options: Options,
+        options: DynamicsOptions,
     ) -> Result<Vec<f64>> {
         self.require_inertia(options)?;
         self.derivatives(false, &[("q", q), ("v", v), ("tau", tau)], options)
     }
 
-    fn derivatives(&self, is_inverse: bool, inputs: &[(&str, &[f64])], options: Options) -> Result<Vec<f64>> {
+    fn derivatives(&self, is_inverse: bool, inputs: &[(&str, &[f64])], options: DynamicsOptions) -> Result<Vec<f64>> {
         let width = 3 * self.nv() * self.nv();
         self.checked(inputs, width, options, |tree, rows, count, threads| {
             let (mut output, prescribed) = (vec![0.0; count * width], vec![is_inverse; tree.nv()]);
@@ -200,30 +206,37 @@ impl Robot {
     }
 
     /// The whole nv × nv matrix.
-    pub fn mass_matrix(&self, q: &[f64], options: Options) -> Result<Vec<f64>> {
+    pub fn mass_matrix(&self, q: &[f64], options: DynamicsOptions) -> Result<Vec<f64>> {
         self.calculate(&batch::MassMatrix, &[("q", q)], options)
     }
 
     /// For each of [`Robot::reaction_names`], the parent's force and torque on the child, in the child's frame at the
     /// joint.
-    pub fn reactions(&self, q: &[f64], v: &[f64], a: &[f64], fixed: bool, options: Options) -> Result<Vec<f64>> {
+    pub fn reactions(
+        &self,
+        q: &[f64],
+        v: &[f64],
+        a: &[f64],
+        fixed: bool,
+        options: DynamicsOptions,
+    ) -> Result<Vec<f64>> {
         let wanted = self.model.joints().filter(|(_, joint)| fixed || joint.kind != JointKind::Fixed);
         let links: Vec<usize> = wanted.map(|(link, _)| link).collect();
         self.calculate(&batch::Reactions(&links), &[("q", q), ("v", v), ("a", a)], options)
     }
 
     /// The mounting's force and torque on the base link, in that link's frame. The link's own weight counts.
-    pub fn base_reaction(&self, q: &[f64], v: &[f64], a: &[f64], options: Options) -> Result<Vec<f64>> {
+    pub fn base_reaction(&self, q: &[f64], v: &[f64], a: &[f64], options: DynamicsOptions) -> Result<Vec<f64>> {
         self.calculate(&batch::Reactions(&[0]), &[("q", q), ("v", v), ("a", a)], options)
     }
 
     /// Linear momentum, then angular momentum about the world's origin, in world axes.
-    pub fn momentum(&self, q: &[f64], v: &[f64], options: Options) -> Result<Vec<f64>> {
+    pub fn momentum(&self, q: &[f64], v: &[f64], options: DynamicsOptions) -> Result<Vec<f64>> {
         self.calculate(&batch::Momentum, &[("q", q), ("v", v)], options)
     }
 
     /// Kinetic energy, then potential energy.
-    pub fn energy(&self, q: &[f64], v: &[f64], options: Options) -> Result<Vec<f64>> {
+    pub fn energy(&self, q: &[f64], v: &[f64], options: DynamicsOptions) -> Result<Vec<f64>> {
         self.calculate(&batch::Energy, &[("q", q), ("v", v)], options)
     }
 
@@ -234,7 +247,7 @@ impl Robot {
         step: f64,
         steps: usize,
         integrator: Integrator,
-        options: Options,
+        options: DynamicsOptions,
     ) -> Result<Vec<f64>> {
         if !(step > 0.0 && step.is_finite()) || steps as u64 > limits::STEPS {
             let cause = format!(
@@ -261,7 +274,7 @@ impl Robot {
         })
     }
 
-    fn require_inertia(&self, options: Options) -> Result<()> {
+    fn require_inertia(&self, options: DynamicsOptions) -> Result<()> {
         let which = usize::from(options.drives);
         let found =
             self.weightless[which].get_or_init(|| weightless_coordinate(&self.trees[which], &vec![false; self.nv()]));
@@ -272,11 +285,9 @@ impl Robot {
         Err(bad(Diagnostic::error(cause).remedy("give it its mass and inertia")))
     }
 
-    fn calculate(&self, kernel: &impl RowKernel, inputs: &[(&str, &[f64])], options: Options) -> Result<Vec<f64>> {
-        let width = kernel.output_width(&self.trees[0]);
-        self.checked(inputs, width, options, |tree, rows, count, threads| {
-            batch::run(tree, kernel, rows, count, threads)
-        })
+    fn calculate(&self, kernel: &dyn Batch, inputs: &[(&str, &[f64])], options: DynamicsOptions) -> Result<Vec<f64>> {
+        let width = kernel.width(&self.trees[0]);
+        self.checked(inputs, width, options, |tree, rows, count, threads| kernel.run_rows(tree, rows, count, threads))
     }
 
     /// The first input is `q`, and the others are as long as `v`. `work` gives `width` numbers for each state, and
@@ -285,7 +296,7 @@ impl Robot {
         &self,
         inputs: &[(&str, &[f64])],
         width: usize,
-        options: Options,
+        options: DynamicsOptions,
         work: impl FnOnce(&Tree, &[Rows], usize, usize) -> (Vec<f64>, bool),
     ) -> Result<Vec<f64>> {
         let tree = &self.trees[usize::from(options.drives)];

@@ -37,6 +37,7 @@ impl RuleFindings {
     }
 
     /// The first few.
+    #[doc(hidden)]
     pub fn gaps(&self) -> Vec<RuleGap> {
         self.inner.gaps.iter().cloned().map(RuleGap).collect()
     }

@@ -75,7 +75,7 @@ impl Rules {
     }
 
     /// `goes_on` is asked now and then in long work, which ends with an error once it returns false.
-    pub fn watch(&mut self, goes_on: impl Fn() -> bool + Send + Sync + 'static) {
+    pub fn continue_while(&mut self, goes_on: impl Fn() -> bool + Send + Sync + 'static) {
         self.goes_on = Some(Arc::new(goes_on));
     }
 

@@ -41,7 +41,7 @@ impl LoadOptions {
     }
 
     /// A TOML or CSV file of motors, gears or bearings.
-    pub fn catalogue(mut self, file: impl Into<std::path::PathBuf>) -> Self {
+    pub fn catalog(mut self, file: impl Into<std::path::PathBuf>) -> Self {
         self.0.files.lookup.catalogues.push((file.into(), None));
         self
     }

@@ -17,7 +17,7 @@ impl Signals {
     /// With room for `rows` rows.
     pub(crate) fn new(table: &SignalTable, rows: usize) -> Result<Self> {
         let numbers = numbers(table, rows)?;
-        Ok(Self { table: table.clone(), time: Vec::with_capacity(rows), rows: Vec::with_capacity(numbers) })
+        Ok(Self { table: table.clone(), time: Vec::with_capacity(rows), rows: room_for(numbers) })
     }
 
     /// For one more row.
@@ -48,6 +48,25 @@ impl Signals {
     pub fn width(&self, path: &str) -> Result<usize> {
         read(&self.table, path, &vec![0.0; self.table.width()]).map(|values| values.len())
     }
+}
+
+/// In pages of 4 kB, being given the memory is a large part of a plain run's time.
+fn room_for(numbers: usize) -> Vec<f64> {
+    #[allow(unused_mut)]
+    let mut room = Vec::<f64>::with_capacity(numbers);
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let spare = room.spare_capacity_mut();
+        let skipped = spare.as_ptr().align_offset(HUGE_PAGE).min(spare.len());
+        let pages = &mut spare[skipped..];
+        // SAFETY: the memory is the vector's own, and this advice changes none of it. If it is refused, nothing is lost.
+        #[allow(unsafe_code)]
+        unsafe {
+            libc::madvise(pages.as_mut_ptr().cast(), size_of_val(pages) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE)
+        };
+    }
+    room
 }
 
 fn numbers(table: &SignalTable, rows: usize) -> Result<usize> {

@@ -42,7 +42,7 @@ impl Simulation {
     }
 
     /// `goes_on` is asked often while it waits for other programs, and cancels the wait by returning false.
-    pub fn while_waiting(&mut self, goes_on: impl Fn() -> bool + Send + Sync + 'static) {
+    pub fn continue_while(&mut self, goes_on: impl Fn() -> bool + Send + Sync + 'static) {
         if let Some(own) = &mut self.1 {
             own.goes_on = Arc::new(goes_on);
         }
@@ -74,8 +74,16 @@ impl Simulation {
         (0..steps).try_for_each(|_| self.0.tick().map_err(Error::stopped).and_then(|()| self.attend()))
     }
 
-    /// Takes steps until the scenario's task has ended, and then begins `steps`: one step of a task, or a list of
-    /// them, as a TOML value. It gives the warnings. [`Simulation::pursue`] carries them out.
+    /// Lets the scenario's task end, and then carries out `steps`: one step of a task, or a list of them, as a TOML
+    /// value. It gives the warnings. After a step that has failed, the simulation can go on.
+    pub fn carry_out(&mut self, steps: &str) -> Result<Vec<Message>> {
+        let warnings = self.begin(steps)?;
+        while !self.pursue(u64::MAX)? {}
+        Ok(warnings)
+    }
+
+    /// The first half of [`Simulation::carry_out`], for a caller that must not be held up.
+    #[doc(hidden)]
     pub fn begin(&mut self, steps: &str) -> Result<Vec<Message>> {
         while !self.0.has_ended_task() {
             self.step(1)?;
@@ -83,8 +91,8 @@ impl Simulation {
         error::read(|faults| self.0.begin_errand(&format!("task = {steps}"), faults)).map(|own| own.1)
     }
 
-    /// Takes up to `steps` steps, and says whether what was begun is done. After a step that has failed, the
-    /// simulation can go on.
+    /// Takes up to `steps` steps, and says whether what was begun is done.
+    #[doc(hidden)]
     pub fn pursue(&mut self, steps: u64) -> Result<bool> {
         self.attend()?;
         let outcome =
@@ -94,6 +102,7 @@ impl Simulation {
     }
 
     /// Takes steps until `time`, such as `3 s`, or with none until the scenario's own run is over.
+    #[doc(hidden)]
     pub fn run_to(&mut self, time: Option<&str>) -> Result<()> {
         let end = time
             .map(|own| Kind::Time.parse(own).map(|own| Time::from_seconds(own.clamp(0.0, limits::DURATION))))
@@ -171,7 +180,7 @@ impl Simulation {
     }
 
     /// Adds the features of a GeoJSON document to that store.
-    pub fn tell(&mut self, geojson: &str) -> Result<()> {
+    pub fn add_knowledge(&mut self, geojson: &str) -> Result<()> {
         let document = serde_json::from_str(geojson)
             .map_err(|why| bad(Diagnostic::error(format!("this is not valid JSON: {why}"))))?;
         self.0.tell(&document).map_err(bad)
@@ -204,7 +213,8 @@ impl Simulation {
         self.0.scenario().duration.seconds()
     }
 
-    pub fn paths(&self) -> Vec<&str> {
+    /// Their paths.
+    pub fn signals(&self) -> Vec<&str> {
         signals::paths(self.0.scenario().signals())
     }
 

@@ -46,7 +46,7 @@ impl<'a> TaskPlanOptions<'a> {
     }
 
     /// `goes_on` is asked often. Once it returns false, planning ends with [`ErrorKind::Cancelled`].
-    pub fn watch(self, goes_on: &'a (dyn Fn() -> bool + Sync)) -> Self {
+    pub fn continue_while(self, goes_on: &'a (dyn Fn() -> bool + Sync)) -> Self {
         Self(Options { goes_on: Some(goes_on), ..self.0 })
     }
 }

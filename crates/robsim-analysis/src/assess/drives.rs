@@ -1,37 +1,44 @@
 //! Feeds the duties of a robot's drives from their signals, and adds up their energy.
 
-use robsim_base::{Diagnostic, Vec3};
-use robsim_dynamics::Wrench;
+use robsim_base::Diagnostic;
 use robsim_model::Drive;
 use robsim_scenario::Manifest;
 use robsim_scenario::manifest::{JointInfo, RobotInfo, Role};
-use robsim_sim::{Channel, Missing, SignalTable};
+use robsim_sim::{Channel, SignalTable};
 
-use super::loads::{Statistics, start_of};
+use super::loads::{Statistics, start_of, wrench_at};
 use crate::drives::{Demand, Duty, Effort, Terms};
 use crate::summary::{Analysis, Energy, RobotSummary};
 
 /// Where a joint's [`Demand`] lies in the row.
 pub(crate) struct DemandSignals {
     /// The motor's speed, the acceleration, the gear's torque, the static and inertial shares, and the inertia.
-    channels: Vec<Channel>,
+    places: Places<6>,
     brake: Option<Channel>,
     reaction: usize,
     ratio: f64,
 }
 
-fn channels<'a>(
-    robot: &RobotInfo,
-    joint: &JointInfo,
-    signals: &'a SignalTable,
-    names: &[&str],
-) -> Result<Vec<Channel>, Missing<'a>> {
-    names.iter().map(|name| signals.channel(&robot.signal(joint, name))).collect()
-}
+/// Where some numbers of a joint lie in the row. A passive joint has few of them, and the rest are zero.
+struct Places<const N: usize>([usize; N]);
 
-/// A passive joint has few of them, and the rest are zero.
-fn values<const N: usize>(channels: &[Channel], row: &[f64]) -> [f64; N] {
-    std::array::from_fn(|index| channels.get(index).map_or(0.0, |own| own.value(row)))
+impl<const N: usize> Places<N> {
+    fn new(robot: &RobotInfo, joint: &JointInfo, signals: &SignalTable, names: &[&str]) -> Result<Self, Diagnostic> {
+        let mut all = [usize::MAX; N];
+        for (own, name) in all.iter_mut().zip(names) {
+            *own = start_of(signals, &robot.signal(joint, name), 1)?;
+        }
+        Ok(Self(all))
+    }
+
+    #[inline(always)]
+    fn read(&self, row: &[f64]) -> [f64; N] {
+        let mut all = [0.0; N];
+        for index in 0..N {
+            all[index] = row.get(self.0[index]).copied().unwrap_or(0.0);
+        }
+        all
+    }
 }
 
 impl DemandSignals {
@@ -42,17 +49,18 @@ impl DemandSignals {
             false => &["motor/speed", "acceleration", "gear/torque", "shares/static", "shares/inertial", "inertia"],
         };
         Ok(Self {
-            channels: channels(robot, joint, signals, names)?,
+            places: Places::new(robot, joint, signals, names)?,
             brake: signals.channel(&robot.signal(joint, "brake")).ok(),
             reaction: start_of(signals, &robot.signal(joint, "reaction"), 6)?,
             ratio: joint.drive.as_ref().filter(|_| !is_passive).map_or(1.0, Drive::ratio),
         })
     }
 
+    #[inline(always)]
     pub fn read(&self, time: f64, weight: f64, row: &[f64]) -> Demand {
-        let [speed, acceleration, gear_torque, held, inertial, inertia] = values(&self.channels, row);
-        let [force, torque] = [0, 3].map(|offset| Vec3::from_slice(&row[self.reaction + offset..]));
-        let (brake, reaction) = (self.brake.as_ref().map_or(0.0, |brake| brake.value(row)), Wrench { force, torque });
+        let [speed, acceleration, gear_torque, held, inertial, inertia] = self.places.read(row);
+        let (brake, reaction) =
+            (self.brake.as_ref().map_or(0.0, |brake| brake.value(row)), wrench_at(row, self.reaction));
         Demand {
             time,
             weight,
@@ -73,12 +81,12 @@ struct Watch<'a> {
     duty: Duty<'a>,
     demand: DemandSignals,
     /// The motor's torque, and the three losses.
-    efforts: Vec<Channel>,
+    efforts: Places<4>,
     /// Current, voltage, temperature and energy.
-    electrics: Option<Vec<Channel>>,
+    electrics: Option<Places<4>>,
     error: Option<(Channel, Statistics)>,
     /// The estimated position and the true one.
-    estimate: Option<(Vec<Channel>, Statistics)>,
+    estimate: Option<(Places<2>, Statistics)>,
     energy: Energy,
     last_energy: f64,
 }
@@ -102,6 +110,7 @@ impl<'a> DriveWatches<'a> {
         signals: &SignalTable,
         analysis: Analysis,
     ) -> Result<Self, Diagnostic> {
+        const ESTIMATED: [&str; 2] = ["estimate/position", "position"];
         let watch = |(joint, drive): (&'a JointInfo, &'a Drive)| {
             let efforts = ["motor/torque", "shares/rotor", "shares/friction", "shares/gear_loss"];
             let is_electric = drive.actuated && drive.motor.constant().and(drive.motor.resistance).is_some();
@@ -112,14 +121,15 @@ impl<'a> DriveWatches<'a> {
                 drive,
                 duty: Duty::new(drive, Terms::new(manifest, joint), joint.axis),
                 demand: DemandSignals::new(robot, joint, signals)?,
-                efforts: channels(robot, joint, signals, if drive.actuated { &efforts } else { &[] })?,
-                electrics: is_electric.then(|| channels(robot, joint, signals, &electrics)).transpose()?,
+                efforts: Places::new(robot, joint, signals, if drive.actuated { &efforts } else { &[] })?,
+                electrics: is_electric.then(|| Places::new(robot, joint, signals, &electrics)).transpose()?,
                 error: is_servoed
                     .then(|| signals.channel(&robot.signal(joint, "error")))
                     .transpose()?
                     .map(|own| (own, Statistics::default())),
-                estimate: (channels(robot, joint, signals, &["estimate/position", "position"]).ok())
-                    .filter(|_| analysis == Analysis::Run)
+                estimate: (signals.find(&robot.signal(joint, ESTIMATED[0])).is_ok() && analysis == Analysis::Run)
+                    .then(|| Places::new(robot, joint, signals, &ESTIMATED))
+                    .transpose()?
                     .map(|own| (own, Statistics::default())),
                 energy: Energy::default(),
                 last_energy: 0.0,
@@ -132,23 +142,26 @@ impl<'a> DriveWatches<'a> {
         Ok(Self { watches: drives.map(watch).collect::<Result<_, Diagnostic>>()?, together: Energy::default() })
     }
 
+    #[inline(always)]
     pub fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {
         let mut drawn = 0.0;
         for watch in &mut self.watches {
-            let four = |channels: &[Channel]| values::<4>(channels, row);
-            let ([torque, losses @ ..], mut back_voltage) = (four(&watch.efforts), 0.0);
-            if let Some([current, voltage, temperature, energy]) = watch.electrics.as_deref().map(four) {
+            let ([torque, losses @ ..], mut back_voltage) = (watch.efforts.read(row), 0.0);
+            if let Some(electrics) = &watch.electrics {
+                let [current, voltage, temperature, energy] = electrics.read(row);
                 back_voltage = voltage - current * watch.drive.motor.resistance_at(temperature).unwrap_or(0.0);
                 let own = energy - std::mem::replace(&mut watch.last_energy, energy);
                 watch.energy.add(own);
                 drawn += own;
             }
             watch.duty.observe(&watch.demand.read(time, elapsed, row), &Effort { torque, back_voltage, losses });
-            watch.error.iter_mut().for_each(|(channel, own)| own.observe(time, elapsed, channel.value(row)));
-            watch
-                .estimate
-                .iter_mut()
-                .for_each(|(both, own)| own.observe(time, elapsed, both[0].value(row) - both[1].value(row)));
+            if let Some((channel, own)) = &mut watch.error {
+                own.observe(time, elapsed, channel.value(row));
+            }
+            if let Some((both, own)) = &mut watch.estimate {
+                let [estimated, position] = both.read(row);
+                own.observe(time, elapsed, estimated - position);
+            }
         }
         self.together.add(drawn);
     }

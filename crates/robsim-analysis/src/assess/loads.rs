@@ -1,6 +1,6 @@
 //! Peak and RMS loads of joints and bases.
 
-use robsim_base::{Diagnostic, Pose, Real, Vec3};
+use robsim_base::{Diagnostic, Pose, Quat, Real, Vec3};
 use robsim_dynamics::Wrench;
 use robsim_scenario::manifest::{JointInfo, Mounting, ReactionAxes, RobotInfo, Role, Travel};
 use robsim_sim::{Channel, SignalTable};
@@ -18,38 +18,24 @@ pub(crate) fn bearing_loads<T: Real>(Wrench { force, torque }: Wrench<T>, axis: 
     }
 }
 
-/// The extremes and the mean square of one number.
+/// The peak and the mean square of one number.
+#[derive(Default)]
 pub(super) struct Statistics {
-    range: [f64; 2],
     pub peak: f64,
     peak_time: f64,
-    last: f64,
+    last_square: f64,
     /// ∫ x² dt by the trapezoid rule, and ∫ dt.
     integral: f64,
     time: f64,
 }
 
-impl Default for Statistics {
-    fn default() -> Self {
-        Self {
-            range: [f64::INFINITY, f64::NEG_INFINITY],
-            peak: 0.0,
-            peak_time: 0.0,
-            last: 0.0,
-            integral: 0.0,
-            time: 0.0,
-        }
-    }
-}
-
 impl Statistics {
+    #[inline(always)]
     pub fn observe(&mut self, time: f64, elapsed: f64, value: f64) {
-        self.range = [self.range[0].smaller(value), self.range[1].larger(value)];
-        if value.abs() > self.peak {
-            (self.peak, self.peak_time) = (value.abs(), time);
-        }
-        self.integral += 0.5 * elapsed * (self.last * self.last + value * value);
-        (self.last, self.time) = (value, self.time + elapsed);
+        self.peak_time = if value.abs() > self.peak { time } else { self.peak_time };
+        self.peak = self.peak.larger(value.abs());
+        self.integral += 0.5 * elapsed * (self.last_square + value * value);
+        (self.last_square, self.time) = (value * value, self.time + elapsed);
     }
 
     pub fn rms(&self) -> f64 {
@@ -70,10 +56,17 @@ impl Reaction {
         Ok(Self { own: start("reaction")?, reported: start(axes.signal())?, peaks: [0.0; 6] })
     }
 
+    #[inline(always)]
     fn observe(&mut self, row: &[f64]) -> Wrench {
-        raise(&mut self.peaks, row[self.reported..].iter().map(|value| value.abs()));
-        Wrench { force: Vec3::from_slice(&row[self.own..]), torque: Vec3::from_slice(&row[self.own + 3..]) }
+        raise(&mut self.peaks, &row[self.reported..][..6]);
+        wrench_at(row, self.own)
     }
+}
+
+#[inline(always)]
+pub(super) fn wrench_at(row: &[f64], start: usize) -> Wrench {
+    let own = &row[start..][..6];
+    Wrench { force: Vec3::from_slice(own), torque: Vec3::from_slice(&own[3..]) }
 }
 
 pub(super) fn start_of(signals: &SignalTable, path: &str, width: usize) -> Result<usize, Diagnostic> {
@@ -83,13 +76,21 @@ pub(super) fn start_of(signals: &SignalTable, path: &str, width: usize) -> Resul
         .ok_or_else(|| Diagnostic::error(format!("`{path}` does not have {width} numbers")))
 }
 
-fn raise(peaks: &mut [f64], values: impl IntoIterator<Item = f64>) {
-    peaks.iter_mut().zip(values).for_each(|(peak, value)| *peak = peak.larger(value));
+#[inline(always)]
+fn raise<const N: usize>(peaks: &mut [f64; N], values: &[f64]) {
+    for index in 0..N {
+        peaks[index] = peaks[index].larger(values[index].abs());
+    }
 }
 
 pub(super) struct JointLoads {
-    /// Position, velocity and acceleration, and then effort and power unless it is a mimic joint.
-    statistics: Vec<(Channel, Statistics)>,
+    /// The places in the row of its position, velocity and acceleration.
+    motion: [usize; 3],
+    range: [f64; 2],
+    speed: Statistics,
+    peak_acceleration: f64,
+    /// Its effort and its power, each with its place. A mimic joint has neither.
+    work: Option<[(usize, Statistics); 2]>,
     reaction: Reaction,
     axis: Vec3,
     travel: Travel,
@@ -103,13 +104,17 @@ impl JointLoads {
         signals: &SignalTable,
         axes: ReactionAxes,
     ) -> Result<Self, Diagnostic> {
-        let names = ["position", "velocity", "acceleration", "effort", "power"]
-            .into_iter()
-            .take(if joint.role == Role::Mimic { 3 } else { 5 });
+        let place = |name| start_of(signals, &robot.signal(joint, name), 1);
+        let work = match joint.role {
+            Role::Mimic => None,
+            _ => Some([place("effort")?, place("power")?].map(|own| (own, Statistics::default()))),
+        };
         Ok(Self {
-            statistics: names
-                .map(|name| signals.channel(&robot.signal(joint, name)).map(|own| (own, Statistics::default())))
-                .collect::<Result<_, _>>()?,
+            motion: [place("position")?, place("velocity")?, place("acceleration")?],
+            range: [f64::INFINITY, f64::NEG_INFINITY],
+            speed: Statistics::default(),
+            peak_acceleration: 0.0,
+            work,
             reaction: Reaction::new(&format!("{}/joints/{}", robot.name, joint.name), signals, axes)?,
             axis: joint.axis.into(),
             travel: joint.travel,
@@ -117,31 +122,33 @@ impl JointLoads {
         })
     }
 
+    #[inline(always)]
     pub fn observe(&mut self, time: f64, elapsed: f64, row: &[f64]) {
-        self.statistics.iter_mut().for_each(|(channel, own)| own.observe(time, elapsed, channel.value(row)));
-        let wrench = self.reaction.observe(row);
-        let loads = f64::accelerated(
-            #[inline(always)]
-            || bearing_loads(wrench, self.axis, self.travel),
-        );
-        raise(&mut self.bearing, loads);
+        let position = row[self.motion[0]];
+        self.range = [self.range[0].smaller(position), self.range[1].larger(position)];
+        self.speed.observe(time, elapsed, row[self.motion[1]]);
+        self.peak_acceleration = self.peak_acceleration.larger(row[self.motion[2]].abs());
+        if let Some([effort, power]) = &mut self.work {
+            effort.1.observe(time, elapsed, row[effort.0]);
+            power.1.observe(time, elapsed, row[power.0]);
+        }
+        raise(&mut self.bearing, &bearing_loads(self.reaction.observe(row), self.axis, self.travel));
     }
 
     pub fn finish(self, joint: &JointInfo) -> JointSummary {
-        let all: Vec<Statistics> = self.statistics.into_iter().map(|own| own.1).collect();
-        let (position, speed, effort, power) = (&all[0], &all[1], all.get(3), all.get(4));
+        let [effort, power] = [0, 1].map(|index| self.work.as_ref().map(|own| &own[index].1));
         JointSummary {
             peak_effort: effort.map(|effort| effort.peak),
             peak_effort_time: effort.map(|effort| effort.peak_time),
             rms_effort: effort.map(Statistics::rms),
-            rms_speed: Some(speed.rms()),
+            rms_speed: Some(self.speed.rms()),
             peak_power: power.map(|power| power.peak),
             rms_power: power.map(Statistics::rms),
             peak_reaction: Some(self.reaction.peaks),
             ..JointSummary::new(
                 joint,
-                position.range.map(|end| if end.is_finite() { end } else { 0.0 }),
-                [speed.peak, all[2].peak],
+                self.range.map(|end| if end.is_finite() { end } else { 0.0 }),
+                [self.speed.peak, self.peak_acceleration],
                 self.bearing,
             )
         }
@@ -213,12 +220,13 @@ impl BaseLoads {
         })
     }
 
+    #[inline(always)]
     pub fn observe(&mut self, row: &[f64]) {
         let Wrench { force, torque } = self.reaction.observe(row);
-        raise(&mut self.peaks, [force.norm(), torque.norm()]);
+        raise(&mut self.peaks, &[force.norm(), torque.norm()]);
         if let Some(free) = &mut self.free {
             let (position, quaternion) =
-                (Vec3::from_slice(&row[free.position..]), robsim_base::Quat::from_slice(&row[free.quaternion..]));
+                (Vec3::from_slice(&row[free.position..]), Quat::from_slice(&row[free.quaternion..]));
             let pose = Pose { rotation: quaternion.to_matrix(), position };
             let (shift, turn) = free.start.get_or_insert(pose).offset_to(&pose);
             free.motion = BaseMotion {

@@ -197,6 +197,7 @@ impl<'a> Assessor<'a> {
             Analysis::Run => manifest.faults.clone(),
             _ => left_out_of_sizing(manifest),
         };
+        assumptions.extend_from_slice(&manifest.assumptions);
         let drawn: Vec<String> = manifest.random.iter().map(|(name, value)| format!("`{name}` is {value}")).collect();
         assumptions.extend((!drawn.is_empty()).then(|| format!("Drawn at random: {}.", drawn.join(", "))));
         let audit = self.auditor.map(|auditor| auditor.finish(&mut assumptions));

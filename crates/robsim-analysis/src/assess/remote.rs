@@ -71,7 +71,7 @@ impl RemoteWatch {
         let own = steps.iter().filter(|own| !own.is_errand).map(|own| own.end);
         let task_time = own.reduce(f64::max).filter(|_| has_ended);
         Some(RemoteSummary {
-            modelled_operator: info.is_modelled,
+            modeled_operator: info.is_modelled,
             delay_up: info.delays[0],
             delay_down: info.delays[1],
             task_time,

@@ -1,7 +1,7 @@
 //! All that is watched of one robot.
 
-use robsim_base::Diagnostic;
 use robsim_base::units::Kind;
+use robsim_base::{Diagnostic, Real};
 use robsim_scenario::Manifest;
 use robsim_scenario::manifest::{Mounting, RobotInfo};
 use robsim_sim::{Channel, SignalTable};
@@ -57,9 +57,16 @@ impl<'a> RobotWatch<'a> {
     }
 
     pub fn observe(&mut self, time: f64, elapsed: f64, is_handover: bool, row: &[f64]) {
-        self.joints.iter_mut().for_each(|joint| joint.observe(time, elapsed, row));
-        self.base.observe(row);
-        self.drives.observe(time, elapsed, row);
+        f64::accelerated(
+            #[inline(always)]
+            || {
+                for joint in &mut self.joints {
+                    joint.observe(time, elapsed, row);
+                }
+                self.base.observe(row);
+                self.drives.observe(time, elapsed, row);
+            },
+        );
         self.flyer.iter_mut().for_each(|flyer| flyer.observe(time, elapsed, is_handover, row));
         self.deflections.iter_mut().for_each(|(channel, peak)| _ = peak.observe(time, channel.value(row)));
     }

@@ -41,6 +41,7 @@ impl<'a> BearingDuty<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn observe(&mut self, demand: &Demand) {
         let (Wrench { force, torque }, offset) = (demand.reaction, self.axis * self.bearing.offset.unwrap_or(0.0));
         let [_, radial, axial, moment] =
@@ -48,6 +49,7 @@ impl<'a> BearingDuty<'a> {
         self.bear(demand, [radial, axial, moment]);
     }
 
+    #[inline(always)]
     pub fn bear(&mut self, demand: &Demand, [radial, axial, moment]: [f64; 3]) {
         self.moment.observe(demand.time, moment);
         let Some(diameter) = self.bearing.pitch_diameter else { return };

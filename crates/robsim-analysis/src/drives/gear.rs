@@ -18,6 +18,7 @@ pub(crate) struct GearDuty {
 }
 
 impl GearDuty {
+    #[inline(always)]
     pub fn observe(&mut self, demand: &Demand) {
         self.torque.observe(demand.time, demand.gear_torque);
         self.speed.observe(demand.time, demand.speed);

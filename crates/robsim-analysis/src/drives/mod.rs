@@ -89,6 +89,7 @@ impl<'a> Duty<'a> {
         Self { drive, motor, gear: GearDuty::default(), bearing, terms }
     }
 
+    #[inline(always)]
     pub fn observe(&mut self, demand: &Demand, effort: &Effort) {
         self.motor.observe(demand, effort);
         self.gear.observe(demand);

@@ -91,11 +91,13 @@ impl<'a> MotorDuty<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn observe(&mut self, demand: &Demand, effort: &Effort) {
         let (&Demand { time, weight, links, .. }, ratio) = (demand, self.drive.ratio());
         let way = if effort.torque == 0.0 { 0.0 } else { effort.torque.signum() };
-        let shares =
-            [links[0], links[1], effort.losses[0], effort.losses[1], effort.losses[2]].map(|share| share / ratio);
+        let (per_ratio, [rotor, friction, gear_loss]) = (ratio.recip(), effort.losses);
+        let mut shares = [links[0], links[1], rotor, friction, gear_loss];
+        shares.iter_mut().for_each(|share| *share *= per_ratio);
         self.speed.observe(time, demand.speed * ratio);
         self.held.observe(time, shares[0]);
         self.inertia.observe(time, demand.inertia);
@@ -104,7 +106,14 @@ impl<'a> MotorDuty<'a> {
         }
         (self.time, self.squares.0) = (self.time + weight, self.squares.0 + weight * effort.torque * effort.torque);
         self.squares.1.iter_mut().zip(shares).for_each(|(sum, share)| *sum += weight * share * share);
-        let Some(constant) = self.supply.constant else { return };
+        if let Some(constant) = self.supply.constant {
+            self.observe_winding(demand, effort, shares, [constant, way]);
+        }
+    }
+
+    /// `way` is the sign of the torque.
+    fn observe_winding(&mut self, demand: &Demand, effort: &Effort, shares: [f64; 5], [constant, way]: [f64; 2]) {
+        let (&Demand { time, weight, .. }, ratio) = (demand, self.drive.ratio());
         self.heating.observe(time, weight, effort.torque / constant);
         let asked = required(self.terms.sizing, shares.map(|share| share * way));
         let (speed, current, required) =
@@ -189,6 +198,8 @@ impl<'a> MotorDuty<'a> {
         let could_be_hotter =
             motor.winding_time_constant.is_none() && !peak_current.is_ok_and(|own| self.bears_for_good(own));
         let verdict = self.temperature(temperature).short_of(could_be_hotter.then_some("motor.winding_time_constant"));
+        let is_in_the_end = self.terms.sizing.repeat && when.is_some() && verdict.note.is_none();
+        let verdict = if is_in_the_end { verdict.noting("after many repeats") } else { verdict };
         loaded.push((Criterion::WindingTemperature, Verdict { time: when, ..verdict }));
         let asked = required(self.terms.sizing, [0.0; 5]);
         for (index, standard) in

@@ -26,7 +26,7 @@ use shelves::Shelves;
 const FREE_ROUNDS: usize = 3;
 const MOST_ROUNDS: usize = 12;
 const MASSES_ADD: &str = "The parts' masses come on top of the links'. Where those already count a drive, as in most \
-    vendors' files, give it `mass_included = true`.";
+    vendors' files, give the robot `drives.\"*\".mass_included = true`.";
 
 /// The scenario with its parts chosen. `progress` cancels by returning false; the result is then `None`.
 pub fn select(

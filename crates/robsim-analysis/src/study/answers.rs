@@ -20,6 +20,8 @@ pub(super) const RANKED: usize = 20_000;
 const SHOWN: usize = 400;
 const MOST_SEARCHED: usize = 5000;
 const WORST: usize = 3;
+/// The most cases of a grid that are listed one by one.
+const LISTED: usize = 40;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Chance {
@@ -129,6 +131,9 @@ pub struct Answers {
     pub(super) unmeasured: Vec<String>,
     #[serde(skip)]
     pub scatters: Vec<Scatter>,
+    /// All cases of a small grid.
+    #[serde(skip)]
+    pub(super) listed: Vec<Record>,
 }
 
 impl Ending {
@@ -179,7 +184,7 @@ struct Gatherer {
 
 impl Study {
     /// The measures, the duration, and the margins of the scenario's own checks.
-    fn values(&self, record: &Record) -> Vec<Option<f64>> {
+    pub(super) fn values(&self, record: &Record) -> Vec<Option<f64>> {
         let margins = record.checks.iter().take(self.nominal.manifest.checks.len()).map(|own| own.1);
         record.measures.iter().copied().chain(margins).collect()
     }
@@ -266,7 +271,7 @@ impl Study {
         Ok(Answers {
             format: 1,
             passed: match (terms.method, terms.chance) {
-                (Method::Optimise, _) => best.is_some_and(|own| own.0.passed && own.1.objective(own.0).is_some()),
+                (Method::Optimize, _) => best.is_some_and(|own| own.0.passed && own.1.objective(own.0).is_some()),
                 (Method::Threshold, _) => thresholds.iter().any(|own| own.passes.is_some() && own.fails.is_some()),
                 (Method::Grid, Some(least)) => chances[0].chance >= least,
                 (_, Some(least)) => chances[0].interval[0] >= least,
@@ -277,6 +282,7 @@ impl Study {
             method: terms.method.name(),
             unmeasured: unmeasured.map(|own| own.0.0.into()).collect(),
             scatters: self.scatters(search, &shown, &responses),
+            listed: if terms.method == Method::Grid && counted <= LISTED { shown } else { Vec::new() },
             best_measures: best.map(|own| own.0.measures.clone()).unwrap_or_default(),
             responses,
             bands: self.traced().enumerate().filter_map(|(index, own)| self.band(own, index, &traces)).collect(),

@@ -4,12 +4,15 @@ use robsim_base::display::count;
 use robsim_base::units::Kind;
 use robsim_scenario::study::Method;
 
-use super::Study;
 use super::answers::{Answers, Chance, Example, RANKED, Response, Threshold};
 use super::judge::TRACED;
+use super::sampling::value;
 use super::sensitivity::Index;
+use super::{Record, Study};
 use crate::Digest;
 use crate::tables::{Cell, Paste, Table, quantity, text};
+
+const ALONE: &str = "`--case N` runs one alone, with a full report.";
 
 /// Never 100 % or 0 % unless it is.
 fn percent(share: f64) -> String {
@@ -37,10 +40,11 @@ impl Study {
         let mut tables = if is_search {
             vec![thresholds(answers), self.optimum(answers)]
         } else {
-            vec![self.chances(answers), spreads(answers)]
+            vec![self.listing(answers), self.chances(answers), spreads(answers)]
         };
         tables.extend(answers.responses.iter().map(budget));
-        tables.extend((!is_search).then(|| [worst(answers), failing(answers)]).into_iter().flatten());
+        tables.extend((!is_search && answers.listed.is_empty()).then(|| worst(answers)));
+        tables.extend((!is_search).then(|| failing(answers)));
         tables.retain(|own| !own.rows.is_empty());
         let unfinished = answers.outcomes.iter().filter(|own| *own.0 != "completed").map(|(outcome, cases)| {
             let what = match *outcome {
@@ -69,7 +73,7 @@ impl Study {
                 Method::Latin => "A study of a Latin hypercube",
                 Method::Sobol => "A study of a Sobol sample",
                 Method::Threshold => "A search for where the verdict changes",
-                Method::Optimise => "An optimisation",
+                Method::Optimize => "An optimisation",
             },
             passed: answers.passed,
             has_reservations: false,
@@ -129,6 +133,30 @@ impl Study {
                 format!("{tally}, so the chance of passing is from {least} to {most}.{needed}{advice}")
             }
         }
+    }
+
+    fn listing(&self, answers: &Answers) -> Table {
+        let (factors, checks) = (&self.terms.factors, &self.nominal.manifest.checks);
+        let names = self.measures().map(|own| own.0.to_owned());
+        let names = names.chain(checks.iter().map(|own| format!("margin of {}", own.name))).enumerate();
+        let responses: Vec<(usize, &Response)> = names
+            .filter_map(|(index, name)| Some((index, answers.responses.iter().find(|own| own.name == name)?)))
+            .collect();
+        let row = |record: &Record| {
+            let given = factors.iter().zip(&record.case.shares);
+            let given =
+                given.map(|(own, share)| text(&share.map(|share| value(own, share).words(own)).unwrap_or_default()));
+            let values = self.values(record);
+            let found = responses.iter().map(|&(index, own)| scaled(values[index], own));
+            let result = text(if record.passed { "passed" } else { "FAILED" });
+            (
+                [whole(record.case.number)].into_iter().chain(given).chain(found).chain([result]).collect(),
+                !record.passed,
+            )
+        };
+        let labels = factors.iter().map(|own| &own.name[..]).chain(responses.iter().map(|own| &own.1.name[..]));
+        let labels: Vec<&str> = ["Case"].into_iter().chain(labels).chain(["Result"]).collect();
+        Table::new("Cases".into(), ALONE, &labels, answers.listed.iter().map(row).collect())
     }
 
     fn chances(&self, answers: &Answers) -> Table {
@@ -219,12 +247,7 @@ fn worst(answers: &Answers) -> Table {
         };
         response.worst.iter().map(row)
     });
-    Table::new(
-        "Worst cases".into(),
-        "`--case N` runs one alone, with a full report.",
-        &["Of", "Case", "Value", "With"],
-        rows.collect(),
-    )
+    Table::new("Worst cases".into(), ALONE, &["Of", "Case", "Value", "With"], rows.collect())
 }
 
 fn failing(answers: &Answers) -> Table {

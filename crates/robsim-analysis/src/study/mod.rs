@@ -195,7 +195,7 @@ impl Study {
     pub fn count(&self) -> Option<usize> {
         let StudyTerms { method, cases, has_totals, factors, .. } = &*self.terms;
         let each = if *has_totals && *method != Method::Grid { 1 + factors.len() } else { 1 };
-        (!matches!(method, Method::Threshold | Method::Optimise)).then_some(cases * each)
+        (!matches!(method, Method::Threshold | Method::Optimize)).then_some(cases * each)
     }
 
     /// The scenario's, and then the measures that have a bound. Each has its name, its kind and its bounds.

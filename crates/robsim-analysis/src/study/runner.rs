@@ -95,6 +95,9 @@ impl<'a> LaneJob for Together<'a, '_> {
     type Output = Vec<Loaded<'a>>;
 
     fn run<T: Real>(mut self) -> Self::Output {
+        if T::IS_PLAIN {
+            return self.loaded;
+        }
         let (mut waiting, mut left) = (Vec::new(), Vec::new());
         for own in std::mem::take(&mut self.loaded).into_iter().rev() {
             match Entrant::<T>::new(&own.1, self.study.prelude()) {

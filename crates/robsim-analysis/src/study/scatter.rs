@@ -28,7 +28,7 @@ pub struct Scatter {
 impl Study {
     pub(super) fn scatters(&self, search: Option<&Search>, shown: &[Record], responses: &[Response]) -> Vec<Scatter> {
         let mut all = match search {
-            Some(own) if self.terms.method == Method::Optimise => self.of_optimum(own, shown),
+            Some(own) if self.terms.method == Method::Optimize => self.of_optimum(own, shown),
             Some(own) => self.of_thresholds(own, shown),
             None => self.of_verdicts(shown, responses).into_iter().collect(),
         };

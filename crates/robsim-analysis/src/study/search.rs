@@ -29,12 +29,12 @@ impl<'a> Search<'a> {
     pub fn expected(&self) -> usize {
         let terms = &self.study.terms;
         let rounds = (-terms.tolerance.ln() / ((SECTIONS + 1) as f64).ln()).ceil() as usize;
-        if terms.method == Method::Optimise { terms.cases } else { terms.factors.len() * (2 + SECTIONS * rounds) }
+        if terms.method == Method::Optimize { terms.cases } else { terms.factors.len() * (2 + SECTIONS * rounds) }
     }
 
     /// Empty once it is done. [`Search::learn`] comes before the next.
     pub fn round(&self) -> Vec<Case> {
-        let all = if self.study.terms.method == Method::Optimise { self.offspring() } else { self.sections() };
+        let all = if self.study.terms.method == Method::Optimize { self.offspring() } else { self.sections() };
         (self.count..).zip(all).map(|(number, shares)| Case { number, seed: self.study.nominal.seed, shares }).collect()
     }
 
@@ -42,8 +42,8 @@ impl<'a> Search<'a> {
     pub fn learn(&mut self, records: Vec<Record>) {
         self.count += records.len();
         match self.study.terms.method {
-            Method::Optimise if self.population.is_empty() => self.population = records,
-            Method::Optimise => {
+            Method::Optimize if self.population.is_empty() => self.population = records,
+            Method::Optimize => {
                 for (index, own) in records.into_iter().enumerate() {
                     if self.rank(&own) <= self.rank(&self.population[index]) {
                         self.population[index] = own;

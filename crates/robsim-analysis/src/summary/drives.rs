@@ -157,6 +157,8 @@ impl Verdict {
     /// As in "RMS current, 3.4 A against 3.17 A".
     pub fn words(&self, criterion: Criterion) -> String {
         let when = self.time.map(|time| format!(" at {}", seconds(time))).unwrap_or_default();
+        let why = self.note.as_ref().filter(|_| criterion == Criterion::WindingTemperature);
+        let when = why.map_or(when, |own| format!(", {own}"));
         match self.value.zip(self.limit).map(|(value, limit)| [value, limit].map(|own| self.kind().show(own))) {
             Some([value, limit]) => format!("{} ({value} against {limit}{when})", criterion.words()),
             None => format!("{} ({})", criterion.words(), self.note.as_deref().unwrap_or_default()),

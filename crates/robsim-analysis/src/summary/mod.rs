@@ -253,10 +253,14 @@ pub struct Peak {
 
 impl Peak {
     /// Whether `value` is a new peak.
+    #[inline(always)]
     pub(crate) fn observe(&mut self, time: f64, value: f64) -> bool {
         // Rounding does not move the time of a peak that is flat.
         let is_new = value.abs() > self.peak * (1.0 + 1e-12);
-        *self = Self { peak: self.peak.max(value.abs()), time: if is_new { time } else { self.time } };
+        *self = Self {
+            peak: robsim_base::Real::larger(self.peak, value.abs()),
+            time: if is_new { time } else { self.time },
+        };
         is_new
     }
 }

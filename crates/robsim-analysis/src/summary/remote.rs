@@ -7,7 +7,7 @@ use super::Peak;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RemoteSummary {
-    pub modelled_operator: bool,
+    pub modeled_operator: bool,
     pub delay_up: f64,
     pub delay_down: f64,
     /// `None` if the task was not finished.

@@ -33,6 +33,8 @@ pub trait Real:
 {
     type Mask: Mask;
     const LANES: usize;
+    /// Whether it is `f64`. Behind a test of this, what only that type can do is not compiled for the others.
+    const IS_PLAIN: bool = false;
 
     /// The same value on every lane.
     fn of(value: f64) -> Self;
@@ -131,6 +133,7 @@ impl Mask for bool {
 impl Real for f64 {
     type Mask = bool;
     const LANES: usize = 1;
+    const IS_PLAIN: bool = true;
 
     #[inline(always)]
     fn of(value: f64) -> Self {

@@ -52,6 +52,29 @@ pub trait RowKernel: Sync {
     }
 }
 
+/// One of this crate's kernels, behind a plain call. So its code is compiled here, whoever calls it.
+pub trait Batch {
+    fn width(&self, tree: &Tree) -> usize;
+    /// As [`run`].
+    fn run_rows(&self, tree: &Tree, inputs: &[Rows], count: usize, threads: usize) -> (Vec<f64>, bool);
+}
+
+macro_rules! batches {
+    ($($kernel:ty),*) => {$(
+        impl Batch for $kernel {
+            fn width(&self, tree: &Tree) -> usize {
+                self.output_width(tree)
+            }
+
+            #[inline(never)]
+            fn run_rows(&self, tree: &Tree, inputs: &[Rows], count: usize, threads: usize) -> (Vec<f64>, bool) {
+                run(tree, self, inputs, count, threads)
+            }
+        }
+    )*};
+}
+batches!(Energy, ForwardDynamics, InverseDynamics, Jacobian, LinkPose, MassMatrix, Momentum, Reactions<'_>, Rollout);
+
 /// One input: a row of `width` numbers for each state, or a single row that serves them all.
 #[derive(Clone, Copy, Debug)]
 pub struct Rows<'a> {

@@ -41,7 +41,7 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
             "joints",
             "exclusions",
             "closures",
-            "catalogues",
+            "catalogs",
             "sizing",
             "task",
             "vehicle",
@@ -109,14 +109,13 @@ pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_
     })
 }
 
-/// The files that the caller has `given`, and then those under the key `catalogues`.
+/// The files that the caller has `given`, and then those under the key `catalogs`.
 pub fn catalogue_files(
     top: &Table,
     folder: &Path,
     given: &[(PathBuf, Option<Location>)],
 ) -> Vec<(PathBuf, Option<Location>)> {
-    let fields =
-        top.get("catalogues").filter(Field::is_text).map_or_else(|| top.items("catalogues"), |only| vec![only]);
+    let fields = top.get("catalogs").filter(Field::is_text).map_or_else(|| top.items("catalogs"), |only| vec![only]);
     let file = |field: &Field| Some((folder.join(field.text()?.replace('\\', "/")), Some(field.location().clone())));
     given.iter().cloned().chain(fields.iter().filter_map(file)).collect()
 }

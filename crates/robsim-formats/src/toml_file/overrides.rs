@@ -17,7 +17,8 @@ impl Node {
             let fault = Diagnostic::error(format!("`{assignment}` is not of the form key=value"));
             return faults.push(fault.remedy("for example: --set 'task.0.time=3 s'"));
         };
-        let key = if key.contains(['"', '\'']) { key.to_owned() } else { key.replace('[', ".").replace(']', "") };
+        let plain = || key.replace('[', ".").replace(']', "").replace(".*", ".\"*\"");
+        let key = if key.contains(['"', '\'']) { key.to_owned() } else { plain() };
         let line = format!("{key} = {value}");
         let as_text = || attempt(&format!("{key} = {}", quoted(value))).filter(|_| !value.starts_with(['[', '{']));
         if let Some(patch) = attempt(&line).or_else(as_text).or_else(|| parse(&Source::new(OVERRIDES, line), faults)) {

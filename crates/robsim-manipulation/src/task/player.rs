@@ -186,9 +186,8 @@ impl TaskPlayer {
     /// Commands the joints as `played` has them at `time`, or with `stop` holds them there.
     fn command(&self, played: &Played, time: Time, stop: bool, row: &mut [f64]) {
         let (h, samples) = (self.task.tick.seconds(), played.sample(time).zip(played.sample(time + self.task.tick)));
-        for (signals, (now, next)) in
-            played.motion.joints.iter().zip(samples).filter_map(|(&joint, own)| Some((self.commands[joint]?, own)))
-        {
+        for (&joint, (now, next)) in played.motion.joints.iter().zip(samples) {
+            let Some(signals) = &self.commands[joint] else { continue };
             let (now, next) =
                 if stop { (Setpoint::at_rest(now.position), Setpoint::at_rest(now.position)) } else { (now, next) };
             row[signals.position.start] = now.position;

@@ -20,6 +20,7 @@ pub struct Played {
 
 impl Played {
     /// Each of its joints at `time`. After the end they keep their last velocity.
+    #[inline]
     pub fn sample(&self, time: Time) -> impl Iterator<Item = Setpoint> {
         let (elapsed, duration) =
             ((time - self.start).seconds(), self.motion.trajectory.as_ref().map_or(0.0, |own| own.duration));
@@ -33,7 +34,8 @@ impl Played {
             // The step ends no earlier than its motion, and so must the last sample.
             None => (if time >= self.start + self.motion.length { elapsed.max(duration) } else { elapsed }, 1.0, 0.0),
         };
-        self.motion.trajectory.iter().flat_map(move |own| own.sample(clock)).map(move |own| Setpoint {
+        let mut points = self.motion.trajectory.as_ref().map(|own| own.sample(clock));
+        std::iter::from_fn(move || points.as_mut()?.next()).map(move |own| Setpoint {
             position: own.position,
             velocity: own.velocity * rate + 0.0,
             acceleration: own.acceleration * rate * rate + own.velocity * change + 0.0,

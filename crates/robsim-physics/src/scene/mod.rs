@@ -92,6 +92,17 @@ impl Scene {
             && self.apart_groups.binary_search(&sorted([first.group, second.group])).is_err()
             && self.apart_bodies.binary_search(&sorted([a, b])).is_err()
     }
+
+    fn is_bare(&self) -> bool {
+        /// With more, trying every pair would take too long.
+        const FEW: usize = 100;
+        let bodies = || self.colliders.iter().map(|own| own.body);
+        !self.bodies.iter().any(|own| matches!(own.seat, Seat::Loose(_)))
+            && self.ties.is_empty()
+            && self.bolts.is_empty()
+            && self.colliders.len() <= FEW
+            && !bodies().any(|a| bodies().any(|b| self.may_touch(a, b)))
+    }
 }
 
 impl SceneState {

@@ -49,6 +49,8 @@ pub struct SceneWorkspace {
     pub(crate) problem: Problem,
     /// How many of the problem's nodes are the plant's. Those of the loose bodies follow.
     pub(crate) mechanisms: usize,
+    /// Whether nothing in the scene can move or act, so that only the joints' stops are left.
+    pub(crate) is_bare: bool,
     solver: Solver,
     detector: Detector,
     motions: Vec<Motion>,
@@ -108,6 +110,7 @@ impl SceneWorkspace {
                 .collect(),
             ends: vec![Twist::zero(); scene.bodies.len()],
             is_near: vec![false; scene.bodies.len()],
+            is_bare: scene.is_bare(),
             solver: Solver::default(),
             detector: Detector::new(&scene.colliders),
             rigids: scene.masses.iter().map(Rigid::new).collect(),

@@ -57,6 +57,8 @@ pub struct Manifest {
     pub sizing: Sizing,
     /// A sentence each.
     pub faults: Vec<String>,
+    #[serde(default)]
+    pub assumptions: Vec<String>,
     pub poses: Vec<PoseInfo>,
     pub designs: Vec<Design>,
     /// Whether the task ends where it starts.

@@ -7,7 +7,7 @@ use robsim_base::{Diagnostic, Location, limits};
 use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::{self, contact, link, parts};
 use robsim_formats::toml_file::{Field, Table};
-use robsim_model::{Link, Robot};
+use robsim_model::{Joint, Link, Robot};
 
 use crate::{Catalogue, RobotSettings, files};
 
@@ -59,9 +59,24 @@ pub(super) fn change(
             .take(index.map_err(|fault| fault.at(location)))
             .and_then(|index| change_joint(&field, robot, index));
     }
-    for (link, field) in per_joint(table.get("drives"), robot) {
-        let joint = &mut robot.links[link].joint;
-        robot_toml::drive::read(&field, (joint.kind, has_law), catalogue, &mut joint.drive);
+    change_drives(table.get("drives"), robot, catalogue, has_law);
+}
+
+/// `"*"` is for every joint with an actuator, and comes before those that are named.
+fn change_drives(field: Option<Field>, robot: &mut Robot, catalogue: &Catalogue, has_law: bool) {
+    let entries = field.and_then(|own| own.entries()).unwrap_or_default();
+    let (for_all, named): (Vec<_>, Vec<_>) = entries.into_iter().partition(|own| own.0.key() == "*");
+    let read = |field: &Field, joint: &mut Joint| {
+        robot_toml::drive::read(field, (joint.kind, has_law), catalogue, &mut joint.drive)
+    };
+    for (field, _) in for_all {
+        let joints = robot.links.iter_mut().map(|own| &mut own.joint);
+        let mut driven = joints.filter(|own| own.is_axis() && own.drive.actuated && !own.grips);
+        // A fault that all would have is told once.
+        driven.try_for_each(|joint| field.faults().unless_any(|| read(&field, joint)));
+    }
+    for (link, field) in find_joints(named, robot) {
+        read(&field, &mut robot.links[link].joint);
     }
 }
 
@@ -92,11 +107,15 @@ fn change_joint(field: &Field, robot: &mut Robot, index: usize) -> Option<()> {
 
 /// The entries of a table whose keys name joints of `robot`, each with the robot's link that the joint carries.
 pub(super) fn per_joint<'a>(field: Option<Field<'a>>, robot: &Robot) -> Vec<(usize, Field<'a>)> {
+    find_joints(field.and_then(|field| field.entries()).unwrap_or_default(), robot)
+}
+
+fn find_joints<'a>(entries: Vec<(Field<'a>, &Location)>, robot: &Robot) -> Vec<(usize, Field<'a>)> {
     let mut seen = HashSet::new();
     let find = |(field, location): (Field<'a>, &Location)| {
         let twice = || Diagnostic::error(format!("joint `{}` is given twice", field.key()));
         let link = robot.find_axis(field.key()).and_then(|link| seen.insert(link).then_some(link).ok_or_else(twice));
         Some((field.faults().take(link.map_err(|fault| fault.at(location)))?, field))
     };
-    field.and_then(|field| field.entries()).unwrap_or_default().into_iter().filter_map(find).collect()
+    entries.into_iter().filter_map(find).collect()
 }

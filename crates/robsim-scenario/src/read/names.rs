@@ -29,10 +29,9 @@ impl Names {
     }
 
     /// The signals of the table `key` start with that.
-    pub(super) fn reserve_for_table(&mut self, key: &str, table: &Field) {
-        if !self.0.insert(key.into()) {
-            table.note(Diagnostic::error(format!("nothing can be named `{key}` in a scenario that has this table")));
-        }
+    pub(super) fn reserve_for_table(&mut self, key: &str, table: &Field) -> Option<()> {
+        let fault = || Diagnostic::error(format!("nothing can be named `{key}` in a scenario that has this table"));
+        table.take(self.0.insert(key.into()).then_some(()).ok_or_else(fault))
     }
 
     /// The entries of the table `key`, with their names claimed.

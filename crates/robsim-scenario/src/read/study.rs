@@ -21,8 +21,8 @@ const KEYS: [&str; 11] = [
     "chance",
     "check",
     "tolerance",
-    "minimise",
-    "maximise",
+    "minimize",
+    "maximize",
 ];
 const FACTOR_KEYS: [&str; 7] = ["key", "one_of", "between", "count", "logarithmic", "mean", "deviation"];
 /// A study's table has these columns already.
@@ -47,16 +47,16 @@ pub(super) fn read(field: &Field, signals: &SignalTable, checks: &[Check]) -> Op
         };
         own.take(known.contains(&name).then(|| name.to_owned()).ok_or_else(fault))
     };
-    let objective = table.at_most_one(&["minimise", "maximise"]).and_then(|(word, own)| {
+    let objective = table.at_most_one(&["minimize", "maximize"]).and_then(|(word, own)| {
         let name = named(&own, measures.iter().map(|own| &*own.name).chain(["duration"]).collect())?;
-        Some((name, if word == "minimise" { 1.0 } else { -1.0 }))
+        Some((name, if word == "minimize" { 1.0 } else { -1.0 }))
     });
     let bounded = measures.iter().filter(|own| own.bounds != [None; 2]).map(|own| &*own.name);
     let check = table.read("check", |own| named(own, checks.iter().map(|own| &*own.name).chain(bounded).collect()));
     let is_grid =
         !factors.is_empty() && factors.iter().all(|own| own.spread.count().is_some()) && table.get("cases").is_none();
     let method = table.read("method", |own| own.choice(&Method::NAMES)).unwrap_or(match () {
-        () if table.get("minimise").or(table.get("maximise")).is_some() => Method::Optimise,
+        () if table.get("minimize").or(table.get("maximize")).is_some() => Method::Optimize,
         () if is_grid => Method::Grid,
         () => Method::Latin,
     });
@@ -126,7 +126,7 @@ fn check_method(table: &Table, method: Method, factors: &[Factor]) {
             let is_range = |own: &&Factor| matches!(own.spread, Spread::Even { count: None, .. });
             (&["check", "tolerance"], factors.iter().find(|own| !is_range(own)).zip(Some("`between`, with no `count`")))
         }
-        Method::Optimise => (&["cases", "minimise", "maximise"], None),
+        Method::Optimize => (&["cases", "minimize", "maximize"], None),
         _ => (&["cases", "totals", "chance"], None),
     };
     let (name, whole) = (method.name(), table.whole());
@@ -138,10 +138,10 @@ fn check_method(table: &Table, method: Method, factors: &[Factor]) {
     if let Some((factor, needed)) = unfit {
         let fault = Diagnostic::error(format!("for the method \"{name}\", `{}` needs {needed}", factor.name));
         whole.faults().push(fault.at(&factor.location));
-    } else if factors.is_empty() && matches!(method, Method::Threshold | Method::Optimise) {
+    } else if factors.is_empty() && matches!(method, Method::Threshold | Method::Optimize) {
         whole.note(Diagnostic::error(format!("the method \"{name}\" needs something under `vary`")));
-    } else if method == Method::Optimise && table.get("minimise").or(table.get("maximise")).is_none() {
-        whole.note(Diagnostic::error("an optimisation needs `minimise` or `maximise`, with the name of a measure"));
+    } else if method == Method::Optimize && table.get("minimize").or(table.get("maximize")).is_none() {
+        whole.note(Diagnostic::error("an optimisation needs `minimize` or `maximize`, with the name of a measure"));
     }
 }
 

@@ -6,7 +6,33 @@ use robsim_base::{Diagnostic, limits};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_sim::{Time, Window};
 
-pub(super) fn time_step(field: &Field) -> Option<Time> {
+pub(super) struct Clock {
+    pub step: Time,
+    pub recording_period: Time,
+    pub stated_duration: Option<Time>,
+}
+
+impl Clock {
+    /// A scenario `is_driving` if it has vehicles and no other robots.
+    pub fn read(top: &Table, is_driving: bool, is_live: bool) -> Self {
+        // A live run may be long, and so keeps fewer rows.
+        let [usual_step, usual_period] = match (is_driving, is_live) {
+            (true, _) => [10, 100],
+            (_, true) => [1, 10],
+            _ => [1, 0],
+        }
+        .map(|milliseconds| Time(milliseconds * 1_000_000));
+        let step = top.read("step", time_step).unwrap_or(usual_step);
+        let period = top.read("recording", |field| field.table(&["period"])?.read("period", time));
+        Self {
+            step,
+            recording_period: period.unwrap_or(usual_period).max(step).rounded_up_to(step),
+            stated_duration: top.read("duration", time).map(|own| own.rounded_up_to(step)),
+        }
+    }
+}
+
+fn time_step(field: &Field) -> Option<Time> {
     let step = field.positive(Kind::Time)?;
     if !(limits::SHORTEST_STEP..=limits::LONGEST_STEP).contains(&step) {
         let cause =

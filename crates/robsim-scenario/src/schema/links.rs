@@ -42,7 +42,7 @@ fn federation() -> Value {
             ("period", quantity(), "Between exchanges. The default is 50 ms."),
             ("lookahead", quantity(), "The default is 0.4 of the period."),
             ("wait_for", texts(), "The federates without which it does not start."),
-            ("synchronise", texts(), "The synchronisation points at the start."),
+            ("synchronize", texts(), "The synchronisation points at the start."),
             ("patience", quantity(), "How long it waits at the start. The default is 60 s."),
             ("fom", texts(), "More FOM modules."),
             ("real_time", typed("boolean"), "Whether it keeps in step with the wall."),

@@ -130,7 +130,7 @@ fn joint_mass() -> Key {
 fn common() -> [Key; 5] {
     [
         ("sizing", defined("sizing"), "What drives are judged by."),
-        ("catalogues", either(typed("string"), list(typed("string"))), "Files of motors, gears and bearings."),
+        ("catalogs", either(typed("string"), list(typed("string"))), "Files of motors, gears and bearings."),
         ("format", json!({"const": 1}), "Always 1."),
         ("title", typed("string"), "A line that says what this is."),
         ("task", list(defined("step")), "Steps, one after another."),
@@ -186,7 +186,11 @@ fn changes() -> [Key; 6] {
             named(table(&[], [limits(), joint_mass()].into_iter().chain(pose()))),
             "Changes to the model's joints.",
         ),
-        ("drives", named(defined("drive")), "Changes to the joints' drives. \"none\" leaves one passive."),
+        (
+            "drives",
+            named(defined("drive")),
+            "Changes to the joints' drives. \"none\" leaves one passive, and the key \"*\" is for all.",
+        ),
     ]
 }
 

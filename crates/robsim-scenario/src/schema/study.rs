@@ -39,8 +39,8 @@ pub(super) fn study() -> Key {
         ("chance", quantity(), "The least chance of passing that will do, such as \"99 %\"."),
         ("check", typed("string"), "The check whose threshold is sought. The default is the whole verdict."),
         ("tolerance", quantity(), "Of a threshold, as a share of the range."),
-        ("minimise", typed("string"), "The name of a measure, or \"duration\"."),
-        ("maximise", typed("string"), "The name of a measure, or \"duration\"."),
+        ("minimize", typed("string"), "The name of a measure, or \"duration\"."),
+        ("maximize", typed("string"), "The name of a measure, or \"duration\"."),
     ];
     ("study", or_none(table(&[], keys)), "Many runs, for `robsim study`.")
 }

@@ -67,6 +67,7 @@ impl<'a> StudyOptions<'a> {
     }
 
     /// They run the cases, in the place of this process's threads.
+    #[doc(hidden)]
     pub fn workers(self, workers: &'a dyn Workers) -> Self {
         Self { workers: Some(workers), ..self }
     }

@@ -110,9 +110,8 @@ fn asking(scenario: &Scenario) -> Scenario {
 fn goal(bench: &Bench) -> Result<Goal, Diagnostic> {
     if bench.loops.iter().all(|own| own.tunable.is_none()) {
         let fault = Diagnostic::error("no loop is that of a plain PID controller, so there is nothing to tune");
-        return Err(
-            fault.remedy("give each joint `controller = { kp = 1 }`: the gains that it starts with do not matter")
-        );
+        return Err(fault
+            .remedy("give the robot `drives.\"*\".controller.kp = 1`: the gains that it starts with do not matter"));
     }
     let terms = asking(&bench.scenario).margins;
     let unstated =

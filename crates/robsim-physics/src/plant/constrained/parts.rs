@@ -31,8 +31,12 @@ impl<T: Real> Plant<T> {
     ) {
         coupling.is_constrained.fill(false);
         coupling.scene.begin(around);
+        let is_near_stop = self.is_near_stop(state);
+        if coupling.scene.is_bare && !is_near_stop {
+            return coupling.scene.accelerations().clear();
+        }
         self.go_to_middle(scene, (&state.q, &state.v), self.step, (ws, &mut coupling.scene, &coupling.links));
-        let mut is_near = coupling.scene.is_near_plant(scene) || self.is_near_stop(state);
+        let mut is_near = is_near_stop || coupling.scene.is_near_plant(scene);
         for search in 1..=MOST_SEARCHES {
             if is_near {
                 break;

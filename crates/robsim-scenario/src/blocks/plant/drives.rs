@@ -1,7 +1,7 @@
 //! The plant's drives, as signals.
 
 use robsim_base::Real;
-use robsim_dynamics::{State, inverse_dynamics, joint_inertias};
+use robsim_dynamics::{State, inverse_dynamics, joint_inertias, weight_efforts};
 use robsim_model::{Applied, Law};
 use robsim_physics::{DriveInput, Plant, PlantState};
 use robsim_sim::{Signal, Time};
@@ -61,35 +61,32 @@ impl<T: Real> PlantBlock<T> {
             return;
         }
         let ([rest, holding, inertias], tree) = (&mut self.spare_v, &self.plant.tree);
-        inverse_dynamics(
-            tree,
-            &mut self.ws.kernels,
-            State { q: &self.state.q, v: rest, loads: &self.state.loads },
-            rest,
-            holding,
-        );
         joint_inertias(tree, &mut self.ws.kernels, &self.state.q, inertias);
+        match &self.state.loads[..] {
+            [] => weight_efforts(tree, &mut self.ws.kernels, holding),
+            loads => {
+                inverse_dynamics(tree, &mut self.ws.kernels, State { q: &self.state.q, v: rest, loads }, rest, holding)
+            }
+        }
+        let mut write = |signal: Signal, value: T| row[signal.start] = value + T::zero();
         for (index, (chain, signals)) in self.plant.chains.iter().zip(self.motors()).enumerate() {
             let (reading, drive, v) =
                 (&self.ws.readings[index], &self.state.drives[index], self.plant.axes[chain.axis].v);
             let links = self.ws.tau[v] - if chain.is_sprung() { T::zero() } else { reading.rotor_effort };
             let (held, friction) = (self.spare_v[1][v], self.ws.efforts[chain.axis] - links - reading.rotor_effort);
-            let shares =
-                signals.shares.into_iter().zip([held, links - held, reading.rotor_effort, friction, reading.gear_loss]);
-            let electrics =
-                [reading.voltage, reading.voltage * reading.current, reading.temperature, drive.energy, drive.heat];
-            let others = [
-                (signals.torque, reading.torque),
-                (signals.gear_torque, reading.gear_torque),
-                (signals.inertia, self.spare_v[2][v]),
-            ];
-            let electrics = signals
-                .electrics
-                .into_iter()
-                .flatten()
-                .zip(electrics)
-                .chain(signals.current.zip(Some(reading.current)));
-            shares.chain(others).chain(electrics).for_each(|(signal, value)| row[signal.start] = value + T::zero());
+            let shares = [held, links - held, reading.rotor_effort, friction, reading.gear_loss];
+            (0..shares.len()).for_each(|share| write(signals.shares[share], shares[share]));
+            write(signals.torque, reading.torque);
+            write(signals.gear_torque, reading.gear_torque);
+            write(signals.inertia, self.spare_v[2][v]);
+            if let Some(signal) = signals.current {
+                write(signal, reading.current);
+            }
+            if let Some(signals) = &signals.electrics {
+                let values =
+                    [reading.voltage, reading.voltage * reading.current, reading.temperature, drive.energy, drive.heat];
+                (0..values.len()).for_each(|own| write(signals[own], values[own]));
+            }
         }
     }
 

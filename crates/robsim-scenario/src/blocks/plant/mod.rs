@@ -343,11 +343,11 @@ impl<T: Real> Block<T> for PlantBlock<T> {
             self.begin_audit();
         }
         match &mut self.around {
-            Some(own) => {
+            Some(own) if T::IS_PLAIN => {
                 own.unsolved += u64::from(!own.coupling.scene.outcome.has_converged);
                 self.plant.advance_in(&mut own.state, &mut self.state, (&mut self.ws, &mut own.coupling));
             }
-            None => self.plant.advance(&mut self.state, &mut self.ws),
+            _ => self.plant.advance(&mut self.state, &mut self.ws),
         }
         self.check(&self.state.v)?;
         self.watch_grips()
@@ -382,7 +382,9 @@ impl<T: Real> Block<T> for PlantBlock<T> {
     }
 
     fn update_unseen(&mut self, _: Time, row: &mut [T]) -> Result<(), Stop> {
-        self.follow_jobs(row)?;
+        if T::IS_PLAIN {
+            self.follow_jobs(row)?;
+        }
         T::accelerated(
             #[inline(always)]
             || self.read_inputs(row),
@@ -392,11 +394,11 @@ impl<T: Real> Block<T> for PlantBlock<T> {
         }
         self.read_pushes(row);
         match &mut self.around {
-            Some(own) => {
+            Some(own) if T::IS_PLAIN => {
                 self.plant.respond_in((&own.scene, &own.state), &self.state, (&mut self.ws, &mut own.coupling))
             }
-            None if self.needs.accelerations => self.plant.respond(&self.state, &mut self.ws),
-            None => self.plant.respond_with_efforts(&self.state, &mut self.ws),
+            _ if self.needs.accelerations => self.plant.respond(&self.state, &mut self.ws),
+            _ => self.plant.respond_with_efforts(&self.state, &mut self.ws),
         }
         self.check_objects()?;
         self.check(&self.ws.acceleration)?;

@@ -24,7 +24,7 @@ const KEYS: [&str; 18] = [
     "period",
     "lookahead",
     "wait_for",
-    "synchronise",
+    "synchronize",
     "patience",
     "fom",
     "real_time",
@@ -73,7 +73,7 @@ pub(super) fn read(field: &Field, context: &mut Context, links: &mut LinkTerms) 
         fom: Arc::new(fom),
         lookahead: (!is_observer).then_some(lookahead),
         others,
-        points: table.get("synchronise").map_or(Terms::POINTS.map(Into::into).into(), |_| texts(&table, "synchronise")),
+        points: table.get("synchronize").map_or(Terms::POINTS.map(Into::into).into(), |_| texts(&table, "synchronize")),
         patience: patience(&table),
         model: Model { fidelity, validity, step: step.seconds(), has_strayed: false },
     };

@@ -34,7 +34,8 @@ pub(super) struct Context<'a> {
 /// It adds their signals.
 pub(super) fn read(top: &Table, mut context: Context, names: &mut Names) -> LinkTerms {
     let mut links = LinkTerms::default();
-    let mut stated = |key| top.get(key).filter(|own| !own.is("none")).inspect(|own| names.reserve_for_table(key, own));
+    let mut stated =
+        |key| top.get(key).filter(|own| !own.is("none")).inspect(|own| _ = names.reserve_for_table(key, own));
     if let Some(field) = stated("federation") {
         links.federation = federation::read(&field, &mut context, &mut links);
     }

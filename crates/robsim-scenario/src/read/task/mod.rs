@@ -17,8 +17,10 @@ use robsim_decide::Tasks;
 use robsim_formats::toml_file::{self, Field, Node, Table};
 use robsim_manipulation::laws::EffortLaw;
 use robsim_manipulation::remote::Mode;
+use robsim_manipulation::task::{Action, Move, Pace};
 use robsim_manipulation::task::{Job, Jump, Kind, Rehearsal, Segment, Step, Task};
 use robsim_model::Pid;
+use robsim_motion::Aim;
 use robsim_motion::{Situation, Workcell};
 use robsim_sim::Time;
 use typed_arena::Arena;
@@ -217,6 +219,23 @@ impl Steps<'_> {
             Some(Diagnostic::warning(cause).at(self.location(segment)).remedy("give its drive a `controller` too"))
         });
         plan.segments.iter().filter_map(warning).chain(adrift).collect()
+    }
+
+    /// What a reader of the loads must know, if nothing but their efforts holds some joints back in a move.
+    pub fn at_full_effort(&self, world: &World, plan: &Rehearsal) -> Option<String> {
+        plan.segments.iter().find_map(|segment| {
+            let Kind::Act(action) = &self.steps[segment.step].kind else { return None };
+            let Action::Move(Move { pace: Pace::Best(pacing, _), .. }) = &**action else { return None };
+            let mut joints = segment.played.motion.joints.iter().map(|&link| &world.links[link].joint);
+            let joint = joints.find(|own| own.limits.acceleration.is_none())?;
+            (pacing.aim == Aim::Fastest && pacing.speed.is_none()).then(|| {
+                format!(
+                    "A move with no `time` is as fast as the efforts allow, since `{}` has no limit of acceleration. \
+                     A real controller has one, and --acceleration gives it.",
+                    joint.name
+                )
+            })
+        })
     }
 
     /// Why the task cannot be sized, if it cannot. A run that outlasts a task which ends in motion has one more jump.

@@ -35,9 +35,7 @@ const POINTS: usize = 200;
 /// the trainer's: the vehicle's hold on each payload, and each arm's.
 pub(super) fn furnish<'a>(field: &Field<'a>, world: &mut World, q: &[f64], names: &mut Names) -> Option<Training<'a>> {
     let table = field.table(&["vehicle", "arms", "payloads", "sequences"])?;
-    if !names.0.insert("trainer".into()) {
-        return field.refuse(Diagnostic::error("with a [trainer], nothing else can be named `trainer`"));
-    }
+    names.reserve_for_table("trainer", field)?;
     let named = table.require("vehicle", "\"orbiter\"")?;
     let (vehicle, listed) =
         (named.take(world.find_robot(named.text()?))?, table.require("arms", "{ port = \"srms\" }")?);
