@@ -5,12 +5,14 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import robsim
 
 ROOT = Path(__file__).parent.parent
 SNAPSHOT = ROOT / "tests" / "data" / "surface.txt"
+STORED = ROOT / "tests" / "data" / "stored"
 # Between them they have most kinds of block.
 SIGNALS_OF = ["access-panel", "servo", "noisy-sensor", "free-flyer", "ross-servicing", "shuttle-arm", "arc-following"]
 SUMMARIES_OF = [
@@ -21,7 +23,16 @@ SUMMARIES_OF = [
     (robsim.size, "size-drives"),
     (robsim.size, "puma560"),
     (robsim.margins, "servo"),
+    (robsim.reach, "access-panel", {"cells": 8}),
+    (robsim.study, "tolerance-study", {"cases": 16}),
+    (robsim.run, "fault-diagnosis"),
+    (robsim.run, "hla-obstacles"),
 ]
+# Their keys are users' own names.
+NAMED = (
+    "robots", "joints", "bodies", "pairs", "vehicles", "wheels", "thrusters", "loops", "named_cases", "position",
+    "velocity", "acceleration", "holding_position", "values", "random", "parameters", "signals", "federates",
+)  # fmt: skip
 
 
 def output_of(*arguments):
@@ -92,12 +103,17 @@ def rust():
         for name, rest in found(r"pub fn (\w+)(.*?)\s*\{\n", text):
             if name in names or name == "instruction_set":
                 yield name + rust_types(rest)
+        for owner, block in found(r"pub (?:enum|trait|struct) (\w+)[^\n;]* \{\n(.*?)^\}", text):
+            if owner in names:
+                members = found(r"    ((?:[A-Z]|pub \w|fn |type )[^\n]*?)[,;]\n", block)
+                yield from (f"{owner}::{own}" for own in members)
         for owner, block in found(r"impl(?:<[^>]*>)? (\w+)(?:<[^>]*>)? \{\n(.*?)^\}", text):
             if owner in names:
                 yield from (
                     f"{owner}::{name}{rust_types(rest)}"
                     for name, rest in found(r"    pub (?:const )?fn (\w+)(.*?)\s*\{\n", block)
                 )
+                yield from (f"{owner}::{name}" for name in found(r"    pub const ([A-Z_]+):", block))
 
 
 def rust_types(signature):
@@ -115,7 +131,7 @@ def signals():
 def summary_keys(path, value):
     if isinstance(value, dict):
         for name, own in value.items():
-            inner = f"{path}.{'*' if path.endswith(('.robots', '.joints')) else name}"
+            inner = f"{path}.{'*' if path.rpartition('.')[2] in NAMED else name}"
             yield inner
             yield from summary_keys(inner, own)
     elif isinstance(value, list):
@@ -123,10 +139,16 @@ def summary_keys(path, value):
             yield from summary_keys(f"{path}.*", own)
 
 
+def fitted():
+    with tempfile.TemporaryDirectory() as folder:
+        output_of("export", str(STORED / "run"), "arm/joints/*/position", "arm/joints/*/effort", "--out", folder)
+        return robsim.identify(STORED / "job.toml", next(Path(folder).glob("*.csv")), fit="payload.mass")
+
+
 def summaries():
-    for work, name in SUMMARIES_OF:
-        result = work(name)
-        yield from summary_keys(work.__name__, getattr(result, "summary", result))
+    for work, name, *terms in SUMMARIES_OF:
+        yield from summary_keys(work.__name__, work(name, **dict(*terms)).summary)
+    yield from summary_keys("identify", fitted().summary)
 
 
 def offered():

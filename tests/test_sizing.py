@@ -175,6 +175,28 @@ def test_parts_weigh_on_the_arm_unless_the_links_hold_them_already(scenario):
     assert masses == pytest.approx([1 + 0.48 + 0.52, 1])
 
 
+def test_a_star_changes_every_drive_under_a_joints_own_entry(scenario):
+    arm = "duration = 0.01\n[robots.arm]\nmodel = 'puma560'\ndrives.elbow.motor.mass = 5\n"
+    plain = robsim.Robot.load("puma560").mass
+    file = scenario(arm + "drives.'*'.motor.mass = 1\ndrives.elbow.mass_included = false")
+    assert robsim.size(file).summary["robots"]["arm"]["mass"] == pytest.approx(plain + 5 + 5)
+    counted = robsim.size(file, set={"robots.arm.drives.*.mass_included": True})
+    assert counted.summary["robots"]["arm"]["mass"] == pytest.approx(plain + 5)
+    with pytest.raises(robsim.InputError) as refusal:
+        robsim.size(scenario(arm + "drives.'*'.motor.mas = 1"))
+    assert str(refusal.value).count("did you mean `mass`") == 1
+
+
+def test_a_move_at_full_effort_says_so_until_it_has_a_limit(scenario):
+    def notes(limits):
+        task = "task = [{ do = 'move_joints', to.shaft = 1 }]"
+        run = robsim.size(rig(scenario, "", task, robot=f"joints.shaft.limits = {{ effort = 10{limits} }}"))
+        return " ".join(run.summary["assumptions"])
+
+    assert "`shaft` has no limit of acceleration" in notes("")
+    assert "acceleration" not in notes(", acceleration = 2")
+
+
 def test_a_recording_gives_the_same_verdict(table, tmp_path):
     assert robsim.size(table, out=tmp_path / "out").summary == robsim.Run.load(tmp_path / "out").summary
 

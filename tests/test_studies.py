@@ -103,6 +103,21 @@ def test_a_threshold_is_found_for_each_key(pushed):
     assert 500 - 9e-3 < mass["fails"]["value"] < 500 <= mass["passes"]["value"] < 500 + 9e-3
 
 
+def test_a_small_sweep_lists_each_result_beside_its_value(robsim_cli, scenario, tmp_path):
+    file = scenario(
+        "duration = 1\nworld.gravity = 'zero'\nobjects.ball = { shape.sphere.radius = 0.1, mass = 1 }\n"
+        "forces.push = { on = 'ball', force = [2, 0, 0] }\n"
+        "study.measures.travel = { signal = 'ball/position/x', take = 'end', below = 0.75 }"
+    )
+    text = robsim_cli("study", file, "--vary", "objects.ball.mass=1,2,4 kg", "--out", tmp_path / "out").stdout
+    rows = [line.split() for line in text.splitlines() if line.split()[-1:] in (["passed"], ["FAILED"])]
+    assert [(own[1], float(own[3]), own[-1]) for own in rows] == [
+        ("1", 1, "FAILED"),
+        ("2", 0.5, "passed"),
+        ("4", 0.25, "passed"),
+    ]
+
+
 def test_the_threshold_of_the_servo_is_its_gain_margin(robsim_cli, tmp_path):
     gain = "robots.rig.drives.shaft.amplifier.gain"
     measure = 'study.measures.swing={ signal = "rig/joints/shaft/error", from = "59 s", below = 1 }'

@@ -108,6 +108,20 @@ fn the_mass_matrix_gives_the_effort_of_acceleration_and_the_kinetic_energy() {
 }
 
 #[test]
+fn the_short_ways_give_the_mass_matrix_diagonal_and_the_efforts_at_rest() {
+    for Case { tree, q, seed, .. } in cases() {
+        let (nv, mut ws) = (tree.nv(), Workspace::new(&tree));
+        let (rest, mut inertias, mut held, mut matrix) = (vec![0.0; nv], vec![0.0; nv], vec![0.0; nv], vec![0.0; nv * nv]);
+        joint_inertias(&tree, &mut ws, &q, &mut inertias);
+        weight_efforts(&tree, &mut ws, &mut held);
+        assert_close(&held, &efforts(&tree, State::new(&q, &rest), &rest), 1e-11, seed);
+        mass_matrix(&tree, &mut ws, &q, &mut matrix);
+        let diagonal: Vec<f64> = (0..nv).map(|own| matrix[own * (nv + 1)] - tree.armature()[own]).collect();
+        assert_close(&inertias, &diagonal, 1e-11, seed);
+    }
+}
+
+#[test]
 fn the_joints_power_is_the_rate_of_the_energy() {
     for case in cases() {
         let (tree, h) = (&case.tree, 1e-5);
