@@ -16,6 +16,7 @@ from federation import federation_table
 from kinematics import kinematics_table
 from margins import margins_table
 from mobile import fleet_table, rays_table, search_table
+from operations import operations_table
 from peers import BATCH, ROBOTS, contests, urdf_of
 from planning import planning_table
 from rules import decisions_table, rules_table
@@ -54,6 +55,7 @@ def peer_table() -> str:
 TABLES = {
     "machine": machine,
     "peers": peer_table,
+    "operations": operations_table,
     "whole-step": whole_step_table,
     "scaling": scaling_table,
     "contact": contact_table,

@@ -99,7 +99,8 @@ pub fn jacobian_columns<T: Real>(
     while index != 0 {
         let (body, pose) = (&tree.bodies[index], &ws.x_world_body[index]);
         for (offset, axis) in body.kind.axes().enumerate() {
-            let direction = pose.rotation.column(axis % 3) * body.multiplier;
+            let direction = if axis == 5 { pose.rotation.column(2) } else { pose.rotation.column(axis % 3) };
+            let direction = direction * body.multiplier;
             let column = match axis < 3 {
                 true => Twist { linear: direction, angular: Vec3::zero() },
                 false => Twist { linear: direction.cross(origin - pose.position), angular: direction },

@@ -122,7 +122,8 @@ fn add_row<T: Real>(
     while index != 0 {
         let body = &tree.bodies[index];
         for (offset, axis) in body.kind.axes().enumerate() {
-            let (column, entry) = (body.v + offset, wrench.to_array()[axis] * body.multiplier);
+            let along = if axis == 5 { wrench.torque.z } else { wrench.to_array()[axis] };
+            let (column, entry) = (body.v + offset, along * body.multiplier);
             if (index, offset) <= moved {
                 matrix[at(row, column)] += entry;
             }
@@ -130,7 +131,9 @@ fn add_row<T: Real>(
                 matrix[at(column, row)] += entry;
             }
         }
-        wrench = placed!(ws, index, body, |x| wrench.carried_in(x));
+        if body.parent != 0 {
+            wrench = placed!(ws, index, body, |x| wrench.carried_in(x));
+        }
         index = body.parent;
     }
 }

@@ -25,11 +25,16 @@ impl<T: Real> Twist<T> {
         six(self.linear, self.angular)
     }
 
+    /// A branch keeps it in registers, where an index would have the processor wait for its own stores.
     #[inline(always)]
     pub(crate) fn add_along(&mut self, axis: usize, amount: T) {
-        let mut parts = self.to_array();
-        parts[axis] += amount;
-        *self = Self { linear: Vec3::from_slice(&parts), angular: Vec3::from_slice(&parts[3..]) };
+        if axis == 5 {
+            self.angular.z += amount;
+        } else {
+            let mut parts = self.to_array();
+            parts[axis] += amount;
+            *self = Self { linear: Vec3::from_slice(&parts), angular: Vec3::from_slice(&parts[3..]) };
+        }
     }
 
     /// The same rigid motion, seen from the frame that `x` places in this one.

@@ -104,10 +104,9 @@ impl Fan {
         for turn in [-TAU, 0.0, TAU] {
             let [from, to] = [bearing + turn - half, bearing + turn + half + step]
                 .map(|own| ((own / step) as usize).min(self.columns));
-            (0..self.directions.len())
-                .step_by(self.columns)
-                .filter(|_| from < to)
-                .for_each(|row| visit(row + from..row + to));
+            for row in (0..if from < to { self.directions.len() } else { 0 }).step_by(self.columns) {
+                visit(row + from..row + to);
+            }
         }
     }
 }

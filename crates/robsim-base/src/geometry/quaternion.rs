@@ -66,6 +66,7 @@ impl<T: Real> Quat<T> {
 
 impl<T: Real> Quat<T> {
     /// The quaternion of a rotation, with w ≥ 0. Shepperd's method: start from the largest component.
+    #[inline(always)]
     pub fn from_matrix(rotation: &Mat3<T>) -> Self {
         let (Mat3 { x, y, z }, trace) = (*rotation, rotation.x.x + rotation.y.y + rotation.z.z);
         let own = |entry: T| T::one() + (entry + entry) - trace;
@@ -75,7 +76,9 @@ impl<T: Real> Quat<T> {
             (y.y, [x.y + y.x, own(y.y), y.z + z.y, x.z - z.x]),
             (z.z, [x.z + z.x, y.z + z.y, own(z.z), y.x - x.y]),
         ] {
-            parts = std::array::from_fn(|index| T::select(largest.below(entry), others[index], parts[index]));
+            for index in 0..4 {
+                parts[index] = T::select(largest.below(entry), others[index], parts[index]);
+            }
             largest = largest.larger(entry);
         }
         Self::from_slice(&parts).normalized().scaled(T::select(parts[3].below(T::zero()), -T::one(), T::one()))

@@ -111,7 +111,8 @@ fn the_mass_matrix_gives_the_effort_of_acceleration_and_the_kinetic_energy() {
 fn the_short_ways_give_the_mass_matrix_diagonal_and_the_efforts_at_rest() {
     for Case { tree, q, seed, .. } in cases() {
         let (nv, mut ws) = (tree.nv(), Workspace::new(&tree));
-        let (rest, mut inertias, mut held, mut matrix) = (vec![0.0; nv], vec![0.0; nv], vec![0.0; nv], vec![0.0; nv * nv]);
+        let (rest, mut inertias, mut held, mut matrix) =
+            (vec![0.0; nv], vec![0.0; nv], vec![0.0; nv], vec![0.0; nv * nv]);
         joint_inertias(&tree, &mut ws, &q, &mut inertias);
         weight_efforts(&tree, &mut ws, &mut held);
         assert_close(&held, &efforts(&tree, State::new(&q, &rest), &rest), 1e-11, seed);

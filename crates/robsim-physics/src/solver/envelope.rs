@@ -1,6 +1,8 @@
 //! A symmetric matrix of 6 × 6 blocks whose columns are kept from their first block that is not zero, and its Cholesky
 //! factor. All work is on whole rows of blocks, which suits the processor.
 
+use robsim_base::Real;
+
 use super::laws::{Block, Six, add_scaled, dot};
 
 #[derive(Clone, Debug, Default)]
@@ -20,18 +22,26 @@ fn subtract_product(sum: &mut Block, left: &Block, right: &Block) {
     }
 }
 
-/// Into its upper factor, with the diagonal inverted.
+/// Into its upper factor, with the diagonal inverted. What is below that is left as it was.
 #[inline(always)]
 fn factor(block: &mut Block, sizes: Six) {
     /// What rounding can leave of a pivot.
     const LEAST: f64 = 1e-15;
+    let mut inverses = [0.0; 6];
     for pivot in 0..6 {
-        let (own, inverse) = (block[pivot], block[pivot][pivot].max(LEAST * sizes[pivot]).max(1e-100).recip());
+        inverses[pivot] = block[pivot][pivot].larger((LEAST * sizes[pivot]).larger(1e-100)).recip();
         for row in pivot + 1..6 {
-            add_scaled(&mut block[row], &own, -own[row] * inverse);
+            let share = -block[pivot][row] * inverses[pivot];
+            for column in row..6 {
+                block[row][column] = block[pivot][column].mul_add(share, block[row][column]);
+            }
         }
-        block[pivot] = own.map(|entry| entry * inverse.sqrt());
-        block[pivot][pivot] = inverse.sqrt();
+    }
+    for pivot in 0..6 {
+        block[pivot][pivot] = inverses[pivot].sqrt();
+        for column in pivot + 1..6 {
+            block[pivot][column] *= block[pivot][pivot];
+        }
     }
 }
 

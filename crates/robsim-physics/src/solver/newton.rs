@@ -85,7 +85,9 @@ impl Island<'_> {
         let (mut round, mut steps, mut is_stalled, mut descent) = (1, 0, false, None);
         loop {
             let balance = self.evaluate();
-            if descent.take().is_some_and(|(slope, length)| self.go_back(slope, length)) {
+            if let Some((slope, length)) = descent.take()
+                && self.go_back(slope, length)
+            {
                 continue;
             }
             let is_solved = balance.is_within(TOLERANCE) || is_stalled;
