@@ -25,5 +25,7 @@ def operations_table() -> str:
             (whole,) = side_by_side(partial(contest.ours, 1))
             least, taken = multiplications / peak, whole / contest.units
             figures = [f"{count:,}" for count in (multiplications, *others)]
-            rows.append([contest.work, name, *figures, duration(least), duration(taken), f"**{100 * least / taken:.0f} %**"])
+            rows.append(
+                [contest.work, name, *figures, duration(least), duration(taken), f"**{100 * least / taken:.0f} %**"]
+            )
     return table(["Work", "Robot", "Multiplications", "Additions", "Divisions", "At the limit", "Taken", "Share"], rows)

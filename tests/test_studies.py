@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import numpy as np
 import pyarrow.parquet
@@ -110,8 +111,8 @@ def test_a_small_sweep_lists_each_result_beside_its_value(robsim_cli, scenario, 
         "study.measures.travel = { signal = 'ball/position/x', take = 'end', below = 0.75 }"
     )
     text = robsim_cli("study", file, "--vary", "objects.ball.mass=1,2,4 kg", "--out", tmp_path / "out").stdout
-    rows = [line.split() for line in text.splitlines() if line.split()[-1:] in (["passed"], ["FAILED"])]
-    assert [(own[1], float(own[3]), own[-1]) for own in rows] == [
+    rows = re.findall(r"(\d) kg +([\d.]+) +(\w+)", text)
+    assert [(mass, float(travel), result) for mass, travel, result in rows] == [
         ("1", 1, "FAILED"),
         ("2", 0.5, "passed"),
         ("4", 0.25, "passed"),
