@@ -35,6 +35,11 @@ impl Diagnostic {
         Self { location: Some(location.clone()), ..self }
     }
 
+    /// Unless it has a place already.
+    pub fn or_at(self, location: &Location) -> Self {
+        if self.location.is_some() { self } else { self.at(location) }
+    }
+
     pub fn remedy(self, remedy: impl Into<String>) -> Self {
         Self { remedy: Some(remedy.into()), ..self }
     }
@@ -94,6 +99,11 @@ impl Faults {
         }
     }
 
+    /// Takes back a warning that no longer holds.
+    pub fn withdraw(&self, warning: &Diagnostic) {
+        self.kept.borrow_mut().retain(|own| own.severity == Severity::Error || own.cause != warning.cause);
+    }
+
     /// Notes a fault that leaves the reader with no value.
     pub fn refuse<T>(&self, diagnostic: Diagnostic) -> Option<T> {
         self.push(diagnostic);
@@ -133,7 +143,8 @@ impl Faults {
                 diagnostic.location.as_ref().map(Location::line),
             )
         });
-        list.dedup_by_key(|diagnostic| diagnostic.to_string());
+        let mut seen = std::collections::HashSet::new();
+        list.retain(|diagnostic| seen.insert(diagnostic.to_string()));
         list
     }
 }

@@ -8,6 +8,7 @@ mod diagnostic;
 pub mod display;
 mod geometry;
 pub mod limits;
+pub mod listening;
 mod number;
 pub mod parallel;
 mod random;

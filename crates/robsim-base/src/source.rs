@@ -121,6 +121,20 @@ impl Source {
         (work(), FILES_READ.take().unwrap_or_default())
     }
 
+    /// Does `work` on a new thread with a stack of this size. What it reads counts as read on this one.
+    pub fn with_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+        let archive = ARCHIVE.with_borrow(Clone::clone);
+        let (result, files) = std::thread::scope(|threads| {
+            let thread = std::thread::Builder::new().stack_size(bytes).spawn_scoped(threads, || {
+                ARCHIVE.set(archive);
+                Self::files_read_by(work)
+            })?;
+            std::io::Result::Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })?;
+        FILES_READ.with_borrow_mut(|own| own.iter_mut().for_each(|all| all.extend_from_slice(&files)));
+        Ok(result)
+    }
+
     /// The contents of an ordinary file of at most `limit` bytes.
     pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
         FILES_READ.with_borrow_mut(|own| own.iter_mut().for_each(|all| all.push(path.into())));

@@ -15,7 +15,7 @@ pub fn convert(arguments: &Converting, host: &Host) -> Result<Status> {
     const ENDINGS: [&str; 3] = ["urdf", "toml", "fmu"];
     let Converting { file, output, out, to, inputs, outputs, set, joining, sources } = arguments;
     let out = output.as_deref().or(out.as_deref()).unwrap_or(Path::new(""));
-    let Some(ending) = to.as_deref().or_else(|| ENDINGS.into_iter().find(|ending| has_ending(out, ending))) else {
+    let Some(ending) = ENDINGS.into_iter().find(|ending| has_ending(out, ending)).or(to.as_deref()) else {
         return Ok(refuse(format_args!(
             "`{}` ends in none of .urdf, .toml and .fmu; for a folder, add --to",
             out.display()

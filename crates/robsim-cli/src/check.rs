@@ -1,6 +1,6 @@
 //! `robsim check`.
 
-use robsim::internal::Catalogue;
+use robsim::internal::{Catalogue, count};
 use robsim::{Message, Result, RuleFindings, Rules, Scenario};
 use serde_json::json;
 
@@ -56,7 +56,6 @@ pub fn check(input: &Input, is_interactive: bool, as_json: bool) -> Result<Statu
         ));
     } else {
         result.iter().for_each(|(contents, _)| print(format_args!("{contents}\n")));
-        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         print(format_args!("{}, {}.", count(errors.len(), "error"), count(warnings.len(), "warning")));
     }
     Ok(status)

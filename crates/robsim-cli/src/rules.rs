@@ -3,6 +3,7 @@
 use std::io::{BufRead, IsTerminal, Write, stderr, stdin};
 use std::path::Path;
 
+use robsim::internal::printable;
 use robsim::{Answer, LoadOptions, Result, Rules, Scenario, Simulation};
 
 use crate::Status;
@@ -17,9 +18,9 @@ enum Subject {
 impl Subject {
     fn ask(&mut self, question: &str, most: usize) -> Result<Answer> {
         match self {
-            Self::Rules(own) => own
-                .ask(question, most)
-                .inspect(|_| own.take_output().lines().for_each(|own| remark(terminal::plain(own)))),
+            Self::Rules(own) => {
+                own.ask(question, most).inspect(|_| own.take_output().lines().for_each(|own| remark(printable(own))))
+            }
             Self::Run(own) => own.ask(question, most),
         }
     }
@@ -58,14 +59,14 @@ pub fn ask(asking: &Asking, as_json: bool) -> Result<Status> {
             if stop.kind() == robsim::ErrorKind::Input {
                 return Err(stop);
             }
-            remark(format_args!("The run has stopped: {}", terminal::plain(&stop.to_string())));
+            remark(format_args!("The run has stopped: {}", printable(&stop.to_string())));
         }
         remark(format_args!("At {} s:", simulation.time()));
         Subject::Run(simulation.into())
     };
     let mut answer = |question: &str| {
         let answer = subject.ask(question, asking.limit.into())?;
-        remark(format_args!("?- {}.", terminal::plain(answer.question())));
+        remark(format_args!("?- {}.", printable(answer.question())));
         if as_json {
             print(answer.to_json())
         } else {
@@ -93,7 +94,7 @@ pub fn interview(file: &Path) -> Result<()> {
     {
         let values = gap.values();
         let menu: Vec<String> = values.iter().zip(1..).map(|(own, number)| format!("{number} {own}")).collect();
-        remark(terminal::plain(&format!("\nNo rule gives {}.\n  {}", gap.question(), menu.join(", "))));
+        remark(printable(&format!("\nNo rule gives {}.\n  {}", gap.question(), menu.join(", "))));
         let value = loop {
             let Some(line) = next_line("Which is it? Enter skips, and q ends: ") else { return Ok(()) };
             let named = values.iter().position(|own| own.eq_ignore_ascii_case(line.trim_end_matches('.')));
@@ -107,7 +108,7 @@ pub fn interview(file: &Path) -> Result<()> {
             .map(|own| gap.close(file, own))
             .transpose()?
             .iter()
-            .for_each(|own| remark(format_args!("  Added: {}", terminal::plain(own))));
+            .for_each(|own| remark(format_args!("  Added: {}", printable(own))));
         skipped.push(gap.question());
     }
     Ok(())

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use robsim::Message;
+use robsim::internal::printable;
 
 use crate::Status;
 
@@ -17,11 +18,6 @@ pub fn print(result: impl Display) {
 
 pub fn remark(text: impl Display) {
     _ = writeln!(stderr().lock(), "{text}");
-}
-
-/// Users' text, made unable to steer a terminal.
-pub fn plain(text: &str) -> String {
-    text.chars().map(|own| if own.is_control() && own != '\n' { char::REPLACEMENT_CHARACTER } else { own }).collect()
 }
 
 /// For arguments that make no sense together.
@@ -119,7 +115,7 @@ impl Vigil {
             wait.insert(same.unwrap_or_else(|| Wait { what: what.into(), since: now, last: now, is_told: false }));
         own.last = now;
         if now - own.since > SECOND && !std::mem::replace(&mut own.is_told, true) {
-            remark(format_args!("Waiting for {}", plain(what)));
+            remark(format_args!("Waiting for {}", printable(what)));
         }
         true
     }

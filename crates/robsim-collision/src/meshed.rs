@@ -64,6 +64,11 @@ impl Meshed {
     }
 
     pub fn surface(&self) -> &Triangles {
-        self.surface.get_or_init(|| Triangles::new(self.points(), self.mesh.welded_triangles()))
+        self.surface.get_or_init(|| {
+            let mut triangles = self.mesh.welded_triangles();
+            // A mirror would turn the faces inwards.
+            triangles.iter_mut().filter(|_| self.scale.element_product() < 0.0).for_each(|own| own.reverse());
+            Triangles::new(self.points(), triangles)
+        })
     }
 }

@@ -29,8 +29,21 @@ pub(crate) type Axes<'a, T> = (Option<&'a [<T as Real>::Mask]>, &'a [T]);
 /// Writes to `a` the acceleration that the efforts `tau` give. Friction is left to the caller.
 #[inline(always)]
 pub fn forward_dynamics<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: State<T>, tau: &[T], a: &mut [T]) {
+    forward_dynamics_with(tree, ws, state, &tree.armature, tau, a);
+}
+
+/// [`forward_dynamics`] with `armature` in place of the tree's own.
+#[inline(always)]
+pub fn forward_dynamics_with<T: Real>(
+    tree: &Tree<T>,
+    ws: &mut Workspace<T>,
+    state: State<T>,
+    armature: &[T],
+    tau: &[T],
+    a: &mut [T],
+) {
     a.fill(T::zero());
-    solve(tree, ws, state, (None, &tree.armature), tau, a);
+    solve(tree, ws, state, (None, armature), tau, a);
 }
 
 /// Where `prescribed`, reads `a` and writes `tau`. Elsewhere, reads `tau` and writes `a`.
@@ -56,13 +69,15 @@ pub fn hybrid_dynamics_with<T: Real>(
     tau: &mut [T],
     a: &mut [T],
 ) {
-    for coordinate in 0..tree.nv() {
-        a[coordinate] = T::select(prescribed[coordinate], a[coordinate], T::zero());
-        tau[coordinate] = T::select(prescribed[coordinate], T::zero(), tau[coordinate]);
+    // Adding zero keeps the compiler from using masked stores, which AMD's processors are slow at.
+    let (zero, count) = (T::zero(), tree.nv());
+    for coordinate in 0..count {
+        a[coordinate] = T::select(prescribed[coordinate], a[coordinate] + zero, zero);
+        tau[coordinate] = T::select(prescribed[coordinate], zero, tau[coordinate] + zero);
     }
     solve(tree, ws, state, (Some(prescribed), armature), tau, a);
-    for coordinate in 0..tree.nv() {
-        tau[coordinate] = T::select(prescribed[coordinate], T::zero() - ws.pivots[coordinate].spare, tau[coordinate]);
+    for coordinate in 0..count {
+        tau[coordinate] = T::select(prescribed[coordinate], zero - ws.pivots[coordinate].spare, tau[coordinate] + zero);
     }
 }
 

@@ -25,7 +25,9 @@ mod workspace;
 
 pub use conservation::{FreeFlyers, Locked, locked_inertia};
 pub use derivatives::Derivatives;
-pub use forward::{forward_dynamics, hybrid_dynamics, hybrid_dynamics_with, weightless_coordinate};
+pub use forward::{
+    forward_dynamics, forward_dynamics_with, hybrid_dynamics, hybrid_dynamics_with, weightless_coordinate,
+};
 pub use friction::{JointFriction, add_friction};
 pub use integrate::{Integrator, Stages, follow, step};
 pub use inverse::{Load, State, inverse_dynamics};

@@ -27,6 +27,7 @@ use robsim_base::{Faults, Source};
 use robsim_model::Robot;
 
 pub use lookup::{Found, Lookup, Settings, in_any_case};
+pub use plausibility::lacking_mass;
 pub use shapes::MeshCache;
 
 /// Reads a robot in any known format. The contents decide which, since names and endings vary.

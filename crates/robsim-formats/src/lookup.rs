@@ -112,7 +112,7 @@ impl<'a> Lookup<'a> {
                 .remedy("download it, and name the copy"));
             }
         };
-        let spellings = [rest.to_owned(), rest.replace("%20", " ")];
+        let spellings = [rest.to_owned(), unescaped(rest)];
         if let Some(path) =
             root.iter().flat_map(|root| spellings.iter().map(move |rest| root.join(rest))).find(|path| path.exists())
         {
@@ -194,4 +194,17 @@ pub fn in_any_case(root: &Path, relative: &Path) -> Option<PathBuf> {
         }
         _ => Some(folder.join(part)),
     })
+}
+
+/// With each `%20` and its like as the byte that it stands for.
+pub(crate) fn unescaped(address: &str) -> String {
+    let mut pieces = address.split('%');
+    let mut bytes = Vec::from(pieces.next().unwrap_or(""));
+    for piece in pieces {
+        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => bytes.extend([byte].into_iter().chain(piece.bytes().skip(2))),
+            None => bytes.extend([b'%'].into_iter().chain(piece.bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -20,6 +20,11 @@ pub(crate) fn check(robot: &Robot, drafts: &[&DraftLink], faults: &Faults) {
     let size = size_of(robot);
     check_units(robot, drafts, size, faults);
     check_mesh_sizes(robot, drafts, size, faults);
+    lacking_mass(robot).into_iter().for_each(|(link, own)| faults.push(own.at(&drafts[link].name.location)));
+}
+
+/// Warnings of what moves with no mass, each with its link.
+pub fn lacking_mass(robot: &Robot) -> Vec<(usize, Diagnostic)> {
     let mut carries_mass: Vec<bool> =
         robot.links.iter().map(|link| link.mass.mass > 0.0 || link.mass.inertia != Sym3::default()).collect();
     for (index, link) in robot.links.iter().enumerate().rev() {
@@ -34,15 +39,14 @@ pub(crate) fn check(robot: &Robot, drafts: &[&DraftLink], faults: &Faults) {
         .collect();
     if !carries_mass[0] && !weightless.is_empty() {
         let fault = Diagnostic::warning(format!("no link of `{}` has any mass, so all its loads are zero", robot.name));
-        return faults.push(fault.at(&drafts[0].name.location).remedy("give each link its mass and inertia"));
+        return vec![(0, fault.remedy("give each link its mass and inertia, there or in a scenario's `links.LINK`"))];
     }
-    for link in weightless {
+    let fault = |link: usize| {
         let fault =
             Diagnostic::warning(format!("link `{}` moves, but has no mass at or beyond it", robot.links[link].name));
-        faults.push(
-            fault.at(&drafts[link].name.location).remedy("give it a mass and inertia: forward dynamics needs them"),
-        );
-    }
+        (link, fault.remedy("give it a mass and inertia: forward dynamics needs them"))
+    };
+    weightless.into_iter().map(fault).collect()
 }
 
 /// No link of a real robot is this many metres long.

@@ -31,7 +31,9 @@ impl<'a> MeshCache<'a> {
         let is_new = !self.by_address.contains_key(&(folder.to_owned(), address.text.clone()));
         let result = self.fetch(address, folder);
         if let (Err(fault), true) = (&result, is_new) {
-            self.warn(Diagnostic { severity: Severity::Warning, ..fault.clone() }, address);
+            let cause =
+                format!("{}; if its shape is for collisions, paths and bodies will pass through it", fault.cause);
+            self.warn(Diagnostic { severity: Severity::Warning, cause, ..fault.clone() }, address);
         }
         result.ok()
     }
@@ -39,7 +41,7 @@ impl<'a> MeshCache<'a> {
     /// Like [`MeshCache::load`], for a mesh that cannot be done without.
     pub(crate) fn require(&mut self, address: &Named, folder: &Path) -> Option<Arc<Mesh>> {
         let result = self.fetch(address, folder);
-        self.faults.take(result.map_err(|fault| placed(fault, address)))
+        self.faults.take(result.map_err(|fault| fault.or_at(&address.location)))
     }
 
     pub(crate) fn folder(&self) -> &'a Path {
@@ -84,7 +86,7 @@ impl<'a> MeshCache<'a> {
         match self.warnings.iter_mut().take(200).find(|(first, _)| remedy.is_some() && first.remedy.as_ref() == remedy)
         {
             Some((_, others)) => *others += 1,
-            None => self.warnings.push((placed(warning, address), 0)),
+            None => self.warnings.push((warning.or_at(&address.location), 0)),
         }
     }
 
@@ -93,9 +95,4 @@ impl<'a> MeshCache<'a> {
             self.faults.push(Diagnostic { cause: warning.cause.clone() + &and_likewise(others), ..warning });
         }
     }
-}
-
-/// A fault with no place of its own is shown where its file is named.
-fn placed(fault: Diagnostic, address: &Named) -> Diagnostic {
-    if fault.location.is_some() { fault } else { fault.at(&address.location) }
 }

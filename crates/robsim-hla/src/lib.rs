@@ -14,7 +14,7 @@ mod rti;
 mod server;
 
 pub use connection::{Failure, Patience};
-pub use federate::{Claim, Federate, Model, Node, Object, Terms};
+pub use federate::{Claim, Federate, Model, Node, Object, Terms, endure};
 pub use rti::{Mail, Rti, Session};
 pub use server::Server;
 

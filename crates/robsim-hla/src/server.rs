@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use robsim_base::limits;
+use robsim_base::{limits, listening};
 
 use crate::protocol::frames::{Frame, Incoming, Outgoing, VERSION, kind, malformed};
 use crate::protocol::{Call, Reply};
@@ -76,12 +76,7 @@ impl Drop for Server {
         exchange.is_closed = true;
         exchange.lines.values().for_each(|own| _ = own.stream.shutdown(Shutdown::Both));
         drop(exchange);
-        // Only a connection wakes the porter.
-        let mut own = self.address;
-        if own.ip().is_unspecified() {
-            own.set_ip(if own.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
-        }
-        if TcpStream::connect_timeout(&own, Duration::from_secs(1)).is_ok() {
+        if listening::wake(self.address) {
             self.porter.take().map(JoinHandle::join);
         }
     }

@@ -14,7 +14,7 @@ use crate::journal::{Arrival, Input};
 use crate::server::{Server, listen};
 
 /// Whatever has the simulation, and changes it only by inputs.
-pub(crate) trait Pilot {
+pub(crate) trait Host {
     fn simulation(&self) -> &Simulation;
 
     /// The inner error is a refusal of the input.
@@ -133,19 +133,19 @@ impl Guests {
     }
 
     /// Greets, hears and sees off. Each gets a turn of the same length.
-    pub(crate) fn attend(&mut self, pilot: &mut dyn Pilot) -> Result<(), Diagnostic> {
+    pub(crate) fn attend(&mut self, host: &mut dyn Host) -> Result<(), Diagnostic> {
         for index in (0..self.clients.len()).rev() {
-            self.hear(index, pilot)?;
-            if self.clients[index].peer.has_ended() || self.has_tried_patience(index, pilot.simulation()) {
+            self.hear(index, host)?;
+            if self.clients[index].peer.has_ended() || self.has_tried_patience(index, host.simulation()) {
                 self.clients
                     .remove(index)
                     .robot
                     .into_iter()
-                    .try_for_each(|own| pilot.give(Input::Leave(own)).map(drop))?;
-                self.locate(pilot.simulation());
+                    .try_for_each(|own| host.give(Input::Leave(own)).map(drop))?;
+                self.locate(host.simulation());
             }
         }
-        let simulation = pilot.simulation();
+        let simulation = host.simulation();
         while let Ok(peer) = self.arrivals.try_recv() {
             let (scenario, mut out) = (simulation.scenario(), String::new());
             if self.clients.len() < limits::GUESTS && simulation.status().is_ok() {
@@ -165,34 +165,34 @@ impl Guests {
         Ok(())
     }
 
-    fn hear(&mut self, index: usize, pilot: &mut dyn Pilot) -> Result<(), Diagnostic> {
+    fn hear(&mut self, index: usize, host: &mut dyn Host) -> Result<(), Diagnostic> {
         const TURN: usize = 32;
-        let (now, mut out) = (pilot.simulation().now(), String::new());
+        let (now, mut out) = (host.simulation().now(), String::new());
         for _ in 0..TURN {
             let client = &mut self.clients[index];
             // What follows a step belongs after it.
             let Some(line) = (client.until <= now).then(|| client.peer.next_line()).flatten() else { break };
-            let mut moment = client.moment(pilot.simulation(), &mut self.tags, self.pitch);
+            let mut moment = client.moment(host.simulation(), &mut self.tags, self.pitch);
             match client.session.hear(&line, &mut moment, &mut out) {
                 Some(Wish::Step(time)) if self.lock_step.is_some() => {
-                    client.until = now + time.in_steps(pilot.simulation().scenario().step);
+                    client.until = now + time.in_steps(host.simulation().scenario().step);
                 }
                 Some(Wish::Flip) => {
-                    client.robot.clone().into_iter().try_for_each(|own| pilot.give(Input::Flip(own)).map(drop))?
+                    client.robot.clone().into_iter().try_for_each(|own| host.give(Input::Flip(own)).map(drop))?
                 }
                 Some(Wish::Join { name, class, pose }) => {
-                    let name = free_name(&name, pilot.simulation());
+                    let name = free_name(&name, host.simulation());
                     let [position, rpy] = pose.map(|own| own.to_array());
-                    client.robot = pilot
+                    client.robot = host
                         .give(Input::Join(Arrival { name: name.clone(), class, position, rpy }))?
                         .ok()
                         .map(|()| name);
                     client
                         .robot
                         .iter()
-                        .filter_map(|own| pilot.simulation().unit(own))
+                        .filter_map(|own| host.simulation().unit(own))
                         .for_each(|own| client.session.begin(own, now));
-                    self.locate(pilot.simulation());
+                    self.locate(host.simulation());
                 }
                 _ => {}
             }

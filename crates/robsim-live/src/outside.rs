@@ -10,7 +10,7 @@ use robsim_scenario::{Scenario, Simulation};
 use robsim_sim::Time;
 
 use crate::Server;
-use crate::guests::Pilot;
+use crate::guests::Host;
 use crate::journal::Input;
 
 struct Link {
@@ -93,13 +93,13 @@ impl Outside {
         }
     }
 
-    pub(crate) fn attend(&mut self, pilot: &mut dyn Pilot, is_running: bool) -> Result<(), Diagnostic> {
+    pub(crate) fn attend(&mut self, host: &mut dyn Host, is_running: bool) -> Result<(), Diagnostic> {
         const TURN: usize = 64;
         for link in &mut self.links {
             for line in std::iter::from_fn(|| link.peer.next_line()).take(TURN).collect::<Vec<_>>() {
                 link.heard = if line.head == "NFO" { link.heard } else { (Instant::now(), true) };
                 link.is_stepping &= line.head != "STEP";
-                let simulation = pilot.simulation();
+                let simulation = host.simulation();
                 // A run that stands has no use for them, and its journal would grow for ever.
                 let changes = if is_running || self.is_in_lock_step {
                     link.remote.hear(&line, simulation.now(), simulation.row())
@@ -107,12 +107,12 @@ impl Outside {
                     Vec::new()
                 };
                 let inputs: Vec<Input> = changes.into_iter().flat_map(|own| Input::writes(simulation, own)).collect();
-                inputs.into_iter().try_for_each(|own| pilot.give(own).map(drop))?;
+                inputs.into_iter().try_for_each(|own| host.give(own).map(drop))?;
             }
             let mut out = String::new();
             _ = (!is_running && !self.is_in_lock_step).then(|| link.remote.command(None, &mut out));
             link.peer.send(&out);
-            link.remote.check_sensors(pilot.simulation().now(), pilot.simulation().row())?;
+            link.remote.check_sensors(host.simulation().now(), host.simulation().row())?;
             let (name, is_due) = (&link.name, link.is_stepping || !self.is_in_lock_step);
             if link.peer.has_ended() {
                 return Err(Diagnostic::error(format!(

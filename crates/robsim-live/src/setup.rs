@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use robsim_scenario::Simulation;
-use robsim_scenario::manifest::{JointInfo, RobotInfo, Travel};
+use robsim_scenario::manifest::{JointInfo, Limits, RobotInfo, Travel};
 use robsim_sim::{Block, Excerpt, Schedule, Signal, Time};
 use serde_json::{Value, json};
 
@@ -14,7 +14,14 @@ pub fn setup(simulation: &Simulation) -> Value {
     let joint = |robot: &RobotInfo, own: &JointInfo| {
         let command = signals.get(&*robot.signal(own, "command/position"));
         let is_free = command.is_some_and(|&own| simulation.writer_of(own).is_none());
-        json!({"name": own.name, "slides": own.travel == Travel::Prismatic, "limits": own.position_limits, "isFree": is_free})
+        // A slider needs two ends.
+        let span = if own.travel == Travel::Prismatic { 2.0 } else { std::f64::consts::TAU };
+        let limits = match Limits::ends(own.position_limits) {
+            [Some(lower), None] => Some([lower, lower + span]),
+            [None, Some(upper)] => Some([upper - span, upper]),
+            [lower, upper] => lower.zip(upper).map(Into::into),
+        };
+        json!({"name": own.name, "slides": own.travel == Travel::Prismatic, "limits": limits, "isFree": is_free})
     };
     let robot = |own: &RobotInfo| json!({"name": own.name, "tool": own.tool, "joints": own.joints.iter().map(|each| joint(own, each)).collect::<Value>()});
     let remote = manifest.teleoperation.as_ref();

@@ -137,7 +137,9 @@ fn is_calculable(term: &Term) -> bool {
 }
 
 fn words(text: &str) -> Vec<String> {
-    let text = text.to_lowercase().replace(['’', '\''], " ").replace("n t ", " not ");
+    let spelt_out =
+        [("’", "'"), ("can't", "can not"), ("cannot", "can not"), ("won't", "not"), ("n't", " not"), ("'", " ")];
+    let text = spelt_out.iter().fold(text.to_lowercase(), |text, (short, long)| text.replace(short, long));
     let words = text.split(|own: char| !own.is_alphanumeric() && !"_-.".contains(own));
     words.map(|own| own.trim_end_matches('.').to_owned()).filter(|own| !own.is_empty()).collect()
 }
@@ -182,7 +184,10 @@ impl Reader<'_> {
     }
 
     fn variable(&mut self, word: &str) -> Term {
-        let name = word[..1].to_uppercase() + &word[1..];
+        let name = {
+            let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+            first.to_uppercase() + rest
+        };
         self.names.push(if self.names.contains(&name) { format!("{name}{}", self.names.len() + 1) } else { name });
         Term::Variable(self.names.len() as u32 - 1)
     }

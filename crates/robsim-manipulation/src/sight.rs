@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use robsim_base::{Pose, Quat, Vec3};
+use robsim_base::Pose;
 use robsim_motion::{Place, Situation, Workcell, link_poses_into};
-use robsim_sim::Signal;
+use robsim_sim::{Signal, pose_in};
 
 #[derive(Clone, Debug)]
 pub struct Sight {
@@ -12,13 +12,6 @@ pub struct Sight {
     pub q: Signal,
     /// Of each object: its position and quaternion if it can move, and where it starts.
     pub objects: Arc<[(Option<[Signal; 2]>, Pose)]>,
-}
-
-pub(crate) fn pose_in(row: &[f64], [position, quaternion]: [Signal; 2]) -> Pose {
-    Pose {
-        position: Vec3::from_slice(&row[position.start..]),
-        rotation: Quat::from_slice(&row[quaternion.start..]).to_matrix(),
-    }
 }
 
 impl Sight {

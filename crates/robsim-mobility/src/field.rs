@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 use std::sync::Arc;
 
-use robsim_base::{Pose, Quat, Real, Vec3};
+use robsim_base::{Pose, Real, Vec3};
 use robsim_collision::{Caster, Ruler, Solid};
-use robsim_sim::Signal;
+use robsim_sim::{Signal, pose_in};
 use robsim_vision::Lighting;
 
 use crate::arena::Victim;
@@ -50,14 +50,6 @@ pub struct Fan {
     pub columns: usize,
     /// The bearing of the first column and the angle between two, unless the rays are in no order.
     spacing: Option<[f64; 2]>,
-}
-
-#[inline(always)]
-pub fn pose_in(row: &[f64], [position, quaternion]: [Signal; 2]) -> Pose {
-    Pose {
-        position: Vec3::from_slice(&row[position.start..]),
-        rotation: Quat::from_slice(&row[quaternion.start..]).to_matrix(),
-    }
 }
 
 impl Mover {

@@ -5,7 +5,8 @@
 //! ```
 //!
 //! **Invariant:** this crate knows no file and no plant: its blocks meet those at signals. Only the vehicle's own
-//! mechanics, its sensors, the radio and the scores see the [`Field`] or a true pose. The hierarchy never does.
+//! mechanics, its sensors, the radio, the scores and the judge of a command see the [`Field`] or a true pose. No node
+//! does.
 
 pub mod arena;
 mod field;
@@ -22,7 +23,7 @@ mod vehicle;
 use std::any::Any;
 use std::sync::Arc;
 
-pub use field::{Fan, Field, Mover, Tag, pose_in};
+pub use field::{Fan, Field, Mover, Tag};
 pub use globe::Globe;
 pub use patrol::{Patrol, Patroller};
 pub use pilot::{Destination, Pilot, Piloting, Sightings};

@@ -1,9 +1,9 @@
 //! An obstacle that goes its round, whatever is in its way.
 
 use robsim_base::Vec3;
-use robsim_sim::{Block, Ports, Signal, Stop, Time};
+use robsim_sim::{Block, Ports, Signal, Stop, Time, pose_in};
 
-use crate::{periodic, pose_in};
+use crate::periodic;
 
 /// From each point straight to the next, and from the last to the first.
 #[derive(Clone, Debug)]

@@ -77,7 +77,13 @@ impl Robot {
             }
         }
         links.iter_mut().flat_map(|link| &mut link.joint.mimic).for_each(|mimic| mimic.source = places[mimic.source]);
-        let exclusions = self.exclusions.iter().map(|pair| pair.map(|link| places[link])).collect();
+        let whole = |link: usize| {
+            let others = beams.iter().filter(|beam| beam.link == places[link]).flat_map(|beam| &beam.pieces);
+            [places[link]].into_iter().chain(others.copied()).collect::<Vec<_>>()
+        };
+        let pairs =
+            |&[a, b]: &[usize; 2]| whole(a).into_iter().flat_map(move |a| whole(b).into_iter().map(move |b| [a, b]));
+        let exclusions = self.exclusions.iter().flat_map(pairs).collect();
         let piece = |link: usize, at: Option<Vec3>| {
             let beam = beams.iter().find(|beam| beam.link == places[link]).zip(at);
             beam.map_or(places[link], |(beam, at)| beam.piece_at(at))

@@ -22,5 +22,5 @@ pub use hole::Hole;
 pub use joint::{Internal, Joint, JointKind, Limits, Mimic, Units};
 pub use mass::MassProperties;
 pub use mesh::Mesh;
-pub use robot::{Link, Robot, coordinate_starts, link_of_coordinate, masses_with_drives};
+pub use robot::{Link, Robot, chain_to_root, coordinate_starts, link_of_coordinate, masses_with_drives};
 pub use shape::{Bounds, Geometry, Shape};

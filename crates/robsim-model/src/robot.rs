@@ -158,3 +158,8 @@ pub fn link_of_coordinate(links: &[Link], coordinate: usize) -> usize {
     let starts = coordinate_starts(links);
     (0..links.len()).rfind(|&link| links[link].joint.is_coordinate() && starts[link].1 <= coordinate).unwrap_or(0)
 }
+
+/// `link`, its parent, and so on to the root.
+pub fn chain_to_root(links: &[Link], link: usize) -> impl Iterator<Item = usize> + Clone {
+    std::iter::successors(Some(link), |&own| links[own].parent)
+}

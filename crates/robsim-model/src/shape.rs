@@ -67,11 +67,7 @@ impl Shape {
             Self::Sphere { radius: r } => round(0.4 * r * r, 0.4 * r * r),
             Self::Ellipsoid { radii: Vec3 { x, y, z } } => Vec3::new(y * y + z * z, x * x + z * z, x * x + y * y) * 0.2,
             Self::Hole(hole) => return hole.unit_solid().with_mass(mass),
-            Self::Mesh { ref mesh, scale } => {
-                let unit = mesh.unit_solid(scale);
-                let density = if unit.mass > 0.0 { mass / unit.mass } else { 0.0 };
-                return MassProperties { mass, inertia: unit.inertia.scaled(density), ..unit };
-            }
+            Self::Mesh { ref mesh, scale } => return mesh.unit_solid(scale).with_mass(mass),
         };
         MassProperties { mass, center: Vec3::zero(), inertia: Sym3::diagonal(per_mass * mass) }
     }

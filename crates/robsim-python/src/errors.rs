@@ -41,14 +41,31 @@ pub fn at_least(least: i64, name: &str, value: i64) -> PyResult<usize> {
     usize::try_from(value).ok().filter(|_| value >= least).ok_or_else(fault)
 }
 
-/// For a wait without the GIL: it takes that now and then, and says whether no Ctrl-C has come.
-pub fn is_not_interrupted() -> impl Fn() -> bool + Send + Sync {
-    let last = Mutex::new(Instant::now());
-    move || match last.try_lock() {
-        Ok(mut last) if last.elapsed() > Duration::from_millis(100) => {
-            *last = Instant::now();
-            Python::attach(|py| py.check_signals().is_ok())
-        }
-        _ => true,
+/// For work without the GIL: it takes that now and then, to let Ctrl-C through.
+pub struct Watch(Mutex<(Instant, PyResult<()>)>);
+
+impl Watch {
+    pub fn new() -> Self {
+        Self(Mutex::new((Instant::now(), Ok(()))))
     }
+
+    pub fn goes_on(&self) -> bool {
+        match self.0.try_lock() {
+            Ok(mut own) if own.0.elapsed() > Duration::from_millis(100) => {
+                *own = (Instant::now(), Python::attach(|py| py.check_signals()));
+                own.1.is_ok()
+            }
+            _ => true,
+        }
+    }
+
+    /// What a signal's handler has raised, if any has.
+    pub fn finish(self) -> PyResult<()> {
+        self.0.into_inner().map_or(Ok(()), |own| own.1)
+    }
+}
+
+pub fn is_not_interrupted() -> impl Fn() -> bool + Send + Sync {
+    let watch = Watch::new();
+    move || watch.goes_on()
 }

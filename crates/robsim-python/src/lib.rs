@@ -1,4 +1,4 @@
-//! `robsim._native`. The stubs and the user's documentation of each call are in `python/robsim/_native.pyi`.
+//! `robsim._native`. Its comments are the docstrings, and its stubs are in `python/robsim/_native.pyi`.
 //!
 //! **Invariant:** no logic of its own. Every call that takes time releases the GIL.
 

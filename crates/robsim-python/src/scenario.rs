@@ -1,8 +1,6 @@
 //! `robsim.run`, `size`, `margins`, `reach` and `identify`.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -66,19 +64,11 @@ pub fn interruptibly<R: Send>(
     threads: Option<i64>,
     work: impl FnOnce(RunOptions) -> R + Send,
 ) -> PyResult<R> {
-    const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
-    let (threads, caller) = (errors::threads(threads)?, std::thread::current().id());
-    let watch = Mutex::new((Instant::now(), Ok(())));
-    let goes_on = |_| match watch.try_lock() {
-        Ok(mut watch) if std::thread::current().id() == caller && watch.0.elapsed() > BETWEEN_LOOKS => {
-            *watch = (Instant::now(), Python::attach(|py| py.check_signals()));
-            watch.1.is_ok()
-        }
-        _ => true,
-    };
+    let (threads, caller, watch) = (errors::threads(threads)?, std::thread::current().id(), errors::Watch::new());
+    let goes_on = |_| std::thread::current().id() != caller || watch.goes_on();
     let options = out.into_iter().fold(RunOptions::new().keep_signals(true).progress(&goes_on), RunOptions::out);
     let result = py.detach(|| work(threads.into_iter().fold(options, RunOptions::threads)));
-    watch.into_inner().map_or(Ok(()), |(_, interruption)| interruption).map(|()| result)
+    watch.finish().map(|()| result)
 }
 
 pub fn analyse<S: Sync>(

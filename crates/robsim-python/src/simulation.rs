@@ -101,15 +101,10 @@ impl Simulation {
     #[pyo3(name = "do")]
     fn carry_out(&mut self, py: Python<'_>, steps: &Bound<PyAny>) -> PyResult<()> {
         let text = to_toml(steps)?;
+        self.until(py, |own| own.end_task(BETWEEN_LOOKS))?;
         let warnings = py.detach(|| self.0.begin(&text));
         warn(py, &self.1.raise().and(warnings.map_err(raise))?)?;
-        loop {
-            let result = py.detach(|| self.0.pursue(BETWEEN_LOOKS));
-            if self.1.raise().and(result.map_err(raise))? {
-                return Ok(());
-            }
-            py.check_signals()?;
-        }
+        self.until(py, |own| own.pursue(BETWEEN_LOOKS))
     }
 
     /// A Planner among things as they are now.
@@ -236,5 +231,18 @@ impl Simulation {
 
     fn __repr__(&self) -> String {
         format!("<robsim.Simulation at {} s>", self.0.time())
+    }
+}
+
+impl Simulation {
+    /// Lets Ctrl-C through between the calls of `is_done`.
+    fn until(&mut self, py: Python<'_>, is_done: fn(&mut robsim::Simulation) -> robsim::Result<bool>) -> PyResult<()> {
+        loop {
+            let result = py.detach(|| is_done(&mut self.0));
+            if self.1.raise().and(result.map_err(raise))? {
+                return Ok(());
+            }
+            py.check_signals()?;
+        }
     }
 }

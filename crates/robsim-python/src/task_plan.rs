@@ -1,8 +1,6 @@
 //! `robsim.plan` and `robsim.TaskPlan`.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 use robsim::{ErrorKind, TaskPlanOptions, TaskProblem};
@@ -24,22 +22,14 @@ pub fn plan(
     optimal: bool,
     budget: Option<i64>,
 ) -> PyResult<Option<TaskPlan>> {
-    const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
     let budget = budget.map_or(Ok(TaskPlanOptions::USUAL_BUDGET), |own| at_least(1, "budget", own))?;
     let problem = py.detach(|| TaskProblem::load(domain, problem)).map_err(raise)?;
     warn(py, problem.warnings())?;
-    // The GIL is taken now and then to let Ctrl-C through.
-    let watch = Mutex::new((Instant::now(), Ok(())));
-    let goes_on = || match watch.lock() {
-        Ok(mut watch) if watch.0.elapsed() > BETWEEN_LOOKS => {
-            *watch = (Instant::now(), Python::attach(|py| py.check_signals()));
-            watch.1.is_ok()
-        }
-        _ => true,
-    };
+    let watch = crate::errors::Watch::new();
+    let goes_on = || watch.goes_on();
     let result =
         py.detach(|| problem.plan(&TaskPlanOptions::new().optimal(optimal).budget(budget).continue_while(&goes_on)));
-    watch.into_inner().map_or(Ok(()), |(_, interruption)| interruption)?;
+    watch.finish()?;
     match result {
         Err(error) if error.kind() == ErrorKind::NoSolution => Ok(None),
         _ => result.map(|own| Some(TaskPlan(own))).map_err(raise),

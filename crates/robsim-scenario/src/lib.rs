@@ -1,7 +1,7 @@
 //! A scenario file becomes a simulation. Start reading at [`Scenario::load`]. The bundled files live here too.
 //!
 //! **Invariant:** all that can be wrong with a file is found while it loads. This crate judges nothing and writes no
-//! file: it gives out signals, and a [`Manifest`] that says what they mean.
+//! file but the cache of meshes' pieces: it gives out signals, and a [`Manifest`] that says what they mean.
 
 mod blocks;
 pub mod bundled;
@@ -33,7 +33,7 @@ use robsim_dynamics::Integrator;
 use robsim_manipulation::task::{Rehearsal, Task};
 use robsim_model::{Drive, Link};
 use robsim_physics::Settings;
-use robsim_sim::{Radio, SignalTable, Time};
+use robsim_sim::{Radio, SensorFault, SignalTable, Time};
 
 pub use files::{RobotSettings, load_robot, tables_beside_robot};
 pub use fleet::{Fleet, Guest, Hosting, OwnNode};
@@ -119,7 +119,7 @@ impl Scenario {
         Self { world: Arc::new(World { links, ..World::clone(&self.world) }), ..self.clone() }
     }
 
-    /// The same scenario with no noise anywhere, and with sensors that do not round.
+    /// The same scenario with no noise, and with sensors that do not round. Those of vehicles stay as they are.
     pub fn noiseless(&self) -> Self {
         let mut world = World::clone(&self.world);
         world.links.iter_mut().for_each(|link| link.joint.drive.noise = Default::default());
@@ -130,7 +130,9 @@ impl Scenario {
             .chain(world.telemetry.iter_mut().map(|own| &mut own.flaws))
         {
             flaws.noise.iter_mut().chain(&mut flaws.resolution).for_each(|own| *own = 0.0);
+            flaws.faults.retain(|own| !matches!(own.1, SensorFault::Noisy(_)));
         }
+        world.optics.cameras.iter_mut().for_each(|own| own.noise = 0.0);
         Self { world: Arc::new(world), ..self.clone() }
     }
 

@@ -167,13 +167,13 @@ time = \"0.5 s\"
     )
 }
 
-/// A scenario that moves each joint of `robot` a little, within its limits. `source` holds the keys that load it.
-pub fn scenario(robot: &Robot, source: &str, payload: f64, schema: &str) -> String {
+/// A scenario that moves each joint of `robot` a little, within its limits. `top` and `source` hold the keys that load it.
+pub fn scenario(robot: &Robot, [top, source]: [&str; 2], payload: f64, schema: &str) -> String {
     let (mut starts, mut goals, mut time) = (Vec::new(), Vec::new(), 2.0f64);
     for (_, joint) in robot.joints().filter(|(_, joint)| joint.is_axis()) {
         let ((unit, scale), is_slide) = (joint.kind.units().position.customary(), joint.kind == JointKind::Prismatic);
-        let [lower, upper] = joint.limits.position.unwrap_or([-1.0, 1.0]);
-        let start = if (lower..=upper).contains(&0.0) { 0.0 } else { 0.5 * (lower + upper) };
+        let [lower, upper] = joint.limits.position.unwrap_or([joint.start - 1.0, joint.start + 1.0]);
+        let start = if (lower..=upper).contains(&joint.start) { joint.start } else { 0.5 * (lower + upper) };
         let room = if upper - start >= start - lower { upper - start } else { lower - start };
         let most = if is_slide { 0.1 } else { 30f64.to_radians() };
         let travel = (0.5 * room).clamp(-most, most);
@@ -186,7 +186,7 @@ pub fn scenario(robot: &Robot, source: &str, payload: f64, schema: &str) -> Stri
                 written(value * scale, unit)
             )
         };
-        starts.extend((start != 0.0).then(|| entry(start)));
+        starts.extend((start != joint.start).then(|| entry(start)));
         goals.extend(joint.drive.actuated.then(|| entry(start + travel)));
         // A quintic's top speed is 1.875 times its mean.
         time = time.max(joint.limits.speed.map_or(0.0, |speed| (2.0 * travel.abs() / speed).ceil()));
@@ -198,10 +198,10 @@ pub fn scenario(robot: &Robot, source: &str, payload: f64, schema: &str) -> Stri
 # A bare number is in SI units. Text can have any unit: \"12 in\", \"30 deg\", \"5 lb\".
 format = 1
 title = {}
-{}
+{top}{}
 [robots.arm]
 {source}tool = {}
-start = {{ {} }}  # joints left out start at zero
+start = {{ {} }}  # joints left out start where the robot's file has them
 payload = {{ mass = {} }}
 {task}
 # Every stated limit of a joint is checked anyway.

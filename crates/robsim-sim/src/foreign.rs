@@ -48,7 +48,7 @@ impl<T: Real> ForeignBlock<T> {
         let state = foreign.state.iter().flatten().copied().map(T::of);
         let [before, after] = [&inputs, &outputs]
             .map(|all| state.clone().chain(all.iter().flat_map(|own| own.range()).map(|_| T::zero())).collect());
-        let (name, ports) = (format!("the block `{}`", foreign.name), Ports { inputs, outputs, ..Ports::default() });
+        let (name, ports) = (title(&foreign.name), Ports { inputs, outputs, ..Ports::default() });
         Self { name, update: foreign.update.clone(), ports, schedule, before, after, order: state.count() }
     }
 }
@@ -95,4 +95,14 @@ impl<T: Real> Block<T> for ForeignBlock<T> {
     fn duplicate(&self) -> Box<dyn Block<T>> {
         Box::new(self.clone())
     }
+}
+
+/// The [`Block::name`] of a block that its user has given `name`.
+pub fn title(name: &str) -> String {
+    format!("the block `{name}`")
+}
+
+/// The way back.
+pub fn name_in(title: &str) -> Option<&str> {
+    title.strip_prefix("the block `")?.strip_suffix('`')
 }

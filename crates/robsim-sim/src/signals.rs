@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Real, position_of, suggest};
+use robsim_base::{Diagnostic, Pose, Quat, Real, Vec3, position_of, suggest};
 use serde::{Deserialize, Serialize};
 
 /// Where a signal's values lie in the row.
@@ -23,6 +23,12 @@ impl Signal {
     pub fn write<T: Copy>(self, row: &mut [T], values: &[T]) {
         row[self.range()].copy_from_slice(values);
     }
+}
+
+#[inline(always)]
+pub fn pose_in(row: &[f64], [position, quaternion]: [Signal; 2]) -> Pose {
+    let rotation = Quat::from_slice(&row[quaternion.start..]).to_matrix();
+    Pose { position: Vec3::from_slice(&row[position.start..]), rotation }
 }
 
 /// What a signal's numbers are.
@@ -330,7 +336,11 @@ impl From<Missing<'_>> for Diagnostic {
             return fault.remedy("a program or a block can read it; a sensor's is recorded with `record = true`");
         }
         let Some(owner) = owners().find(|info| info.components.len() > 1) else {
-            let remedy = suggest(&path, table.iter().map(|info| info.path.as_str()));
+            const SYNONYMS: [(&str, &str); 4] =
+                [("/speed", "/velocity"), ("/torque", "/effort"), ("/force", "/effort"), ("/angle", "/position")];
+            let others = SYNONYMS.iter().filter_map(|(given, own)| Some(path.strip_suffix(given)?.to_owned() + own));
+            let meant = others.into_iter().find(|own| table.find(own).is_ok());
+            let remedy = suggest(meant.as_ref().unwrap_or(&path), table.iter().map(|info| info.path.as_str()));
             return Self::error(format!("there is no signal `{path}`")).remedy(remedy);
         };
         let parts = owner.components.iter().map(|component| &component.name).chain(&owner.sizes);

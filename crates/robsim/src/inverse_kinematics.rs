@@ -1,6 +1,7 @@
 //! The joints that put a link of one robot at a pose.
 
 use robsim_base::Diagnostic;
+use robsim_model::chain_to_root;
 use robsim_motion::Inverse;
 
 use crate::error::bad;
@@ -51,9 +52,7 @@ impl Robot {
         let (links, link) = (&self.model.links, self.model.find_link(name).map_err(bad)?);
         near.map(|own| check_pose_of_joints("near", own, self.nq())).transpose()?;
         let (mut whole, mut joints) = (near.map_or_else(|| self.neutral(), <[f64]>::to_vec), Vec::new());
-        for own in std::iter::successors(Some(link), |&own| links[own].parent)
-            .filter(|&own| links[own].joint.kind.has_one_axis())
-        {
+        for own in chain_to_root(links, link).filter(|&own| links[own].joint.kind.has_one_axis()) {
             let source = links[own].joint.mimic.map_or(own, |own| own.source);
             joints.extend((!joints.contains(&source)).then_some(source));
         }

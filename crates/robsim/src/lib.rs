@@ -86,6 +86,8 @@ pub use value::Value;
 /// What only the command line, the Python package and the FMUs need. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
+    pub use robsim_base::display::{count, printable};
+
     pub use crate::catalogue::Catalogue;
     pub use crate::fmu::Cosimulation;
     pub use crate::links::serve_process;

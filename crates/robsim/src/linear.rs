@@ -91,6 +91,6 @@ impl LinearModel {
 impl Scenario {
     /// The exact derivatives of the plant and the blocks that a run steps, with their sampling and their delays.
     pub fn linearize(&self, options: &LinearOptions) -> Result<LinearModel> {
-        linear_model(&self.inner, &options.0).map(LinearModel).map_err(bad)
+        linear_model(&self.with_parts(&crate::RunOptions::new())?.0, &options.0).map(LinearModel).map_err(bad)
     }
 }

@@ -153,7 +153,9 @@ impl Scenario {
     pub fn identify(&self, data: impl AsRef<Path>, options: RunOptions) -> Result<Run> {
         let table = Source::read(data.as_ref()).and_then(|source| table::read(&source)).map_err(bad)?;
         let folder = options.folder()?;
-        let found = identify(&self.inner, &table, options.thread_count(), &|fraction| options.goes_on(fraction));
+        let found = identify(&self.with_parts(&options)?.0, &table, options.thread_count(), &|fraction| {
+            options.goes_on(fraction)
+        });
         let (fit, comparisons) = found.map_err(bad)?.ok_or_else(cancelled)?;
         let warnings = fit.warnings.iter().cloned().map(Message::new).collect();
         Ok(Run {
@@ -165,7 +167,7 @@ impl Scenario {
     /// Finds where the tool can go, and whether it gets to its targets, as `[reach]` asks.
     pub fn reach(&self, options: RunOptions) -> Result<Run> {
         let folder = options.folder()?;
-        let found = reach(&self.inner, options.thread_count(), &|fraction| options.goes_on(fraction));
+        let found = reach(&self.with_parts(&options)?.0, options.thread_count(), &|fraction| options.goes_on(fraction));
         let (reach, map) = found.map_err(bad)?.ok_or_else(cancelled)?;
         self.conclude(folder, Summary::new(reach.digest(), reach.to_json()), Evidence::Reach(&map))
     }

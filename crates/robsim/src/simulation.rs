@@ -35,7 +35,12 @@ impl Outside {
 impl Simulation {
     /// At time zero.
     pub fn new(scenario: &Scenario) -> Result<Self> {
-        let mut inner = robsim_scenario::Simulation::new(&scenario.inner, EffortLimits::Apply).map_err(bad)?;
+        Self::as_it_is(&scenario.with_parts(&crate::RunOptions::new())?.0)
+    }
+
+    /// With no selection of parts.
+    pub(crate) fn as_it_is(scenario: &Arc<robsim_scenario::Scenario>) -> Result<Self> {
+        let mut inner = robsim_scenario::Simulation::new(scenario, EffortLimits::Apply).map_err(bad)?;
         inner.status().map_err(Error::stopped)?;
         let links = Links::open(&mut inner, Role::Leading(EffortLimits::Apply, None)).map_err(bad)?;
         Ok(Self(inner, links.map(|own| Outside { links: Arc::new(own.into()), goes_on: Arc::new(|| true) })))
@@ -77,17 +82,30 @@ impl Simulation {
     /// Lets the scenario's task end, and then carries out `steps`: one step of a task, or a list of them, as a TOML
     /// value. It gives the warnings. After a step that has failed, the simulation can go on.
     pub fn carry_out(&mut self, steps: &str) -> Result<Vec<Message>> {
+        while !self.end_task(u64::MAX)? {}
         let warnings = self.begin(steps)?;
         while !self.pursue(u64::MAX)? {}
         Ok(warnings)
     }
 
-    /// The first half of [`Simulation::carry_out`], for a caller that must not be held up.
+    /// This and the next two are [`Simulation::carry_out`], for a caller that must not be held up. It takes up to
+    /// `steps` steps, and says whether the scenario's task has ended.
     #[doc(hidden)]
-    pub fn begin(&mut self, steps: &str) -> Result<Vec<Message>> {
-        while !self.0.has_ended_task() {
+    pub fn end_task(&mut self, steps: u64) -> Result<bool> {
+        if let Some(fault) = self.0.scenario().prompts.first().filter(|_| !self.0.has_ended_task()) {
+            return Err(bad(fault.clone()));
+        }
+        for _ in 0..steps {
+            if self.0.has_ended_task() {
+                return Ok(true);
+            }
             self.step(1)?;
         }
+        Ok(self.0.has_ended_task())
+    }
+
+    #[doc(hidden)]
+    pub fn begin(&mut self, steps: &str) -> Result<Vec<Message>> {
         error::read(|faults| self.0.begin_errand(&format!("task = {steps}"), faults)).map(|own| own.1)
     }
 

@@ -66,10 +66,20 @@ pub fn start_scenario(file: &Path, robot: &Path, payload: &str, options: &LoadOp
     source.extend(
         settings.lookup.arguments.iter().map(|(name, value)| format!("args.{} = {}\n", quoted(name), quoted(value))),
     );
-    let packages = settings.lookup.packages.iter().filter_map(|entry| entry.split_once('='));
+    let unnamed = |entry: &String| {
+        bad(Diagnostic::error(format!("a scenario needs the name of the package in `{entry}`"))
+            .remedy("write NAME=DIR"))
+    };
+    let packages = settings.lookup.packages.iter().map(|own| own.split_once('=').ok_or_else(|| unnamed(own)));
+    let packages = packages.collect::<Result<Vec<_>>>()?.into_iter();
     source.extend(packages.map(|(name, folder)| format!("packages.{} = {}\n", quoted(name), path(Path::new(folder)))));
     source.extend(settings.srdf.iter().map(|srdf| format!("srdf = {}\n", path(srdf))));
-    create(file, &sketch::scenario(&model, &source, sketch::size(Kind::Mass, payload, true).map_err(bad)?, SCHEMA))
+    let catalogs: Vec<String> = settings.lookup.catalogues.iter().map(|own| path(&own.0)).collect();
+    let top = if catalogs.is_empty() { String::new() } else { format!("catalogs = [{}]\n", catalogs.join(", ")) };
+    create(
+        file,
+        &sketch::scenario(&model, [&top, &source], sketch::size(Kind::Mass, payload, true).map_err(bad)?, SCHEMA),
+    )
 }
 
 fn create(file: &Path, text: &str) -> Result<Vec<PathBuf>> {

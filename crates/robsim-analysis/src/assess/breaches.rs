@@ -46,14 +46,8 @@ impl<'a> Breaches<'a> {
             .loaded_robots()
             .flat_map(|robot| robot.joints.iter().filter(|joint| !joint.grips).map(move |joint| (robot, joint)))
         {
-            let either_way = |size: Option<f64>| size.map(|size| [-size, size]);
-            for (limit, signal, bounds) in [
-                (Limit::Position, "position", joint.position_limits),
-                (Limit::Speed, "velocity", either_way(joint.speed_limit)),
-                (Limit::Acceleration, "acceleration", either_way(joint.acceleration_limit)),
-                (Limit::Effort, "effort", either_way(joint.effort_limit)),
-            ] {
-                let Some(bounds @ [lower, upper]) = bounds else { continue };
+            for limit in [Limit::Position, Limit::Speed, Limit::Acceleration, Limit::Effort] {
+                let (signal, Some(bounds @ [lower, upper])) = limit.of(joint) else { continue };
                 let saturates = limit == Limit::Effort && analysis == Analysis::Run && !joint.is_servo();
                 let stops =
                     limit == Limit::Position && analysis == Analysis::Run && (joint.is_servo() || joint.has_fault);

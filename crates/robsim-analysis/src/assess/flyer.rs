@@ -1,16 +1,13 @@
 //! What holding a free base's attitude takes, and what its wheels and thrusters do.
 
 use robsim_base::display::seconds;
-use robsim_base::units::Kind;
+use robsim_base::units::{Kind, STANDARD_GRAVITY};
 use robsim_base::{Diagnostic, Vec3};
 use robsim_scenario::manifest::RobotInfo;
 use robsim_sim::{Channel, SignalTable};
 
 use super::loads::start_of;
 use crate::summary::{Attitude, Peak, ThrusterSummary, WheelSummary};
-
-/// By which a specific impulse is defined.
-const STANDARD_GRAVITY: f64 = 9.806_65;
 
 pub(super) struct FlyerWatch<'a> {
     robot: &'a RobotInfo,

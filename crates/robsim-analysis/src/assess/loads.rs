@@ -79,7 +79,7 @@ pub(super) fn start_of(signals: &SignalTable, path: &str, width: usize) -> Resul
 #[inline(always)]
 fn raise<const N: usize>(peaks: &mut [f64; N], values: &[f64]) {
     for index in 0..N {
-        peaks[index] = peaks[index].larger(values[index].abs());
+        peaks[index] = peaks[index].max(values[index].abs());
     }
 }
 

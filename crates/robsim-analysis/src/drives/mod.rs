@@ -67,12 +67,12 @@ impl<'a> Terms<'a> {
         let duration = (!manifest.ends_with_task).then_some(manifest.duration);
         Self { sizing: &manifest.sizing, ambient: manifest.ambient, duration, travel: joint.travel }
     }
+}
 
-    /// What the speed and the effort of a drive's motor measure.
-    pub fn shaft(&self, drive: &Drive) -> [Kind; 2] {
-        let is_linear = self.travel == Travel::Prismatic && drive.gear.ratio.is_none();
-        if is_linear { [Kind::Speed, Kind::Force] } else { [Kind::ShaftSpeed, Kind::Torque] }
-    }
+/// What the speed and the effort of a joint's motor measure.
+pub(crate) fn shaft(travel: Travel, ratio: Option<f64>) -> [Kind; 2] {
+    let is_linear = travel == Travel::Prismatic && ratio.is_none();
+    if is_linear { [Kind::Speed, Kind::Force] } else { [Kind::ShaftSpeed, Kind::Torque] }
 }
 
 pub(crate) struct Duty<'a> {

@@ -165,7 +165,7 @@ impl<'a> MotorDuty<'a> {
         let amperes = |torque: f64| known(constant, "motor.torque_constant").map(|constant| torque / constant);
         let [peak_current, rms_current] = [self.torque.peak, rms(self.squares.0)].map(amperes);
 
-        let [speed_kind, effort_kind] = self.terms.shaft(self.drive);
+        let [speed_kind, effort_kind] = super::shaft(self.terms.travel, gear.ratio);
         let lacking = [
             (motor.rotor_inertia.is_none(), "motor.rotor_inertia"),
             (gear.ratio.is_some() && gear.efficiency.is_none(), "gear.efficiency"),
@@ -198,6 +198,15 @@ impl<'a> MotorDuty<'a> {
         let could_be_hotter =
             motor.winding_time_constant.is_none() && !peak_current.is_ok_and(|own| self.bears_for_good(own));
         let verdict = self.temperature(temperature).short_of(could_be_hotter.then_some("motor.winding_time_constant"));
+        // The steady state is only a bound for a task that is done once.
+        let is_steady = self.terms.sizing.repeat || when.is_some() || self.terms.duration == Some(0.0);
+        let verdict = match verdict.result {
+            Finding::Failed if !is_steady && motor.max_temperature > Some(self.terms.ambient) => {
+                Verdict { result: Finding::Passed, value: None, ..verdict }
+                    .short_of(Some("motor.winding_time_constant"))
+            }
+            _ => verdict,
+        };
         let is_in_the_end = self.terms.sizing.repeat && when.is_some() && verdict.note.is_none();
         let verdict = if is_in_the_end { verdict.noting("after many repeats") } else { verdict };
         loaded.push((Criterion::WindingTemperature, Verdict { time: when, ..verdict }));

@@ -2,7 +2,7 @@
 
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Sym3, limits, suggest};
-use robsim_model::{Allowed, Amplifier, Drive, Figures, Gear, Link, MassProperties, Motor};
+use robsim_model::{Allowed, Amplifier, Drive, Figures, Gear, Link, MassProperties, Motor, chain_to_root};
 use robsim_scenario::write::toml::key;
 use robsim_scenario::{Member, Scenario};
 use robsim_sim::matches;
@@ -133,7 +133,7 @@ impl Parameter {
     /// From the RMS effort, speed and acceleration of its joint.
     pub fn set_scale(&mut self, scenario: &Scenario, [effort, speed, acceleration]: [f64; 3]) {
         let (links, own) = (&scenario.world.links, &scenario.world.links[self.link]);
-        let chain = || std::iter::successors(Some(self.link), |&link| links[link].parent).map(|link| &links[link]);
+        let chain = || chain_to_root(links, self.link).map(|link| &links[link]);
         let reach: f64 =
             chain().filter(|link| link.parent.is_some()).map(|link| link.joint.x_parent_joint.position.norm()).sum();
         let length = (0.2 * reach).max(own.mass.center.norm()).max(0.05);

@@ -3,6 +3,7 @@
 use robsim_base::Vec3;
 use robsim_control::Matrix;
 use robsim_dynamics::{Drives, Tree, Workspace, jacobian, link_pose, update_poses};
+use robsim_model::chain_to_root;
 use robsim_scenario::Member;
 use robsim_scenario::manifest::Travel;
 
@@ -30,7 +31,7 @@ struct Gauge<'a> {
 impl<'a> Gauge<'a> {
     fn new(bench: &'a Bench, tree: &'a Tree, robot: &Member, q: &[f64]) -> Self {
         let (links, tool, mut ws) = (&bench.scenario.world.links, robot.arm.tool, Workspace::new(tree));
-        let chain: Vec<usize> = std::iter::successors(Some(tool), |&link| links[link].parent).collect();
+        let chain: Vec<usize> = chain_to_root(links, tool).collect();
         let mut axes = axes(&bench.scenario);
         axes.retain(|axis| chain.contains(&axis.link) && robot.arm.links.contains(&axis.link));
         update_poses(tree, &mut ws, q);

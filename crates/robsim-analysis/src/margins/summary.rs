@@ -5,6 +5,7 @@ use robsim_base::Diagnostic;
 use robsim_base::display::brief;
 use robsim_base::units::Kind;
 use robsim_control::{Complex, Crossover, Margins};
+use robsim_model::Drive;
 use robsim_scenario::MarginTerms;
 use robsim_scenario::manifest::Design;
 use serde::Serialize;
@@ -353,6 +354,15 @@ fn assumptions(bench: &Bench, left_out: &[&str], tuning: Option<&Tuning>) -> Vec
     all.extend((!asked.is_empty() && tuning.is_none()).then(|| format!("Asked for: {asked}.")));
     if !left_out.is_empty() {
         all.push(format!("Left out, as not linear: {}. `robsim run` has these.", left_out.join(", ")));
+    }
+    let joints = bench.scenario.world.links.iter().map(|own| &own.joint);
+    let rings = |Drive { controller, gear, .. }: &Drive| {
+        controller.is_some() && gear.stiffness.is_some() && gear.damping.is_none()
+    };
+    let undamped: Vec<_> = joints.filter(|own| rings(&own.drive)).map(|own| &own.name).collect();
+    if !undamped.is_empty() {
+        let names = robsim_base::display::names(undamped);
+        all.push(format!("No `gear.damping` is given for {names}, so a real gear rings less than these do."));
     }
     let foreign = bench.scenario.foreign_blocks();
     if !foreign.is_empty() {

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use robsim_base::{Mat3, Pose, Rng, Vec3};
-use robsim_model::JointKind;
+use robsim_model::{JointKind, chain_to_root};
 use robsim_scenario::Scenario;
 
 use super::Effort;
@@ -64,10 +64,7 @@ pub(super) fn suggest(scenario: &Scenario, subject: &Subject, effort: Effort) ->
     if terms.targets.is_empty() || base.parent.is_some() || base.joint.kind != JointKind::Fixed {
         return Some(None);
     }
-    let stands = |link: &usize| {
-        std::iter::successors(Some(*link), |&own| links[own].parent)
-            .all(|own| links[own].joint.kind == JointKind::Fixed)
-    };
+    let stands = |link: &usize| chain_to_root(links, *link).all(|own| links[own].joint.kind == JointKind::Fixed);
     let standing: Vec<usize> = arm.links.clone().filter(stands).collect();
     let beneath = subject.cell.in_the_way_of(&standing, &arm.links, subject.situation);
     let site = Site { scenario, subject, present: base.joint.x_parent_joint, standing, beneath };

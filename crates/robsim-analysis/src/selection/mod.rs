@@ -142,15 +142,12 @@ fn demands(
     Ok(Some(all))
 }
 
-/// A line for each joint, under the heading of its robot's drives.
+/// A table for each joint, to which its controller can be added.
 fn as_toml(stated: &Scenario, chosen: &Scenario) -> Result<String, Diagnostic> {
-    let (mut text, mut heading) = (String::new(), "");
+    let mut tables = Vec::new();
     for &link in &chosen.world.to_select {
         let ((robot, joint), Drive { motor, gear, bearing, .. }) =
             (find(chosen, link)?, &chosen.world.links[link].joint.drive);
-        if std::mem::replace(&mut heading, &robot.name) != robot.name {
-            text += &format!("[robots.{}.drives]\n", key(&robot.name));
-        }
         let own = &stated.world.links[link].joint.drive;
         let is_slide = joint.travel == Travel::Prismatic;
         let parts = [
@@ -164,7 +161,7 @@ fn as_toml(stated: &Scenario, chosen: &Scenario) -> Result<String, Diagnostic> {
             .map(|(kind, label, _)| format!("{kind} = {}", quoted(&label.name)))
             .chain(own.mass_included.then(|| "mass_included = true".into()))
             .collect();
-        text += &format!("{} = {{ {} }}\n", key(&joint.name), named.join(", "));
+        tables.push(format!("[robots.{}.drives.{}]\n{}\n", key(&robot.name), key(&joint.name), named.join("\n")));
     }
-    Ok(text)
+    Ok(tables.join("\n"))
 }

@@ -42,7 +42,9 @@ impl Study {
         } else {
             vec![self.listing(answers), self.chances(answers), spreads(answers)]
         };
-        tables.extend(answers.responses.iter().map(budget));
+        let points = self.terms.factors.iter().filter_map(|own| own.spread.count()).product::<usize>();
+        let has_one_seed = method == Method::Grid && points == answers.counted;
+        tables.extend(answers.responses.iter().map(|own| budget(own, has_one_seed)));
         tables.extend((!is_search && answers.listed.is_empty()).then(|| worst(answers)));
         tables.extend((!is_search).then(|| failing(answers)));
         tables.retain(|own| !own.rows.is_empty());
@@ -214,7 +216,7 @@ fn spreads(answers: &Answers) -> Table {
     Table::new("Spread".into(), "", &labels, answers.responses.iter().map(row).collect())
 }
 
-fn budget(response: &Response) -> Table {
+fn budget(response: &Response, has_one_seed: bool) -> Table {
     let cells = |own: Option<Index>| {
         [own.map(|own| own.share), own.map(|own| own.error).filter(|own| *own > 0.0)]
             .map(|own| Cell::Rounded(own.map(|own| 100.0 * own), "%", 1))
@@ -228,10 +230,14 @@ fn budget(response: &Response) -> Table {
     };
     let rest =
         Index { share: (1.0 - response.causes.iter().map(|own| own.alone.share).sum::<f64>()).max(0.0), error: 0.0 };
-    let rest = (!response.causes.is_empty()).then(|| row("All else: causes together, and noise", Some(rest), None));
+    let others = if has_one_seed { "All else: causes together" } else { "All else: causes together, and noise" };
+    let rest = (!response.causes.is_empty()).then(|| row(others, Some(rest), None));
     let rows = response.causes.iter().map(|own| row(&own.name, Some(own.alone), own.total)).chain(rest).collect();
     let note = match response.causes.iter().any(|own| own.alone.error > 0.0) {
         true => "Shares of the variance, each with its error at 95 % confidence. The deviations add up as squares.",
+        false if has_one_seed => {
+            "Shares of the variance. Each case has a seed of its own, so any noise passes for these causes: `repeats` tells them apart."
+        }
         false => "Shares of the variance. The deviations add up as squares.",
     };
     Table::new(format!("Causes of {}", response.name), note, &["Cause", "Deviation", "Alone", "±", "In all", "±"], rows)

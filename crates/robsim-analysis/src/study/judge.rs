@@ -178,8 +178,10 @@ impl<'a> Judge<'a> {
     #[inline]
     fn measure<T: Real>(&mut self, (now, time): (Time, f64), row: &[T], lane: usize) {
         // A case may have another step than the nominal one.
-        let length = self.study.nominal.step.0;
-        let step = || ((now.0 / length) as usize, (now.0 % length) as f64 / length as f64);
+        let step = || {
+            let length = self.study.nominal.step.0;
+            ((now.0 / length) as usize, (now.0 % length) as f64 / length as f64)
+        };
         self.gauges.iter_mut().for_each(|own| own.observe(time, step, numbers(&own.channel, row, lane)));
         let is_due =
             |own: &Vec<f32>| own.len() < MOST_POINTS && now.0 >= own.len() as u64 * self.study.reference().spacing.0;

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use robsim_base::units::Kind;
 use robsim_scenario::links::FederationRecord;
 use robsim_scenario::manifest::{
-    Design, Mounting, PoseInfo, ReactionAxes, RobotInfo, Role, StepInfo, StepOutcome, Travel,
+    Design, JointInfo, Mounting, PoseInfo, ReactionAxes, RobotInfo, Role, StepInfo, StepOutcome, Travel,
 };
 use serde::{Deserialize, Serialize};
 
@@ -123,6 +123,17 @@ pub enum Limit {
 impl Limit {
     pub fn name(self) -> &'static str {
         ["position", "speed", "acceleration", "effort"][self as usize]
+    }
+
+    /// The name of the joint's signal that it bounds, and the range that it allows.
+    pub fn of(self, joint: &JointInfo) -> (&'static str, Option<[f64; 2]>) {
+        let either_way = |size: Option<f64>| size.map(|size| [-size, size]);
+        match self {
+            Self::Position => ("position", joint.position_limits),
+            Self::Speed => ("velocity", either_way(joint.speed_limit)),
+            Self::Acceleration => ("acceleration", either_way(joint.acceleration_limit)),
+            Self::Effort => ("effort", either_way(joint.effort_limit)),
+        }
     }
 
     pub fn kind(self, travel: Travel) -> Kind {
@@ -344,7 +355,7 @@ impl Summary {
         serde_json::to_string_pretty(self).unwrap_or_default()
     }
 
-    /// Whether a peak effort is above its limit, which in a worst case is no failure.
+    /// Whether a pass comes with something to doubt.
     pub fn has_reservations(&self) -> bool {
         self.worst_motions_exceed()
             || self.drive_checks(Finding::NotChecked) > 0

@@ -2,7 +2,6 @@
 
 use robsim_base::units::Kind;
 use robsim_model::Label;
-use robsim_scenario::manifest::Travel;
 
 use super::contents::{quantity, text};
 use super::{Cell, Table};
@@ -43,12 +42,7 @@ fn errors(name: &str, drives: &[Driven]) -> Table {
 
 /// What the speed and the effort of a joint's motor measure.
 pub fn shaft_kinds(joint: &JointSummary) -> [Kind; 2] {
-    let is_geared = joint.drive.as_ref().is_some_and(|drive| drive.ratio.is_some());
-    if joint.travel == Travel::Prismatic && !is_geared {
-        [Kind::Speed, Kind::Force]
-    } else {
-        [Kind::ShaftSpeed, Kind::Torque]
-    }
+    crate::drives::shaft(joint.travel, joint.drive.as_ref().and_then(|own| own.ratio))
 }
 
 fn parts(name: &str, drives: &[Driven]) -> Table {

@@ -81,9 +81,7 @@ impl<T: Real> Mat3<T> {
 impl Mat3 {
     /// Roll about x, then pitch about y, then yaw about z, all fixed axes: URDF's `rpy`.
     pub fn from_rpy(rpy: Vec3) -> Self {
-        let (sin, cos) = rpy.y.sin_cos();
-        let pitch = Self::from_rows(Vec3::new(cos, 0.0, sin), Vec3::unit(1), Vec3::new(-sin, 0.0, cos));
-        Self::about_z(rpy.z) * pitch * Self::about_x(rpy.x)
+        Self::about_z(rpy.z) * Self::about_y(rpy.y) * Self::about_x(rpy.x)
     }
 
     /// Each angle is taken from what the one before leaves, so the three hold together even at a pitch of 90 deg.

@@ -61,6 +61,12 @@ impl Pose {
         Quat::from_matrix(&self.rotation)
     }
 
+    /// As [`Pose::from_slice`] reads it.
+    pub fn write_to(&self, values: &mut [f64]) {
+        self.position.write_to(values);
+        self.quaternion().write_to(&mut values[3..]);
+    }
+
     /// The shift and the rotation vector, in the outer frame's axes, that take this pose to `goal`.
     pub fn offset_to(&self, goal: &Pose) -> (Vec3, Vec3) {
         let turn = Quat::from_matrix(&(goal.rotation * self.rotation.transpose()));

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Diagnostic, limits};
 pub use parse::number_and_unit;
 use table::Dimension;
+pub use table::STANDARD_GRAVITY;
 
 macro_rules! kinds {
     ($($(#[$note:meta])* $kind:ident: $noun:literal, $typed:literal, $printed:literal;)*) => {
@@ -118,16 +119,13 @@ impl Kind {
     /// What turns a number in `unit` into SI.
     pub fn scale_of(self, unit: &str) -> Result<f64, Diagnostic> {
         let given = parse::unit(unit)?;
-        if given.dimension.serves_for(self.dimension()) {
-            return Ok(given.scale);
+        if let Some(scale) = scale_for(unit, self.dimension()) {
+            return Ok(scale);
         }
-        // As data sheets have them: the ounce and the pound as forces, and turns a minute with no turn.
-        let spelt_out = match unit {
-            "1/min" | "/min" | "min^-1" | "min-1" | "min⁻¹" => "rpm".into(),
-            _ => unit.replace("oz", "ozf").replace("lbs", "lb").replace("lb", "lbf"),
-        };
-        if let Some(own) = parse::unit(&spelt_out).ok().filter(|own| own.dimension.serves_for(self.dimension())) {
-            return Ok(own.scale);
+        // As data sheets have them: the ounce and the pound as forces.
+        let spelt_out = unit.replace("oz", "ozf").replace("lbs", "lb").replace("lb", "lbf");
+        if let Some(scale) = scale_for(&spelt_out, self.dimension()) {
+            return Ok(scale);
         }
         let found = Self::ALL.iter().copied().find(|kind| kind.dimension() == given.dimension);
         let (wanted, si, _) = self.words();
@@ -146,13 +144,35 @@ impl Kind {
     /// The SI value of text such as `"3 kg"`. A bare number is SI already.
     pub fn parse(self, text: &str) -> Result<f64, Diagnostic> {
         let (number, unit) = parse::number_and_unit(text)?;
-        sound(match (self, unit.as_str()) {
-            (_, "") | (Self::Temperature, "C") => number,
-            (Self::Temperature, "K") => number + ABSOLUTE_ZERO,
-            (Self::Temperature, "°F" | "degF" | "F") => (number - 32.0) / 1.8,
-            _ => number * self.scale_of(&unit)?,
-        })
+        sound(self.reader(&unit)?(number))
     }
+
+    /// What takes a number in `unit` to SI.
+    pub fn reader(self, unit: &str) -> Result<impl Fn(f64) -> f64 + use<>, Diagnostic> {
+        let [zero, scale, steps] = match thermometer(unit).filter(|_| self == Self::Temperature) {
+            Some([zero, steps]) => [zero, 1.0, steps],
+            None => [0.0, if unit.is_empty() { 1.0 } else { self.scale_of(unit)? }, 1.0],
+        };
+        Ok(move |number: f64| (number - zero) * scale / steps)
+    }
+}
+
+/// Of a scale of temperature: what it reads at 0 °C, and its steps to a kelvin.
+fn thermometer(unit: &str) -> Option<[f64; 2]> {
+    match unit {
+        "°C" | "degC" | "C" => Some([0.0, 1.0]),
+        "K" => Some([-ABSOLUTE_ZERO, 1.0]),
+        "°F" | "degF" | "F" => Some([32.0, 1.8]),
+        _ => None,
+    }
+}
+
+/// Data sheets write turns a minute with no turn. That must come first, since a radian may be left out too.
+fn scale_for(unit: &str, wanted: Dimension) -> Option<f64> {
+    let turning =
+        ["1/min", "min^-1", "min-1", "min⁻¹"].iter().fold(unit.to_owned(), |all, own| all.replace(own, "rpm"));
+    let turning = parse::unit(&turning).ok().filter(|own| own.dimension == wanted);
+    turning.or_else(|| parse::unit(unit).ok().filter(|own| own.dimension.serves_for(wanted))).map(|own| own.scale)
 }
 
 /// In degrees Celsius.
@@ -161,9 +181,9 @@ pub const ABSOLUTE_ZERO: f64 = -273.15;
 /// The SI value of `text`, for a quantity that has no [`Kind`] and whose SI unit is `wanted`, such as `V*s/rad`.
 pub fn parse_in(text: &str, wanted: &str) -> Result<f64, Diagnostic> {
     let (number, unit) = parse::number_and_unit(text)?;
-    let given = parse::unit(&unit)?;
-    if unit.is_empty() || given.dimension.serves_for(parse::unit(wanted)?.dimension) {
-        return sound(number * given.scale);
+    parse::unit(&unit)?;
+    if let Some(scale) = if unit.is_empty() { Some(1.0) } else { scale_for(&unit, parse::unit(wanted)?.dimension) } {
+        return sound(number * scale);
     }
     Err(Diagnostic::error(format!("`{unit}` is not the unit that is needed here"))
         .remedy(format!("use one such as `{wanted}`")))
@@ -171,8 +191,10 @@ pub fn parse_in(text: &str, wanted: &str) -> Result<f64, Diagnostic> {
 
 /// How many of `unit` the quantity is.
 pub fn number_in(text: &str, unit: &str) -> Result<f64, Diagnostic> {
-    match number_and_unit(text)? {
-        (number, own) if own == unit || number == 0.0 => Ok(number),
+    match (number_and_unit(text)?, thermometer(unit)) {
+        ((number, own), _) if own == unit => Ok(number),
+        (_, Some([zero, steps])) => Ok(Kind::Temperature.parse(text)? * steps + zero),
+        ((0.0, _), _) => Ok(0.0),
         _ => Ok(parse_in(text, unit)? / parse_in(&format!("1 {unit}"), unit)?),
     }
 }
@@ -237,6 +259,9 @@ mod tests {
             (Kind::TorqueConstant, "60.3 mNm/A", 0.0603),
             (Kind::BackEmf, "2 V/krpm", 0.06 / PI),
             (Kind::SpeedConstant, "30 rpm/V", PI),
+            (Kind::SpeedConstant, "30 min-1/V", PI),
+            (Kind::BackEmf, "2 mV/min⁻¹", 0.06 / PI),
+            (Kind::AngularDamping, "1 mNm/(1/min)", 0.03 / PI),
             (Kind::ThermalResistance, "1.9 °C/W", 1.9),
             (Kind::Temperature, "155 °C", 155.0),
             (Kind::Temperature, "373.15 K", 100.0),
@@ -252,6 +277,7 @@ mod tests {
         for (kind, text, words) in [
             (Kind::Angle, "3 kg", "`kg` measures a mass, but an angle is needed"),
             (Kind::AngularSpeed, "3 Hz", "`deg/s`, `rad/s` or `rpm`"),
+            (Kind::SpeedConstant, "3 Hz/V", "does not measure"),
             (Kind::Angle, "3 dgree", "did you mean `degree`?"),
             (Kind::Torque, "3 nm", "measures a length"),
             (Kind::Length, "3 MM", "unknown unit `MM`"),
@@ -263,6 +289,13 @@ mod tests {
         ] {
             let message = kind.parse(text).unwrap_err().to_string();
             assert!(message.contains(words), "{text}: {message}");
+        }
+    }
+
+    #[test]
+    fn temperatures_change_their_zero_with_their_unit() {
+        for (text, unit, wanted) in [("313.15 K", "°C", 40.0), ("40 °C", "°F", 104.0), ("0 degC", "K", 273.15)] {
+            assert!((number_in(text, unit).unwrap() - wanted).abs() < 1e-12, "{text}");
         }
     }
 

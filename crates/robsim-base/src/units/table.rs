@@ -13,7 +13,7 @@ impl Dimension {
     /// speed in Hz could mean turns or radians.
     pub fn serves_for(self, wanted: Self) -> bool {
         let [length, mass, time, _, current, temperature] = wanted.0;
-        self == wanted || (mass != 0 && self.0 == [length, mass, time, 0, current, temperature])
+        self == wanted || (mass > 0 && self.0 == [length, mass, time, 0, current, temperature])
     }
 }
 
@@ -43,7 +43,7 @@ const ENERGY: [i32; 6] = [2, 1, -2, 0, 0, 0];
 const TEMPERATURE: [i32; 6] = [0, 0, 0, 0, 0, 1];
 const RESISTANCE: [i32; 6] = [2, 1, -3, 0, -2, 0];
 const POUND: f64 = 0.453_592_37;
-const STANDARD_GRAVITY: f64 = 9.806_65;
+pub const STANDARD_GRAVITY: f64 = 9.806_65;
 
 /// Symbols that take a prefix.
 const METRIC: &[(&str, f64, [i32; 6])] = &[

@@ -136,6 +136,9 @@ impl Executive {
 fn tell(engine: &mut robsim_logic::Engine, facts: &Term) -> Result<(), Diagnostic> {
     facts.conjuncts().iter().try_for_each(|own| match own.parts() {
         ("\\+" | "not", [inner]) => engine.forget(inner).map(drop),
+        _ if own.key().is_some_and(|key| engine.program.is_outward(key)) => {
+            Err(Diagnostic::error(format!("`{own:#}` is sensed or done, so it cannot be assumed")))
+        }
         _ => engine.tell(own, Some("the operator has said so")),
     })
 }

@@ -251,7 +251,11 @@ impl Executive {
         let others = self.engine.instances(&Key::new("goal", 1).pattern(), &robsim_logic::Nowhere)?;
         let kept = others.iter().filter(|own| !goal.is_ground() && own.canonical() != fact && fact.covers(own));
         self.engine.forget(&fact)?;
-        kept.into_iter().try_for_each(|own| self.engine.tell(own, None))
+        // What a rule has concluded is still there, and must not become a fact for good.
+        kept.into_iter().try_for_each(|own| match self.engine.holds(own, &robsim_logic::Nowhere)? {
+            true => Ok(()),
+            false => self.engine.tell(own, None),
+        })
     }
 
     /// It is not pursued again unless it is raised again.

@@ -4,14 +4,14 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use robsim_base::display::names;
-use robsim_hla::Patience;
+use robsim_hla::{Patience, endure};
 use robsim_scenario::links::BusTerms;
 use robsim_scenario::{EffortLimits, Simulation};
 use robsim_sim::Block;
 use zenoh::Wait;
 use zenoh::sample::SampleKind;
 
-use super::session::{LOOK, Session, cause, endure};
+use super::session::{LOOK, Session, cause};
 use super::wire::{self, Call, Offer, Phase, Reply};
 use crate::Halt;
 

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use robsim_base::Diagnostic;
 use robsim_base::display::names;
-use robsim_hla::Patience;
+use robsim_hla::{Patience, endure};
 use robsim_scenario::links::BusTerms;
 use robsim_scenario::{EffortLimits, Simulation};
 use robsim_sim::{Signal, Time};
@@ -22,7 +22,7 @@ use zenoh::liveliness::LivelinessToken;
 use crate::links::{Halt, Link, Write};
 use inputs::Input;
 use relay::Relay;
-use session::{LOOK, Session, cause, endure};
+use session::{LOOK, Session, cause};
 
 pub(crate) struct Bus {
     session: Session,

@@ -1,14 +1,11 @@
 //! A session of Zenoh's, and the keys that robsim uses in it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use robsim_hla::Patience;
 use robsim_scenario::links::BusTerms;
 use serde_json::json;
 use zenoh::qos::CongestionControl;
 use zenoh::{Config, Wait};
-
-use crate::Halt;
 
 /// Between the looks that a wait takes at its [`Patience`].
 pub(super) const LOOK: Duration = Duration::from_millis(20);
@@ -53,12 +50,4 @@ impl Session {
     pub fn put(&self, key: &str, payload: Vec<u8>, is_last: bool) -> Result<(), String> {
         self.inner.put(key, payload).congestion_control(CongestionControl::Block).express(is_last).wait().map_err(cause)
     }
-}
-
-/// Fails once a wait for `what` since `start` has been cancelled, or has lasted `longest`.
-pub(super) fn endure((start, longest): (Instant, Duration), what: &str, patience: Patience) -> Result<(), Halt> {
-    if start.elapsed() > longest {
-        return Err(Halt::Failed(format!("it has waited {} s in vain for {what}", longest.as_secs_f64())));
-    }
-    patience(Some(what)).then_some(()).ok_or(Halt::Cancelled)
 }

@@ -1,8 +1,8 @@
 //! The attributes of a `UGV`.
 
 use robsim_base::Vec3;
-use robsim_mobility::{Unit, pose_in};
-use robsim_sim::Signal;
+use robsim_mobility::Unit;
+use robsim_sim::{Signal, pose_in};
 
 pub(super) fn figure(Unit { vehicle, signals, .. }: &Unit, attribute: &str, row: &[f64]) -> Vec<f64> {
     const WHEELS: usize = 10;

@@ -56,9 +56,9 @@ fn one(field: &Field, figure: &Figure, joint: JointKind) -> Option<f64> {
     }
 }
 
-/// A catalogue's figure, copied without its unit.
-pub fn warn_of_bare(field: &Field, kind: Kind, value: f64) {
-    let meant = match kind {
+/// The unit of a catalogue that a bare `value` may have been copied from.
+pub(crate) fn likely_unit(kind: Kind, value: f64) -> Option<&'static str> {
+    Some(match kind {
         Kind::ShaftSpeed if value >= 1500.0 => "rpm",
         Kind::Life if value <= 2e5 => "h",
         Kind::Inertia if value >= 5.0 => "g*cm^2",
@@ -66,9 +66,12 @@ pub fn warn_of_bare(field: &Field, kind: Kind, value: f64) {
         Kind::TorqueConstant if value >= 20.0 => "mNm/A",
         Kind::Mass if value >= 100.0 => "g",
         Kind::Temperature if value >= 300.0 => "K",
-        _ => return,
-    };
-    if field.is_bare() {
+        _ => return None,
+    })
+}
+
+pub fn warn_of_bare(field: &Field, kind: Kind, value: f64) {
+    if let Some(meant) = likely_unit(kind, value).filter(|_| field.is_bare()) {
         let fault = Diagnostic::warning(format!("a bare {value} for `{}` is in {}", field.key(), kind.symbol()));
         field.note(fault.remedy(format!("give it its unit, which may be {meant}")));
     }

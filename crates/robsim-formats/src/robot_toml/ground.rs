@@ -69,7 +69,6 @@ pub(super) fn occupancy_map(field: &Field, meshes: &MeshCache) -> Option<Shape> 
     let height = table.as_ref().and_then(|own| own.read("height", |own| own.positive(Kind::Length)));
     let is_solid = table.and_then(|own| own.read("unknown", |own| own.choice(&[("free", false), ("wall", true)])));
     let read = occupancy::read(&file_of(&file, meshes)?, height.unwrap_or(1.0), is_solid.unwrap_or(false));
-    let mesh =
-        file.faults().take(read.map_err(|own| if own.location.is_some() { own } else { own.at(file.location()) }))?;
+    let mesh = file.faults().take(read.map_err(|own| own.or_at(file.location())))?;
     Some(Shape::Mesh { mesh: Arc::new(mesh), scale: Vec3::from([1.0; 3]) })
 }

@@ -28,7 +28,9 @@ enum Convention {
 pub fn read(document: &Node, lookup: &Lookup, faults: &Faults) -> Option<robsim_model::Robot> {
     let file = document.root(faults);
     if document.has("robots") {
-        return file.refuse(Diagnostic::error("this is a scenario, but a robot is needed here"));
+        let fault = Diagnostic::error("this is a scenario, but a robot is needed here");
+        return file
+            .refuse(fault.remedy("name its robot's `model`; the scenario's changes to that hold only in its runs"));
     }
     faults.unless_any(|| {
         let top = file.table(&[
@@ -180,7 +182,7 @@ fn joint(table: &Table, name: String, convention: Option<Convention>, catalogue:
         field.note(Diagnostic::error(format!("only a joint with one axis takes `{}`", field.key())));
     }
     joint.start = table.read("start", |field| field.quantity(kind.units().position)).unwrap_or(0.0);
-    table.read("drive", |field| drive::read(field, (kind, false), catalogue, &mut joint.drive));
+    table.read("drive", |field| drive::read(&[*field], (kind, false), catalogue, &mut joint.drive));
     if let Some(field) =
         table.get("drive").filter(|_| joint.drive.is_rated() && (!kind.has_one_axis() || table.get("mimic").is_some()))
     {

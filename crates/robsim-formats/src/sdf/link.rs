@@ -145,5 +145,5 @@ fn from_collisions(
             .note(Diagnostic::warning("with `auto`, the <inertia> and <pose> here are not used").remedy("remove them"));
     }
     let mass = inertial.size_in("mass").unwrap_or(sum.mass);
-    Some(MassProperties { mass, inertia: sum.inertia.scaled(mass / sum.mass), ..sum })
+    Some(sum.with_mass(mass))
 }

@@ -23,9 +23,8 @@ impl Column {
     pub fn quantities(&self, kind: Kind) -> Result<Vec<f64>, Diagnostic> {
         let in_column =
             |fault: Diagnostic| Diagnostic { cause: format!("column `{}`: {}", self.name, fault.cause), ..fault };
-        let scale = if self.unit.is_empty() { Ok(1.0) } else { kind.scale_of(&self.unit) };
-        let scale = scale.map_err(|fault| in_column(fault).at(&self.location))?;
-        Ok(self.values.as_ref().map_err(|fault| in_column(fault.clone()))?.iter().map(|value| value * scale).collect())
+        let read = kind.reader(&self.unit).map_err(|fault| in_column(fault).at(&self.location))?;
+        Ok(self.values.as_ref().map_err(|fault| in_column(fault.clone()))?.iter().copied().map(read).collect())
     }
 }
 

@@ -192,7 +192,7 @@ fn warn_of_losses(robot: &Robot, faults: &Faults) {
     let remedy = "robsim's TOML file keeps it";
     let is_lopsided = |size: PerDirection| size.positive != size.negative;
     type Applies<'a> = &'a dyn Fn(&Joint, Friction) -> bool;
-    let losses: [(&str, Applies); 7] = [
+    let losses: [(&str, Applies); 9] = [
         ("URDF has no ball joint, so three hinges stand for", &|joint, _| joint.kind == JointKind::Ball),
         ("URDF has no rotor inertia, so it is left out of", &|joint, _| joint.drive.rotor_inertia() != 0.0),
         ("URDF has no parts, so only their mass and friction are written for", &|joint, _| joint.drive.is_rated()),
@@ -202,6 +202,10 @@ fn warn_of_losses(robot: &Robot, faults: &Faults) {
         ("URDF has no friction for a floating joint, so it is left out of", &|joint, own| {
             joint.kind == JointKind::Free && own != Friction::default()
         }),
+        ("URDF has no gear or controller, so they are left out of", &|joint, _| {
+            joint.drive.controller.is_some() || (joint.drive.gear.ratio.is_some() && !joint.drive.is_rated())
+        }),
+        ("URDF has no starting position, so it is left out of", &|joint, _| joint.start != 0.0),
         ("URDF has no acceleration limit, so it is left out of", &|joint, _| joint.limits.acceleration.is_some()),
         ("URDF cannot say that there is no actuator on", &|joint, _| joint.is_axis() && !joint.drive.actuated),
     ];
@@ -219,6 +223,10 @@ fn warn_of_losses(robot: &Robot, faults: &Faults) {
     }
     if robot.links.iter().any(|link| link.flexible.is_some()) {
         faults.push(Diagnostic::warning("URDF has no flexible links, so they are written as rigid").remedy(remedy));
+    }
+    if let Some(tool) = robot.tool.filter(|&own| own != Robot { tool: None, ..robot.clone() }.tool_or_guess()) {
+        let cause = format!("URDF cannot say that the tool is `{}`", robot.links[tool].name);
+        faults.push(Diagnostic::warning(cause).remedy(remedy));
     }
     if !robot.closures.is_empty() {
         faults.push(Diagnostic::warning("URDF has no closed chains, so they are written as open").remedy(remedy));

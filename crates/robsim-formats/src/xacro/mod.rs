@@ -53,11 +53,7 @@ pub fn expand(source: &Source, lookup: &Lookup, faults: &Faults) -> Option<Sourc
         return Some(source);
     }
     let (folder, settings) = (&lookup.folder, lookup.settings);
-    let finished = std::thread::scope(|threads| {
-        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let thread = builder.spawn_scoped(threads, || Expander::new(folder.clone(), settings).run(&source))?;
-        std::io::Result::Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
+    let finished = Source::with_stack(STACK_BYTES, || Expander::new(folder.clone(), settings).run(&source));
     let (expanded, found) =
         faults.take(finished.map_err(|error| Diagnostic::error(format!("xacro cannot be expanded: {error}"))))?;
     faults.unless_any(|| {

@@ -26,7 +26,7 @@ fn reach(terms: &Terms, patience: Patience) -> Result<(TcpStream, Option<Server>
         }
         let here = places.iter().filter(|own| own.ip().is_loopback() && terms.lookahead.is_some()).min();
         host = host.or_else(|| Server::open(here?).ok());
-        endure(start, terms.patience, &format!("an RTI at {}", terms.address), patience)?;
+        endure((start, terms.patience), &format!("an RTI at {}", terms.address), patience)?;
         if host.is_none() {
             std::thread::sleep(RETRY);
         }
@@ -91,7 +91,7 @@ fn enter(link: &mut Connection, terms: &Terms, patience: Patience) -> Result<Str
                 Err(failure) => return Err(failure),
             }
         }
-        endure(start, terms.patience, "a federation to be created", patience)?;
+        endure((start, terms.patience), "a federation to be created", patience)?;
         std::thread::sleep(RETRY);
     }
 }

@@ -128,7 +128,7 @@ impl Federate {
     ) -> Result<(), Failure> {
         let start = Instant::now();
         while let Some(what) = lack(self)? {
-            endure(start, self.terms.patience, &what, patience)?;
+            endure((start, self.terms.patience), &what, patience)?;
             self.attend()?;
         }
         Ok(())
@@ -276,7 +276,7 @@ impl Drop for Federate {
 }
 
 /// Fails once a wait for `what` since `start` has been cancelled, or has lasted `longest`.
-fn endure(start: Instant, longest: Duration, what: &str, patience: Patience) -> Result<(), Failure> {
+pub fn endure((start, longest): (Instant, Duration), what: &str, patience: Patience) -> Result<(), Failure> {
     if start.elapsed() > longest {
         return Err(Failure::Refused(format!("it has waited {} s in vain for {what}", longest.as_secs_f64())));
     }

@@ -5,7 +5,7 @@ use robsim_federation::Halt;
 use robsim_sim::Time;
 
 use super::{Flight, Landing};
-use crate::guests::Pilot;
+use crate::guests::Host;
 use crate::journal::Input;
 use crate::partners::Partners;
 

@@ -16,7 +16,7 @@ use robsim_sim::Time;
 use serde::Serialize;
 
 use crate::downlink::Downlink;
-use crate::guests::Pilot;
+use crate::guests::Host;
 use crate::history::History;
 use crate::journal::{Header, Input, Journal};
 use crate::pacer::Pacer;
@@ -323,7 +323,7 @@ impl Flight<'_> {
     }
 }
 
-impl Pilot for Flight<'_> {
+impl Host for Flight<'_> {
     fn simulation(&self) -> &Simulation {
         &self.simulation
     }

@@ -7,7 +7,7 @@ use robsim_decide::Heard;
 use robsim_sim::Time;
 
 use super::{Flight, Landing};
-use crate::guests::Pilot;
+use crate::guests::Host;
 use crate::journal::Input;
 use crate::protocol::{Event, Person, Request, answer};
 
@@ -99,7 +99,8 @@ impl Flight<'_> {
                 cockpit.seats.may_control_run(person)?;
                 let (owner, rest) = path.split_once('/').unwrap_or_default();
                 cockpit.seats.may_command(person, |own| own == owner)?;
-                if ["controls/rates", "controls/joints", "controls/drive", "controls/axes"].contains(&rest) {
+                let control = rest.strip_prefix("controls/").and_then(|own| own.split('/').next());
+                if matches!(control, Some("rates" | "joints" | "drive" | "axes")) {
                     let fault = Diagnostic::error(format!(
                         "`{path}` is for the hand controllers, which stop when they are let go"
                     ));

@@ -6,14 +6,14 @@ mod http;
 mod socket;
 
 use std::io::ErrorKind;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
+use std::net::{IpAddr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use robsim_base::{Diagnostic, limits};
+use robsim_base::{Diagnostic, limits, listening};
 use robsim_net::usarsim::Wake;
 
 use crate::protocol::{Event, Person};
@@ -79,11 +79,9 @@ impl Server {
         /// Readers wait when this many requests do.
         const QUEUE: usize = 256;
         let host = address.host.trim().trim_matches(['[', ']']).to_ascii_lowercase();
-        let (listener, mut place) = listen(&host, address.port, "--port")?;
+        let (listener, place) = listen(&host, address.port, "--port")?;
         let admission = Admission::new(&host, place.ip(), address.token.as_deref())?;
-        if place.ip().is_unspecified() {
-            place.set_ip(if place.is_ipv4() { IpAddr::from(Ipv4Addr::LOCALHOST) } else { Ipv6Addr::LOCALHOST.into() });
-        }
+        let place = listening::from_here(place);
         let authority =
             if host.parse::<IpAddr>().is_ok() { place.to_string() } else { format!("{host}:{}", place.port()) };
         let (url, (sender, events)) = (format!("http://{authority}/{}", admission.query()), sync_channel(QUEUE));
@@ -144,8 +142,7 @@ impl Drop for Server {
     fn drop(&mut self) {
         self.site.is_closed.store(true, Ordering::Relaxed);
         self.site.board.close();
-        // This wakes the thread that accepts.
-        _ = TcpStream::connect_timeout(&self.place, Duration::from_millis(200));
+        listening::wake(self.place);
     }
 }
 

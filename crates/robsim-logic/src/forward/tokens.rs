@@ -43,6 +43,16 @@ impl Segment {
         like.key().map_or_else(|| like.clone(), |own| Term::with_name(own.0, kept))
     }
 
+    /// A token cannot hold that two of its variables are one.
+    fn unlinked(&self, values: &[Term]) -> Result<(), Diagnostic> {
+        let open = || values.iter().zip(&self.is_needed).filter(|own| *own.1 && own.0.is_variable()).map(|own| own.0);
+        if open().enumerate().all(|(index, own)| open().take(index).all(|other| other != own)) {
+            return Ok(());
+        }
+        Err(Diagnostic::error("a condition of this rule makes two variables one, while neither has a value")
+            .remedy("put the condition that gives one a value first"))
+    }
+
     fn extended(&self, values: &Term, fact: &Term) -> Option<Term> {
         let mut all = values.arguments().to_vec();
         self.goal.matches(fact, &mut all).then(|| self.keep(values, &all))
@@ -159,7 +169,13 @@ impl Network {
             token.readings.extend(context.readings.take().into_iter().flatten());
             // A condition may look ahead or write, but only a rule that fires has effects.
             context.effects = Default::default();
-            found.and_then(|all| all.iter().map(|own| whole(segment.keep(own, own.arguments()))).collect())
+            found.and_then(|all| {
+                all.iter()
+                    .map(|own| {
+                        segment.unlinked(own.arguments()).and_then(|()| whole(segment.keep(own, own.arguments())))
+                    })
+                    .collect()
+            })
         };
         token.readings.iter().for_each(|own| self.watchers.add(id, own));
         let found: Vec<Term> = found.map_err(|own| statement.place(own))?;

@@ -109,6 +109,7 @@ impl Machine<'_, '_> {
             }
             ("between", &[Term::Int(from), ref to, ref value]) => match (to, value) {
                 (&Term::Int(to), &Term::Int(value)) => Ok((from..=to).contains(&value)),
+                (_, &Term::Int(value)) if to.as_atom() == Some("inf") => Ok(from <= value),
                 (_, Term::Float(_) | Term::Atom(_) | Term::Compound(_)) => Err(needs(goal, "whole numbers")),
                 (&Term::Int(to), _) => self.try_between(value.clone(), from, to),
                 _ if to.as_atom() == Some("inf") => self.try_between(value.clone(), from, i64::MAX),

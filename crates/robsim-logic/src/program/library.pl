@@ -54,7 +54,8 @@ min_list([H|T], M) :- '$fold'(T, min, H, M).
 
 subtract([], _, []).
 subtract([H|T], L, R) :- ( \+ \+ '$in'(H, L) -> R = Q ; R = [H|Q] ), subtract(T, L, Q).
-delete(L, X, R) :- findall(Y, ('$in'(Y, L), Y \= X), R).
+delete([], _, []).
+delete([H|T], X, R) :- ( H \= X -> R = [H|Q] ; R = Q ), delete(T, X, Q).
 
 include(_, [], []).
 include(G, [H|T], R) :- ( call(G, H) -> R = [H|Q] ; R = Q ), include(G, T, Q).

@@ -111,14 +111,18 @@ impl Program {
         fact.key().and_then(|own| self.get(own)).is_some_and(|own| !own.is_given)
     }
 
+    /// Whether the world answers it or does it.
+    pub fn is_outward(&self, key: Key) -> bool {
+        self.get(key).is_some_and(|own| matches!(own.keeper, Keeper::World | Keeper::Deed))
+    }
+
     pub fn defines(&self, key: Key) -> bool {
         self.keys().any(|own| own == key)
     }
 
     /// Each goal of the rules that the world answers, that is a deed, or that is `wanted`, with where it is written.
     pub fn outward_goals(&self, wanted: Key) -> Vec<(Term, Location)> {
-        let is_outward =
-            |key| key == wanted || self.get(key).is_some_and(|own| matches!(own.keeper, Keeper::World | Keeper::Deed));
+        let is_outward = |key| key == wanted || self.is_outward(key);
         let mut all = Vec::new();
         for (origin, rule) in self.statements().filter_map(|own| Some((self.origin(own.clause.birth)?, own))) {
             for goal in rule.heads.iter().chain(&rule.conditions).chain(&rule.actions) {

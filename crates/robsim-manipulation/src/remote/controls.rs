@@ -2,10 +2,9 @@
 
 use robsim_base::units::Kind;
 use robsim_base::{Mat3, Pose, Vec3};
-use robsim_sim::{Shape, Signal};
+use robsim_sim::{Shape, Signal, pose_in};
 
 use crate::laws::tool_space::Six;
-use crate::sight::pose_in;
 
 /// Of a pair of hand controllers.
 pub const RATES: Shape = Shape::Six([(Kind::Number, 'v', "linear"), (Kind::Number, 'w', "angular")]);

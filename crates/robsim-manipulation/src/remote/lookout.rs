@@ -1,5 +1,6 @@
 //! Tells how soon an arm will touch something or come to a limit, if its joints keep their rates.
 
+use robsim_model::chain_to_root;
 use robsim_motion::{Effector, Keep, Space};
 use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
 
@@ -65,8 +66,7 @@ impl Block for Lookout {
             if (upper - q[joint]).min(q[joint] - lower) < near { 0.0 } else { room / rates[joint].abs() }
         };
         // A finger that rests at its stop is in nobody's way.
-        let carries_tool =
-            |link: usize| std::iter::successors(Some(self.tool), |&own| cell.links[own].parent).any(|own| own == link);
+        let carries_tool = |link: usize| chain_to_root(&cell.links, self.tool).any(|own| own == link);
         let flown = (0..q.len())
             .filter(|&own| self.arm.model.joints[own].is_driven && (rates[own] != 0.0 || carries_tool(joints[own])));
         let limit = flown

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use robsim_base::{Diagnostic, Mat3, Vec3};
-use robsim_model::{JointKind, Link};
+use robsim_model::{JointKind, Link, chain_to_root};
 use robsim_motion::{Aim, Ends, Pacing, Profile, RateProfile};
 
 /// One robot among the links of a world.
@@ -19,9 +19,7 @@ impl Arm {
     /// Its own joints that move its tool, from the base outwards.
     pub fn tool_joints(&self, links: &[Link]) -> Result<Vec<usize>, Diagnostic> {
         let mut joints = Vec::new();
-        for link in
-            std::iter::successors(Some(self.tool), |&link| links[link].parent).take_while(|&own| own > self.links.start)
-        {
+        for link in chain_to_root(links, self.tool).take_while(|&own| own > self.links.start) {
             let source = links[link].joint.mimic.map_or(link, |mimic| mimic.source);
             let joint = &links[source].joint;
             if joint.kind == JointKind::Fixed || joint.internal.is_some() || joints.contains(&source) {
@@ -41,8 +39,7 @@ impl Arm {
 
     /// Whether its base goes where no command says.
     pub(super) fn is_adrift(&self, links: &[Link]) -> bool {
-        let mut carriers =
-            std::iter::successors(Some(self.links.start), |&link| links[link].parent).map(|own| &links[own].joint);
+        let mut carriers = chain_to_root(links, self.links.start).map(|own| &links[own].joint);
         carriers.any(|own| own.is_coordinate() && own.internal.is_none() && !own.is_commanded())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Pose, Vec3};
 use robsim_motion::Situation;
-use robsim_sim::{Channel, Signal, Time};
+use robsim_sim::{Channel, Signal, Time, pose_in};
 
 use super::letters::{Letter, Post};
 use super::progress::Stage;
@@ -14,7 +14,6 @@ use super::steering::Helm;
 use super::{Action, Destination, Goal, Motion, Rehearsal, Task, ToolGoal, Until};
 use crate::laws::Insertion;
 use crate::remote::RemoteArm;
-use crate::sight::pose_in;
 
 #[derive(Clone, Debug)]
 pub enum Reading {

@@ -13,6 +13,9 @@ use super::running::{Played, Running};
 use super::shortfall::shortfall;
 use super::{Action, Job, Kind, Motion, Task, Until};
 
+/// How the cause starts, where a step has run out of time.
+pub(super) const TIMEOUT: &str = "its `timeout`";
+
 /// What a task is played on: a simulation, or a rehearsal.
 pub(super) trait Stage {
     /// Comes before a step is planned, and brings `situation` up to date. It gives a motion that is known to fit.
@@ -251,7 +254,7 @@ impl Progress {
         let waiting = step.until.map(|own| format!(" without {}", stage.words(own, tare))).unwrap_or_default();
         let way = step.action().and_then(Action::as_steering).and(step.robot).and_then(|own| stage.way_left(own));
         let waiting = waiting + &way.map(|own| format!(", and {own}")).unwrap_or_default();
-        let fault = Diagnostic::error(format!("its `timeout` of {} has passed{waiting}", seconds(timeout.seconds())));
+        let fault = Diagnostic::error(format!("{TIMEOUT} of {} has passed{waiting}", seconds(timeout.seconds())));
         self.halt(task, id, &Failure { step: id, fault }, stage);
         self.work(task, id, stage)
     }

@@ -11,7 +11,7 @@ use robsim_model::coordinate_starts;
 use robsim_motion::{Keep, Profile, Situation, Space};
 use robsim_sim::Time;
 
-use super::progress::{Failure, Progress, Stage};
+use super::progress::{Failure, Progress, Stage, TIMEOUT};
 use super::running::{Played, Running};
 use super::{Action, Motion, Record, Task, Until};
 
@@ -120,8 +120,13 @@ impl Rehearser<'_> {
             probe.overlap(&q, 0.0).map_or(0.0, |own| -own.0)
         };
         let (allowed, stride) = (depth(0) + 0.5 * Space::TOUCH, ticks.div_ceil(LOOKS).max(1));
-        let late = (1..=ticks.div_ceil(stride)).map(|own| own * stride).find(|&own| depth(own) > allowed)?;
-        Some(played.start + Time(tick * ((late - stride + 1..=late).find(|&own| depth(own) > allowed)? - 1)))
+        let mut late = (1..=ticks.div_ceil(stride)).map(|own| own * stride).find(|&own| depth(own) > allowed)?;
+        let mut early = late - stride;
+        while late - early > 1 {
+            let middle = early.midpoint(late);
+            *(if depth(middle) > allowed { &mut late } else { &mut early }) = middle;
+        }
+        Some(played.start + Time(tick * early))
     }
 }
 
@@ -165,7 +170,7 @@ impl Rehearsal {
                 fault.cause
             ));
             let is_certain = !(found.segments.iter().any(is_guessed) || (is_adrift && looks));
-            let fault = match fault.cause.starts_with("its `timeout`") {
+            let fault = match fault.cause.starts_with(TIMEOUT) {
                 true => Diagnostic {
                     cause: format!("this cannot be done in time: {} when it is rehearsed", fault.cause),
                     ..fault

@@ -35,8 +35,7 @@ pub(super) struct Helm {
 
 impl Helm {
     fn show(&mut self, place: usize, pose: &Pose) {
-        pose.position.write_to(&mut self.guidance[place..]);
-        pose.quaternion().write_to(&mut self.guidance[place + 3..]);
+        pose.write_to(&mut self.guidance[place..]);
     }
 
     pub fn way_left(&self) -> Option<String> {

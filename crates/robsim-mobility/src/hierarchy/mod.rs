@@ -55,6 +55,13 @@ pub struct Autonomy {
     pub search_range: f64,
 }
 
+impl Autonomy {
+    /// The radius that routes are planned for. The section and the vehicle must agree on it.
+    fn room_for(&self, chassis: &crate::Chassis) -> f64 {
+        chassis.radius() + self.margin - 0.02
+    }
+}
+
 /// What the vehicles that have a vehicle level share from the outset.
 #[derive(Clone, Debug)]
 pub struct Team {

@@ -6,6 +6,9 @@ use std::collections::BinaryHeap;
 use crate::knowledge::FORBIDDEN;
 use crate::{Grid, Spot};
 
+/// The chance from which a cell counts as an obstacle.
+pub(super) const LIKELY: f64 = 0.65;
+
 /// What a chart says of a cell. Where two charts differ, the later in this list holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
@@ -27,7 +30,7 @@ impl Mark {
     pub fn of_chance(chance: f64) -> Self {
         match chance {
             ..0.4 => Self::Free,
-            0.65.. => Self::Obstacle,
+            LIKELY.. => Self::Obstacle,
             _ => Self::Unknown,
         }
     }

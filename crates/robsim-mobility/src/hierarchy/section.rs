@@ -74,7 +74,7 @@ impl Section {
         for (index, (unit, _)) in self.members.iter().enumerate().filter(|own| row[signals.members.start + own.0] > 0.0)
         {
             let Some(autonomy) = unit.vehicle.autonomy.as_ref().filter(|_| self.can_search(unit)) else { continue };
-            let (radius, mut terrain) = (unit.vehicle.chassis.radius() + autonomy.margin - 0.02, self.terrain.clone());
+            let (radius, mut terrain) = (autonomy.room_for(&unit.vehicle.chassis), self.terrain.clone());
             vehicles.iter().enumerate().filter(|own| own.0 != index).for_each(|own| terrain.add_disc(*own.1, radius));
             let own = Traveller {
                 at: vehicles[index].0,

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use robsim_base::units::Kind;
-use robsim_sim::{Block, Ports, Shape, Signal, SignalTable, Stop, Time};
+use robsim_sim::{Block, Ports, Shape, Signal, SignalTable, Stop, Time, pose_in};
 use robsim_vision::Lighting;
 
 use super::Floor;
 use crate::hierarchy::{Mark, TeamSignals};
 use crate::sensors::Sense;
-use crate::{Spot, Stance, Unit, Vehicle, every, periodic, pose_in};
+use crate::{Spot, Stance, Unit, Vehicle, every, periodic};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ScoreSignals {

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use robsim_base::units::Kind;
 use robsim_base::{Mat3, Pose, Rng, Vec3};
-use robsim_sim::{Block, Ports, Shape, Signal, SignalTable, Stop, Time, Window};
+use robsim_sim::{Block, Ports, Shape, Signal, SignalTable, Stop, Time, Window, pose_in};
 
-use crate::{Fan, Field, Mount, Stance, Unit, periodic, pose_in};
+use crate::{Fan, Field, Mount, Stance, Unit, periodic};
 pub use finding::{MOST_FOUND, finds};
 
 #[derive(Clone, Debug)]

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use robsim_base::{Pose, Quat, Real, Vec3};
 use robsim_collision::Ruler;
-use robsim_sim::{Block, Ports, Stop, Time};
+use robsim_sim::{Block, Ports, Stop, Time, pose_in};
 
 use super::chassis::Motion;
-use crate::{Field, Spot, Unit, periodic, pose_in};
+use crate::{Field, Spot, Unit, periodic};
 
 /// A kinematic vehicle comes no nearer than the first. Within the second it touches, and beyond the third it has left.
 const NEAREST: f64 = 0.002;

@@ -1,10 +1,10 @@
 //! The stand-in for a robot on an outside server: it is drawn to where that reports, or else believes, itself to be.
 
 use robsim_base::{Mat3, Quat, Vec3};
-use robsim_sim::{Block, Ports, Signal, Stop, Time};
+use robsim_sim::{Block, Ports, Signal, Stop, Time, pose_in};
 
 use crate::sensors::{DeviceSignals, Sense};
-use crate::{Spot, Unit, periodic, pose_in};
+use crate::{Spot, Unit, periodic};
 
 #[derive(Clone)]
 pub struct Shadow {

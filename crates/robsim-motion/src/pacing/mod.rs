@@ -11,7 +11,7 @@ use std::sync::Arc;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Vec3, limits};
 use robsim_dynamics::{Drives, State, Tree, Workspace, inverse_dynamics};
-use robsim_model::{JointKind, Link, MassProperties, coordinate_starts};
+use robsim_model::{JointKind, Link, MassProperties, chain_to_root, coordinate_starts};
 
 use crate::{Effector, Linkage, Path, Profile, Situation, Trajectory, Workcell, links_with_objects};
 use course::Course;
@@ -66,9 +66,7 @@ pub struct Rig<'a> {
 impl<'a> Rig<'a> {
     pub fn new(cell: &'a Workcell, situation: &Situation, joints: &'a [usize], tools: &'a [usize]) -> Self {
         let links = links_with_objects(&cell.links, cell.masses.iter().copied().zip(situation.places.iter().copied()));
-        let (starts, root) = (coordinate_starts(&links), |link| {
-            std::iter::successors(Some(link), |&own: &usize| links[own].parent).last()
-        });
+        let (starts, root) = (coordinate_starts(&links), |link| chain_to_root(&links, link).last());
         let is_beside = |link: &usize| {
             let joint = &links[*link].joint;
             let is_driven = joint.is_commanded() && !joint.grips;

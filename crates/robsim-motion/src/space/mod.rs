@@ -209,18 +209,23 @@ impl Space {
         let (mut rng, mut trial, below) = (Rng::new(0, "neighbours"), q.to_vec(), self.keep.clearance + TOUCHING);
         // Each with whether it only ever touches.
         let first = self.probe().gaps(q, below).into_iter().filter(|own| own.0 > -TOUCHING);
-        let mut constant: Vec<_> = first.map(|(gap, bodies)| (bodies, gap <= TOUCHING)).collect();
+        let mut constant: Vec<_> = first.map(|(gap, bodies)| (bodies, gap, gap <= TOUCHING)).collect();
         for _ in 0..POSES {
             if constant.is_empty() {
                 return;
             }
             self.linkage.scatter(&mut rng, q, &mut trial);
             let gaps = self.probe().gaps(&trial, 1.25 * below);
-            constant.retain_mut(|(bodies, rests)| {
-                gaps.iter().find(|own| own.1 == *bodies).inspect(|own| *rests &= own.0 > -TOUCHING).is_some()
+            constant.retain_mut(|(bodies, first, rests)| {
+                // However great the clearance, a link that can get well away is no neighbour.
+                let stays = |gap: f64| gap < 1.25 * *first + 0.1 * self.linkage.length;
+                gaps.iter()
+                    .find(|own| own.1 == *bodies && stays(own.0))
+                    .inspect(|own| *rests &= own.0 > -TOUCHING)
+                    .is_some()
             });
         }
-        for ([body, other], rests) in constant {
+        for ([body, other], _, rests) in constant {
             for cluster in self.clusters.iter_mut().filter(|own| own.body == body) {
                 cluster.near.retain_mut(|(obstacle, is_exempt)| {
                     let is_it = self.obstacles[*obstacle].body == other;

@@ -1,13 +1,13 @@
 //! Connections that carry lines. One thread reads each and one writes, so that a peer can only ever hold up itself.
 
 use std::io::{Read, Write};
-use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use robsim_base::limits;
+use robsim_base::{limits, listening};
 
 use super::Line;
 
@@ -62,15 +62,7 @@ impl Doorway {
 impl Drop for Doorway {
     fn drop(&mut self) {
         self.is_closed.store(true, Ordering::Relaxed);
-        if self.place.ip().is_unspecified() {
-            self.place.set_ip(if self.place.is_ipv4() {
-                Ipv4Addr::LOCALHOST.into()
-            } else {
-                Ipv6Addr::LOCALHOST.into()
-            });
-        }
-        // This wakes the thread that accepts.
-        _ = TcpStream::connect_timeout(&self.place, Duration::from_millis(200));
+        listening::wake(self.place);
     }
 }
 

@@ -4,7 +4,7 @@
 //! gives the bits that the whole method gives.
 
 use robsim_base::{Mask, Real};
-use robsim_dynamics::{State, hybrid_dynamics_with};
+use robsim_dynamics::{State, forward_dynamics_with};
 
 use super::{Mover, Plant, PlantState, PlantWorkspace};
 use crate::drive::Span;
@@ -44,7 +44,7 @@ impl<T: Real> Plant<T> {
         // Each joint is an axis with a chain, and has one place in all of these.
         let (count, length, half) = (self.axes.len(), T::of(h), T::of(0.5 * h));
         let (q, v, a, tau) = (&mut state.q[..count], &mut state.v[..count], &mut ws.a[..count], &mut ws.tau[..count]);
-        let (armature, prescribed) = (&mut ws.armature[..count], &mut ws.prescribed[..count]);
+        let armature = &mut ws.armature[..count];
         let (middle_q, middle_v) = (&mut ws.trial_q[..count], &mut ws.trial_v[..count]);
         for (joint, ((chain, drive), command)) in
             self.chains.iter().zip(&mut state.drives).zip(&state.commands).enumerate()
@@ -53,7 +53,7 @@ impl<T: Real> Plant<T> {
             let offer = chain.offer((drive, &command.drive, feed), (q[joint], v[joint], v[joint]), drive.guess, span);
             tau[joint] = command.outside_effort() - self.tree.friction(joint).viscous_effort(v[joint]) + offer.least;
             armature[joint] = self.damped_armature(joint, v[joint], half) - chain.train.inertia + offer.inertia;
-            (a[joint], prescribed[joint]) = (T::zero(), T::everywhere(false));
+            a[joint] = T::zero();
         }
         for _ in 0..self.passes() {
             for joint in 0..count {
@@ -61,7 +61,7 @@ impl<T: Real> Plant<T> {
                 middle_q[joint] = middle_v[joint].mul_add(half, q[joint]);
             }
             let middle = State { q: middle_q, v: middle_v, loads: &state.loads };
-            hybrid_dynamics_with(&self.tree, &mut ws.kernels, middle, (prescribed, armature), tau, a);
+            forward_dynamics_with(&self.tree, &mut ws.kernels, middle, armature, tau, a);
         }
         for joint in 0..count {
             q[joint] = (v[joint] + half * a[joint]).mul_add(length, q[joint]);

@@ -10,7 +10,7 @@ use robsim_mobility::arena::Victim;
 use robsim_mobility::hierarchy::{Command, Level, Maker, Team};
 use robsim_mobility::score::Floor;
 use robsim_mobility::{Globe, StartPose, Tag, Vehicle};
-use robsim_model::JointKind;
+use robsim_model::{JointKind, chain_to_root};
 
 use crate::{Member, World};
 pub use guests::Guest;
@@ -93,7 +93,7 @@ impl World {
 
     /// The link itself, and then each that carries it.
     pub(crate) fn carriers(&self, link: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(link), |&own| self.links[own].parent)
+        chain_to_root(&self.links, link)
     }
 
     pub(crate) fn is_anchored(&self, body: usize) -> bool {

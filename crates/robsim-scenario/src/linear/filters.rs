@@ -9,11 +9,11 @@ use robsim_physics::EffortLimits;
 use robsim_sim::{Read, Tap, Time};
 
 use super::Linearizer;
-use crate::blocks::sensed;
+use crate::blocks::{Assembly, sensed};
 use crate::control::{Estimator, EstimatorKind};
 use crate::wiring::Wiring;
 use crate::world::Measures;
-use crate::{Scenario, Simulation, World};
+use crate::{Scenario, World};
 
 /// The scenario with those filters designed.
 pub(crate) fn design_filters(scenario: Scenario) -> Result<Scenario, Diagnostic> {
@@ -79,7 +79,9 @@ fn design(scenario: &Scenario, estimator: &Estimator) -> Result<Option<JointDesi
         taps,
         outputs.iter().copied().map(Read::Signal).collect(),
     )?;
-    let held = Simulation::new(&bench.scenario, EffortLimits::Apply)?;
+    // The task and the rules are those of the whole scenario, whose signals the bench lacks.
+    let mut held = Assembly::<f64>::new(&bench.scenario, EffortLimits::Apply, &bench.scenario.beginning()).finish()?;
+    _ = held.start();
     let held = (held.row()[inputs[0]], outputs.iter().map(|&place| held.row()[place]).collect());
     let mut variances = scenario.world.links[link].joint.drive.noise.0.map(|size| size * size * 1e-3 / step.seconds());
     variances[4] += effort_noise;

@@ -23,6 +23,7 @@ pub use flyer::{ThrusterInfo, WheelInfo};
 pub use outfit::Outfit;
 pub use remote::{FlownInfo, RemoteInfo};
 pub use robsim_manipulation::shuttle::INCH;
+pub use robsim_model::Limits;
 pub use scene::{Drawn, Motion, Node, Solid};
 pub(crate) use scene::{others, scene};
 pub use sizing::{EcssFactors, Sizing};

@@ -269,7 +269,6 @@ fn drawn(geometry: &Geometry, x_node_link: &Pose, surfaces: &mut Surfaces) -> Dr
 
 pub(crate) fn placed(pose: &Pose) -> Placed {
     let mut numbers = [0.0; 7];
-    pose.position.write_to(&mut numbers);
-    pose.quaternion().write_to(&mut numbers[3..]);
+    pose.write_to(&mut numbers);
     numbers
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::read::sampling;
 use robsim_base::Diagnostic;
 use robsim_base::units::Kind;
 use robsim_control::{Matrix, System};
@@ -11,8 +12,8 @@ use robsim_model::{Law, Stage};
 use robsim_physics::EffortLimits;
 use robsim_sim::{Foreign, LinearLaw, Schedule, Signal, SignalTable, Time};
 
+use super::check_name;
 use super::sensors::delay;
-use super::{check_name, period};
 use crate::blocks::Assembly;
 use crate::control::{LawKind, OwnBlock};
 use crate::linear::design_filters;
@@ -21,10 +22,6 @@ use crate::wiring::{Input, Wiring};
 use crate::{Scenario, Simulation};
 
 const KEYS: [&str; 6] = ["input", "offset", "limits", "rate", "delay", "output"];
-
-pub(super) fn one_or_several<'a>(field: Option<Field<'a>>) -> Vec<Field<'a>> {
-    field.map(|field| if field.is_list() { field.list().unwrap_or_default() } else { vec![field] }).unwrap_or_default()
-}
 
 /// A whole signal, or one of its numbers.
 pub(crate) fn signal(path: &str, signals: &SignalTable) -> Result<Signal, Diagnostic> {
@@ -118,8 +115,7 @@ fn linear(field: &Field, wiring: &mut Wiring, step: Time) -> Option<OwnBlock> {
     let output = place.take(signals.channel(if table.get("output").is_some() { place.text()? } else { &own }))?;
     let is_plain = STAGE_KEYS.iter().all(|key| table.get(key).is_none());
     let Stage { a, b, c, d } = if is_plain { Stage::of_fraction(&[1.0], &[1.0]) } else { stage(&table)? };
-    let (n, period) =
-        (b.len(), table.read("rate", |field| period(field, field.positive(Kind::Frequency)?, step)).unwrap_or(step));
+    let (n, period) = (b.len(), sampling(&table, step).unwrap_or(step));
     let (a, d) = (Matrix::from_row_slice(n, n, &a.concat()), Matrix::from_element(1, 1, d));
     let system = System { a, b: Matrix::from_vec(n, 1, b), c: Matrix::from_vec(1, n, c), d };
     // Under a held input, a lead would keep its whole kick for a sample, however fast its pole.
@@ -135,7 +131,7 @@ fn linear(field: &Field, wiring: &mut Wiring, step: Time) -> Option<OwnBlock> {
         ));
     }
     let law = LinearLaw {
-        name: format!("the block `{}`", field.key()),
+        name: robsim_sim::title(field.key()),
         inputs: inputs.into_iter().collect::<Option<_>>()?,
         offset: table.read("offset", |field| field.quantity(Kind::Number)).unwrap_or(0.0),
         system,

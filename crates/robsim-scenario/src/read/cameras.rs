@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::read::sampling;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Vec3, limits, position_of, suggest};
 use robsim_formats::robot_toml::contact::direction;
@@ -11,8 +12,8 @@ use robsim_mobility::sensors::Sense;
 use robsim_sim::Time;
 use robsim_vision::{Lens, Lighting, Target};
 
+use super::Names;
 use super::contact::body;
-use super::{Names, period};
 use crate::World;
 use crate::cameras::{Camera, Marker, scenery};
 
@@ -130,7 +131,7 @@ fn camera(field: &Field, world: &World, step: Time) -> Option<Camera> {
         looks_at,
         lens,
         stereo: table.read("stereo", |own| own.positive(Kind::Length)),
-        period: table.read("rate", |own| period(own, own.positive(Kind::Frequency)?, step)).unwrap_or(usual),
+        period: sampling(&table, step).unwrap_or(usual),
         noise: table.read("noise", |own| own.non_negative(Kind::Number)).unwrap_or(0.0),
         finds,
         has_pixel_signals,

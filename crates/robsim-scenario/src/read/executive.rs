@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use robsim_base::units::Kind;
+use crate::read::{one_or_several, sampling};
 use robsim_base::{Diagnostic, Faults, Severity, Source, limits};
 use robsim_decide::{Charter, Executive, Model, Tasks, as_predicate};
 use robsim_formats::toml_file::{Field, Table};
@@ -11,8 +11,7 @@ use robsim_logic::{Engine, Key, Nowhere, Term};
 use robsim_pddl::Domain;
 use robsim_sim::{SignalTable, Time};
 
-use super::blocks::one_or_several;
-use super::{check_name, entry, period, time};
+use super::{check_name, entry, time};
 use crate::simulation::{blank_program, body_of, channels_at, path_text, steps_of};
 use crate::{ExecutiveTerms, Scenario, files};
 
@@ -98,7 +97,7 @@ pub(super) fn read(
     let usual_period = Time::from_seconds(0.05).rounded_up_to(step);
     Some(ExecutiveTerms {
         first: Executive::new(engine, Charter { model, tasks: tasks.clone(), needs_approval: approval.is_some() }),
-        period: table.read("rate", |own| period(own, own.positive(Kind::Frequency)?, step)).unwrap_or(usual_period),
+        period: sampling(&table, step).unwrap_or(usual_period),
         idle: table.read("idle", time).unwrap_or(Time::from_seconds(1.0)),
         timeout: table.read("timeout", time).unwrap_or(Time::from_seconds(3600.0)),
         signals,

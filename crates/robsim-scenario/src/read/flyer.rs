@@ -1,5 +1,6 @@
 //! A free base's `wheels`, `thrusters` and `attitude_hold`.
 
+use crate::read::sampling;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Mat3, Pose, Sym3, Vec3};
 use robsim_formats::robot_toml::figures::warn_of_bare;
@@ -8,7 +9,7 @@ use robsim_manipulation::HoldLaw;
 use robsim_model::{Internal, Joint, JointKind, Link, MassProperties, Robot};
 use robsim_sim::Time;
 
-use super::{check_name, period};
+use super::check_name;
 use crate::manifest::{ThrusterInfo, WheelInfo};
 use crate::world::Flyer;
 
@@ -116,7 +117,7 @@ fn hold(field: &Field, step: Time) -> Option<HoldLaw> {
     Some(HoldLaw {
         bandwidth,
         damping: table.read("damping", |field| field.positive(Kind::Number)).unwrap_or(0.9),
-        period: table.read("rate", |field| period(field, field.positive(Kind::Frequency)?, step)).unwrap_or(usual),
+        period: sampling(&table, step).unwrap_or(usual),
         deadband,
         tolerance: table.read("tolerance", |field| field.positive(Kind::Angle)).unwrap_or(deadband + 1f64.to_radians()),
     })

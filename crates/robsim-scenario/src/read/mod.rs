@@ -40,7 +40,7 @@ pub(crate) use fleet::orders::order_in;
 pub(crate) use names::is_valid_name;
 use names::{Names, check_name};
 pub(crate) use task::{Script, VERBS};
-use times::{period, time, whole_steps, window};
+use times::{period, sampling, time, whole_steps, window};
 
 /// Changes that the caller lays over the file.
 #[derive(Clone, Debug, Default)]
@@ -108,4 +108,13 @@ fn two(field: &Field, kinds: [Kind; 2]) -> Option<[f64; 2]> {
         [linear, angular] => Some([linear.positive(kinds[0])?, angular.positive(kinds[1])?]),
         _ => field.refuse(Diagnostic::error(format!("`{}` needs two values, linear and angular", field.key()))),
     }
+}
+
+fn one_or_several<'a>(field: Option<Field<'a>>) -> Vec<Field<'a>> {
+    field.map(|field| if field.is_list() { field.list().unwrap_or_default() } else { vec![field] }).unwrap_or_default()
+}
+
+fn count(field: &Field, [least, most]: [usize; 2]) -> Option<usize> {
+    let fault = || Diagnostic::error(format!("`{}` is from {least} to {most}", field.key()));
+    field.take(usize::try_from(field.whole_number()?).ok().filter(|own| (least..=most).contains(own)).ok_or_else(fault))
 }

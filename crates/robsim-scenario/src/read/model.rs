@@ -7,7 +7,7 @@ use robsim_base::{Diagnostic, Location, limits};
 use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::{self, contact, link, parts};
 use robsim_formats::toml_file::{Field, Table};
-use robsim_model::{Joint, Link, Robot};
+use robsim_model::{Link, Robot};
 
 use crate::{Catalogue, RobotSettings, files};
 
@@ -62,21 +62,16 @@ pub(super) fn change(
     change_drives(table.get("drives"), robot, catalogue, has_law);
 }
 
-/// `"*"` is for every joint with an actuator, and comes before those that are named.
+/// `"*"` is for every joint with an actuator, and lies under that joint's own entry.
 fn change_drives(field: Option<Field>, robot: &mut Robot, catalogue: &Catalogue, has_law: bool) {
     let entries = field.and_then(|own| own.entries()).unwrap_or_default();
     let (for_all, named): (Vec<_>, Vec<_>) = entries.into_iter().partition(|own| own.0.key() == "*");
-    let read = |field: &Field, joint: &mut Joint| {
-        robot_toml::drive::read(field, (joint.kind, has_law), catalogue, &mut joint.drive)
-    };
-    for (field, _) in for_all {
-        let joints = robot.links.iter_mut().map(|own| &mut own.joint);
-        let mut driven = joints.filter(|own| own.is_axis() && own.drive.actuated && !own.grips);
-        // A fault that all would have is told once.
-        driven.try_for_each(|joint| field.faults().unless_any(|| read(&field, joint)));
-    }
-    for (link, field) in find_joints(named, robot) {
-        read(&field, &mut robot.links[link].joint);
+    let named = find_joints(named, robot);
+    for (index, Link { joint, .. }) in robot.links.iter_mut().enumerate() {
+        let shared =
+            for_all.iter().filter(|_| joint.is_axis() && joint.drive.actuated && !joint.grips).map(|own| own.0);
+        let layers: Vec<Field> = shared.chain(named.iter().filter(|own| own.0 == index).map(|own| own.1)).collect();
+        robot_toml::drive::read(&layers, (joint.kind, has_law), catalogue, &mut joint.drive);
     }
 }
 

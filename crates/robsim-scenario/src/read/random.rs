@@ -75,9 +75,6 @@ pub(super) fn in_one_unit(both: [Field; 2]) -> Option<([f64; 2], String)> {
     let split = |own: &Field| own.take(units::number_and_unit(&own.as_word()?));
     let given = [split(&both[0])?, split(&both[1])?];
     let unit = given.iter().map(|own| own.1.clone()).find(|own| !own.is_empty()).unwrap_or_default();
-    let value = |index: usize| match &given[index] {
-        (number, own) if *own == unit => Some(*number),
-        _ => Some(both[index].quantity_in(&unit)? / both[index].take(units::parse_in(&format!("1 {unit}"), &unit))?),
-    };
+    let value = |index: usize| both[index].take(units::number_in(&both[index].as_word()?, &unit));
     Some(([value(0)?, value(1)?], unit))
 }

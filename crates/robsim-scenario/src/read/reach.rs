@@ -1,11 +1,11 @@
 //! `[reach]`.
 
+use crate::read::one_or_several;
+use robsim_base::limits;
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, limits};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::task::Goal;
 
-use super::blocks::one_or_several;
 use super::robots::{self, Crew};
 use super::task::{Poses, tool_pose};
 use crate::{ReachTerms, World};
@@ -24,15 +24,7 @@ pub(super) fn read(top: &Table, (world, crew, poses): (&World, &Crew, &Poses)) -
         let own = tool_pose(field, Goal::To, (world, poses))?;
         Some((name, own))
     };
-    let cells = table.read("cells", |field| {
-        let fault = || Diagnostic::error(format!("`cells` is from 8 to {}", limits::REACH_CELLS));
-        field.take(
-            usize::try_from(field.whole_number()?)
-                .ok()
-                .filter(|own| (8..=limits::REACH_CELLS).contains(own))
-                .ok_or_else(fault),
-        )
-    });
+    let cells = table.read("cells", |field| super::count(field, [8, limits::REACH_CELLS]));
     let base = table.read("base", |field| field.table(&["x", "y", "z", "yaw"]));
     let range = |(key, kind)| base.as_ref()?.read(key, |field| field.range(kind));
     let orientation = table.read("orientation", |field| {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Faults, Location, Pose, Vec3, position_of, suggest};
 use robsim_dynamics::{Drives, Integrator, Tree};
-use robsim_formats::MeshCache;
 use robsim_formats::robot_toml::parts;
 use robsim_formats::toml_file::{self, Field, Table};
+use robsim_formats::{MeshCache, lacking_mass};
 use robsim_manipulation::Arm;
 use robsim_mobility::{Patrol, Physics, Vehicle};
 use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts, link_of_coordinate};
@@ -185,6 +185,7 @@ fn entry<'a>(
         Some((robot, file)) => (robot, file.to_owned()),
         None => model::load(&table, "model", origin.folder, &origin.files)?,
     };
+    let lacked = lacking_mass(&robot);
     robot.name = field.key().to_owned();
     let is_vehicle = table.get("vehicle").is_some_and(|own| !own.is("none"));
     if let Some(field) = table
@@ -198,6 +199,10 @@ fn entry<'a>(
     // The scenario's changes reach the fingers that are added here, too.
     let gripper = gripper::read(&table, &mut robot);
     model::change(&table, &mut robot, (meshes, catalogue), table.get("control").is_some());
+    if let Some(field) = table.get("links").filter(|_| !lacked.is_empty()) {
+        lacked.iter().for_each(|own| field.faults().withdraw(&own.1));
+        lacking_mass(&robot).into_iter().for_each(|own| field.note(own.1));
+    }
     model::check_beams(&table, &robot)?;
     Some(Entry { table, robot, model, payload, base, gripper })
 }
@@ -439,8 +444,7 @@ impl Crew {
             }
         }
         if let Some(pose) = free_pose {
-            pose.position.write_to(&mut self.q[q..]);
-            pose.quaternion().write_to(&mut self.q[q + 3..]);
+            pose.write_to(&mut self.q[q..]);
         }
     }
 }

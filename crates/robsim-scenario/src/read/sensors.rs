@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use crate::read::sampling;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, limits};
 use robsim_formats::toml_file::{Field, Table};
@@ -10,7 +11,7 @@ use robsim_sim::{Flaws, Shape, Time};
 
 use super::fleet::devices::is_device;
 use super::robots::Crew;
-use super::{DEVICES, check_name, period, whole_steps};
+use super::{DEVICES, check_name, whole_steps};
 use crate::world::{Measures, Sensor};
 
 const FLAWS: [&str; 6] = ["type", "noise", "bias", "resolution", "rate", "delay"];
@@ -80,7 +81,7 @@ fn sensor(field: &Field, crew: &Crew, step: Time) -> Option<Sensor> {
         _ => sizes("resolution", false),
     };
     let delay = table.read("delay", |field| delay(field, step));
-    let period = table.read("rate", |field| period(field, field.positive(Kind::Frequency)?, step)).unwrap_or(step);
+    let period = sampling(&table, step).unwrap_or(step);
     let (noise, bias, delay) = (sizes("noise", false), sizes("bias", true), delay.unwrap_or_default());
     let flaws = Flaws { noise, bias, resolution, period, delay, faults: Vec::new() };
     Some(Sensor { path: format!("{}/sensors/{}", member.arm.name, field.key()), link, measures, shape, flaws })
@@ -106,7 +107,12 @@ pub(super) fn components(field: &Field, shape: Shape, is_signed: bool) -> Option
     }
     let read = |(index, &kind): (usize, &Kind)| {
         let item = &items[index * items.len() / kinds.len()];
-        if is_signed { item.quantity(kind) } else { item.non_negative(kind) }
+        if is_signed { item.quantity(kind) } else { size(item, kind) }
     };
     kinds.iter().enumerate().map(read).collect()
+}
+
+/// Of an error. A difference of temperatures is not counted from any zero.
+pub(super) fn size(field: &Field, kind: Kind) -> Option<f64> {
+    if kind == Kind::Temperature { field.quantity_in("K").map(f64::abs) } else { field.non_negative(kind) }
 }

@@ -1,11 +1,11 @@
 //! `[study]`.
 
+use crate::read::one_or_several;
 use robsim_base::units::{self, Kind};
 use robsim_base::{Diagnostic, limits, suggest};
 use robsim_formats::toml_file::{Field, Table, quoted};
 use robsim_sim::SignalTable;
 
-use super::blocks::one_or_several;
 use super::random::in_one_unit;
 use super::{entry, window};
 use crate::manifest::Check;
@@ -81,14 +81,7 @@ pub(super) fn read(field: &Field, signals: &SignalTable, checks: &[Check]) -> Op
 }
 
 fn count(field: &Field, least: usize) -> Option<usize> {
-    match usize::try_from(field.whole_number()?) {
-        Ok(own) if (least..=limits::STUDY_CASES).contains(&own) => Some(own),
-        _ => field.refuse(Diagnostic::error(format!(
-            "`{}` must be from {least} to {}",
-            field.key(),
-            limits::STUDY_CASES
-        ))),
-    }
+    super::count(field, [least, limits::STUDY_CASES])
 }
 
 fn check_names(table: &Table, factors: &[Factor], measures: &[Measure]) -> Option<()> {

@@ -1,11 +1,12 @@
 //! `[objects.NAME.telemetry]`: what an object says of itself.
 
+use crate::read::sampling;
 use robsim_base::Diagnostic;
 use robsim_base::units::Kind;
 use robsim_formats::toml_file::{Field, Table};
 use robsim_sim::{Flaws, Time};
 
-use super::{check_name, entry, period};
+use super::{check_name, entry};
 use crate::world::Telemetry;
 
 /// A value is of the first that its unit fits.
@@ -46,13 +47,8 @@ fn reading(object: &str, field: &Field, step: Time) -> Option<Telemetry> {
     let fault =
         || Diagnostic::error(format!("`{text}` has no unit that telemetry can have")).remedy("give a bare number");
     let kind = value.take(KINDS.into_iter().find(|own| own.parse(&text).is_ok()).ok_or_else(fault))?;
-    // A difference of temperatures is not counted from any zero.
-    let size = |own: &Field| {
-        if kind == Kind::Temperature { own.quantity_in("K").map(f64::abs) } else { own.non_negative(kind) }
-    };
-    let noise = table.as_ref().and_then(|own| own.read("noise", size)).unwrap_or(0.0);
-    let period =
-        table.and_then(|own| own.read("rate", |own| period(own, own.positive(Kind::Frequency)?, step))).unwrap_or(step);
+    let noise = table.as_ref().and_then(|own| own.read("noise", |own| super::sensors::size(own, kind))).unwrap_or(0.0);
+    let period = table.and_then(|own| sampling(&own, step)).unwrap_or(step);
     let flaws = Flaws {
         noise: vec![noise],
         bias: vec![0.0],

@@ -1,11 +1,12 @@
 //! `[margins]` and `[identify]`.
 
+use crate::read::one_or_several;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, limits};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_sim::SignalTable;
 
-use super::blocks::{one_or_several, signal};
+use super::blocks::signal;
 use crate::{FitTerms, MarginTerms};
 
 pub(super) fn margins(top: &Table, signals: &SignalTable) -> MarginTerms {
@@ -39,7 +40,7 @@ pub(super) fn margins(top: &Table, signals: &SignalTable) -> MarginTerms {
         gain_margin: table.read("gain_margin_db", |field| field.positive(Kind::Number)),
         phase_margin,
         delay_margin: table.read("delay_margin", |field| field.positive(Kind::Time)),
-        bandwidth: table.read("bandwidth", Field::bandwidth),
+        bandwidth: table.read("bandwidth", wanted_bandwidth),
         tune: table.read("tune", Field::flag).unwrap_or(false),
     }
 }
@@ -52,4 +53,14 @@ pub(super) fn fit(top: &Table) -> FitTerms {
         .into_iter()
         .filter_map(|field| Some((field.text()?.to_owned(), field.location().clone())));
     FitTerms { keys: keys.collect(), bandwidth: table.read("bandwidth", Field::bandwidth) }
+}
+
+/// The bandwidth that is found is given in hertz, so a bare one is easily meant so.
+fn wanted_bandwidth(field: &Field) -> Option<f64> {
+    let own = field.bandwidth()?;
+    if field.is_bare() {
+        let fault = Diagnostic::warning(format!("a bare {own} for `bandwidth` is in rad/s"));
+        field.note(fault.remedy(format!("write \"{own} Hz\" or \"{own} rad/s\"")));
+    }
+    Some(own)
 }

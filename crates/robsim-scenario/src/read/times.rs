@@ -88,6 +88,11 @@ pub(super) fn period(field: &Field, rate: f64, step: Time) -> Option<Time> {
     Some(whole_steps(field, rate.recip().min(limits::DURATION), step))
 }
 
+/// The same, from the key `rate`.
+pub(super) fn sampling(table: &Table, step: Time) -> Option<Time> {
+    table.read("rate", |own| period(own, own.positive(Kind::Frequency)?, step))
+}
+
 pub(super) fn check_duration(top: &Table, duration: Time, task_end: Time, step: Time) {
     let field = top.get("duration").or(top.get("task")).unwrap_or(top.whole());
     if duration.0 / step.0 > limits::STEPS || duration.seconds() > limits::DURATION {

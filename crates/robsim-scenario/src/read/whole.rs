@@ -30,7 +30,7 @@ pub(super) fn read(
     top.check_format();
     let (kinds, adjustments) = (fleet::kinds(top), origin.adjustments);
     let has_ground = kinds.contains(&true)
-        || top.get("arena").is_some()
+        || top.get("arena").is_some_and(|own| !own.is("none"))
         || (adjustments.usarsim == Usarsim::Server && kinds.is_empty());
     let is_driving = has_ground && !kinds.contains(&false);
     let is_live = audience != Audience::Nobody;

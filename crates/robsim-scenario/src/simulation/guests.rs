@@ -4,8 +4,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use robsim_base::{Diagnostic, Pose, Vec3, limits};
-use robsim_mobility::{Physics, Stance, Unit, adopt, pose_in};
-use robsim_sim::{Scheduler, Signal};
+use robsim_mobility::{Physics, Stance, Unit, adopt};
+use robsim_sim::{Scheduler, Signal, pose_in};
 
 use super::Simulation;
 use crate::blocks::{PlantBlock, blocks_of_vehicle};

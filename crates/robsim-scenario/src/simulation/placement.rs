@@ -22,11 +22,7 @@ impl Scenario {
         if any.is::<PlantBlock<f64>>() || any.is::<TaskPlayer>() || any.is::<Store>() || any.is::<Umpire>() {
             return pattern == "plant" && any.is::<PlantBlock<f64>>();
         }
-        let own = block
-            .name()
-            .strip_prefix("the block `")
-            .and_then(|own| own.strip_suffix('`'))
-            .map(|own| format!("blocks/{own}"));
+        let own = robsim_sim::name_in(block.name()).map(|own| format!("blocks/{own}"));
         let (ports, below) = (block.ports(), format!("{pattern}/*"));
         let written =
             ports.outputs.iter().chain(&ports.state_outputs).filter_map(|own| self.signals().info_at(own.start));

@@ -4,16 +4,12 @@ use std::sync::Arc;
 
 use robsim_base::units::{self, Kind};
 use robsim_base::{Diagnostic, suggest};
-use robsim_sim::{Foreign, ForeignBlock, Shape};
+use robsim_sim::{Foreign, ForeignBlock, Shape, name_in, title};
 
 use super::Simulation;
 use crate::Scenario;
 use crate::read::{output_path, resolve_foreign};
 use crate::wiring::Wiring;
-
-fn title(name: &str) -> String {
-    format!("the block `{name}`")
-}
 
 impl Simulation {
     fn with_wiring(&mut self, change: impl FnOnce(&mut Wiring)) {
@@ -83,8 +79,7 @@ impl Simulation {
     /// One of the user's own. Its outputs stay as they are.
     pub fn remove_block(&mut self, name: &str) -> Result<(), Diagnostic> {
         if !self.scheduler.remove(self.scenario.signals(), &title(name)) {
-            let names =
-                self.scheduler.blocks().filter_map(|own| own.name().strip_prefix("the block `")?.strip_suffix('`'));
+            let names = self.scheduler.blocks().filter_map(|own| name_in(own.name()));
             return Err(Diagnostic::error(format!("there is no block `{name}`")).remedy(suggest(name, names)));
         }
         self.hidden.retain(|own| own != name);

@@ -67,8 +67,8 @@ pub fn by_kind(series: &[Series]) -> Vec<(Kind, Vec<&Series>)> {
 
 fn joint_channels(signals: &SignalTable) -> Vec<Channel> {
     let is_wanted = |path: &str| {
-        let parts = path.split_once("/joints/").and_then(|(_, rest)| rest.rsplit_once('/'));
-        matches!(parts, Some((joint, "position" | "velocity" | "effort")) if !joint.ends_with("/command"))
+        let is_joint = |own: &str| own.contains("/joints/") && signals.find(&format!("{own}/reaction")).is_ok();
+        matches!(path.rsplit_once('/'), Some((owner, "position" | "velocity" | "effort")) if is_joint(owner))
     };
     signals.iter().filter(|info| is_wanted(&info.path)).flat_map(|info| info.channels()).collect()
 }

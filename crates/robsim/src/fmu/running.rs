@@ -63,7 +63,8 @@ impl Cosimulation {
 
     pub fn reset(&mut self) -> Result<()> {
         self.terminate();
-        (self.simulation, self.start, self.is_initialising) = (Some(Simulation::new(&self.scenario)?), 0.0, true);
+        (self.simulation, self.start, self.is_initialising) =
+            (Some(Simulation::as_it_is(&self.scenario.inner)?), 0.0, true);
         self.sample()
     }
 

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use crate::lookup::unescaped;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use robsim_base::{Diagnostic, Source, limits};
 
 use super::item;
@@ -77,7 +79,9 @@ impl<'a> Buffers<'a> {
 
 fn fetch(path: &Path, address: &str) -> Result<Vec<u8>, Diagnostic> {
     if let Some(data) = address.strip_prefix("data:") {
-        let decoded = data.split_once(";base64,").and_then(|(_, text)| from_base64(text));
+        let decoded = data
+            .split_once(";base64,")
+            .and_then(|(_, text)| BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('=')).ok());
         return decoded.ok_or_else(|| damaged("an embedded buffer is not in base 64"));
     }
     if address.contains("://") {
@@ -90,37 +94,4 @@ fn fetch(path: &Path, address: &str) -> Result<Vec<u8>, Diagnostic> {
         return Err(Diagnostic::error(format!("`{address}` is a Git LFS pointer")).remedy("run `git lfs pull`"));
     }
     Ok(bytes)
-}
-
-/// With each `%20` and its like as the byte that it stands for.
-fn unescaped(address: &str) -> String {
-    let mut pieces = address.split('%');
-    let mut bytes = Vec::from(pieces.next().unwrap_or(""));
-    for piece in pieces {
-        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => bytes.extend([byte].into_iter().chain(piece.bytes().skip(2))),
-            None => bytes.extend([b'%'].into_iter().chain(piece.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
-}
-
-fn from_base64(text: &str) -> Option<Vec<u8>> {
-    let (mut bytes, mut bits, mut held) = (Vec::new(), 0u32, 0);
-    for letter in text.trim_end_matches('=').bytes() {
-        let digit = match letter {
-            b'A'..=b'Z' => letter - b'A',
-            b'a'..=b'z' => letter - b'a' + 26,
-            b'0'..=b'9' => letter - b'0' + 52,
-            b'+' => 62,
-            b'/' => 63,
-            _ => return None,
-        };
-        (bits, held) = (bits << 6 | u32::from(digit), held + 6);
-        if held >= 8 {
-            held -= 8;
-            bytes.push((bits >> held) as u8);
-        }
-    }
-    Some(bytes)
 }

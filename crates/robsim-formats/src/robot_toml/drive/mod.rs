@@ -27,48 +27,59 @@ const KEYS: [&str; 11] = [
 ];
 const ACTUATORS: [(&str, bool); 2] = [("none", false), ("ideal", true)];
 
-/// Changes the parts of `drive` that `field` names. A law of the whole arm will give it a controller if it `is_under_law`.
+/// Changes the parts of `drive` that `layers` name, each over the last. A law of the whole arm will give it a controller
+/// if it `is_under_law`.
 pub fn read(
-    field: &Field,
+    layers: &[Field],
     (kind, is_under_law): (JointKind, bool),
     catalogue: &Catalogue,
     drive: &mut Drive,
 ) -> Option<()> {
-    if field.is_text() {
-        *drive = match field.choice(&ACTUATORS)? {
-            true => Drive { actuated: true, controller: None, ..drive.clone() },
-            // With no motor there is no rotor. The joint's own friction stays.
-            false => Drive { actuated: false, friction: drive.friction, ..Drive::default() },
-        };
-        return Some(());
+    let (mut tables, faults) = (Vec::new(), layers.first()?.faults());
+    for field in layers {
+        if field.is_text() {
+            tables.clear();
+            *drive = match field.choice(&ACTUATORS)? {
+                true => Drive { actuated: true, controller: None, ..drive.clone() },
+                // With no motor there is no rotor. The joint's own friction stays.
+                false => Drive { actuated: false, friction: drive.friction, ..Drive::default() },
+            };
+        } else {
+            let table = field.table(&KEYS)?;
+            faults.unless_any(|| read_parts(&table, kind, catalogue, drive))?;
+            tables.push(table);
+        }
     }
-    let table = field.table(&KEYS)?;
-    field.faults().unless_any(|| {
-        table.read("friction", |field| friction(field, kind, &mut drive.friction));
-        table.read("motor", |field| parts::read(field, kind, catalogue, &mut drive.motor));
-        table.read("gear", |field| parts::read(field, kind, catalogue, &mut drive.gear));
-        table.read("bearing", |field| parts::read(field, kind, catalogue, &mut drive.bearing));
-        change(&table, "amplifier", &mut drive.amplifier, servo::amplifier);
-        change(&table, "brake", &mut drive.brake, servo::brake);
-        change(&table, "stage", &mut drive.stage, |field, old| {
-            stage(&field.table(&STAGE_KEYS)?).map(|own| *old = Some(own))
-        });
-        drive.mass_included = table.read("mass_included", Field::flag).unwrap_or(drive.mass_included);
-        Some(())
-    })?;
-    if let Some(field) = table.get("controller") {
-        drive.controller = if field.is("none") { None } else { Some(controller::read(&field, kind, drive)?) };
-        drive.actuated |= drive.controller.is_some();
+    // The units of a controller's gains follow from the parts.
+    for table in &tables {
+        if let Some(field) = table.get("controller") {
+            drive.controller = if field.is("none") { None } else { Some(controller::read(&field, kind, drive)?) };
+            drive.actuated |= drive.controller.is_some();
+        }
+        if let Some(actuated) = table.read("actuator", |field| field.choice(&ACTUATORS)) {
+            (drive.actuated, drive.controller) = (actuated, None);
+        }
+        table.read("noise", |field| servo::noise(field, kind, drive));
     }
-    if let Some(actuated) = table.read("actuator", |field| field.choice(&ACTUATORS)) {
-        (drive.actuated, drive.controller) = (actuated, None);
+    match tables.last() {
+        Some(table) if drive.controller.is_some() => check_chain(table, drive),
+        Some(table) if !is_under_law => warn_of_unused(table, drive),
+        _ => {}
     }
-    table.read("noise", |field| servo::noise(field, kind, drive));
-    if drive.controller.is_some() {
-        check_chain(&table, drive)
-    } else if !is_under_law {
-        warn_of_unused(&table, drive)
-    }
+    Some(())
+}
+
+fn read_parts(table: &Table, kind: JointKind, catalogue: &Catalogue, drive: &mut Drive) -> Option<()> {
+    table.read("friction", |field| friction(field, kind, &mut drive.friction));
+    table.read("motor", |field| parts::read(field, kind, catalogue, &mut drive.motor));
+    table.read("gear", |field| parts::read(field, kind, catalogue, &mut drive.gear));
+    table.read("bearing", |field| parts::read(field, kind, catalogue, &mut drive.bearing));
+    change(table, "amplifier", &mut drive.amplifier, servo::amplifier);
+    change(table, "brake", &mut drive.brake, servo::brake);
+    change(table, "stage", &mut drive.stage, |field, old| {
+        stage(&field.table(&STAGE_KEYS)?).map(|own| *old = Some(own))
+    });
+    drive.mass_included = table.read("mass_included", Field::flag).unwrap_or(drive.mass_included);
     Some(())
 }
 

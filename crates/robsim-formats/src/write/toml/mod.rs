@@ -2,11 +2,12 @@
 
 mod drive;
 
+use crate::robot_toml::figures::likely_unit;
 use robsim_base::units::Kind;
 use robsim_base::{Pose, Sym3, Vec3};
 use robsim_model::{
-    ClosureKind, Controller, Figures, Flexible, Geometry, Joint, JointKind, Limits, Link, Material, MeshUse, Robot,
-    Shape,
+    ClosureKind, Controller, Figures, Flexible, Geometry, Joint, JointKind, Law, Limits, Link, Material, MeshUse,
+    Robot, Shape,
 };
 
 use super::{MeshFiles, cleaned, number, rpy};
@@ -44,7 +45,9 @@ pub(super) fn write(robot: &Robot, meshes: &mut MeshFiles) -> String {
 
 /// As the value of a drive's key `controller`.
 pub fn controller(own: Controller) -> String {
-    inline(&drive::controller(own))
+    // It may be laid over one that has a filter.
+    let unfiltered = matches!(own.law, Law::Pid(pid) if pid.filter.is_none()).then(|| ("filter", quoted("none")));
+    inline(&drive::controller(own).into_iter().chain(unfiltered).collect())
 }
 
 /// A name as one part of a dotted key.
@@ -76,10 +79,10 @@ fn list<const N: usize>(values: [f64; N]) -> String {
 }
 
 fn figures(part: &impl Figures) -> Keys {
-    // Readers warn of some bare numbers, for the catalogue's unit that they may have been meant in.
-    let is_doubted = |kind| matches!(kind, Kind::ShaftSpeed | Kind::Life | Kind::Inductance | Kind::TorqueConstant);
-    let value = |kind: Kind, value| {
-        if is_doubted(kind) { format!("\"{} {}\"", number(value), kind.unit()) } else { number(value) }
+    // Readers warn of some bare numbers.
+    let value = |kind: Kind, value| match likely_unit(kind, value) {
+        Some(_) => format!("\"{} {}\"", number(value), kind.unit()),
+        None => number(value),
     };
     part.stated().into_iter().map(|(figure, own)| (figure.key, value(figure.kinds[0], own))).collect()
 }

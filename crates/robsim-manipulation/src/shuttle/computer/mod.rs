@@ -6,7 +6,7 @@ mod modes;
 use std::sync::Arc;
 
 use robsim_base::{Pose, Vec3};
-use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time};
+use robsim_sim::{Block, Ports, Schedule, Signal, Stop, Time, pose_in};
 
 use super::alarms::{Alarms, Singularities, Tally};
 use super::autopilot::Autopilot;
@@ -17,7 +17,6 @@ use super::latches::Latches;
 use super::servo::{Gearing, Servo, Twist, Wish};
 use super::signals::{Button, Mode};
 use super::{Trainer, TrainerPorts, TrainerSignals};
-use crate::sight::pose_in;
 
 #[derive(Clone)]
 struct ArmState {

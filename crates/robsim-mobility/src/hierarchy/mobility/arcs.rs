@@ -72,7 +72,7 @@ struct Trial {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Pilot {
+pub(super) struct ArcChooser {
     /// Where a car began to back up.
     reversing_from: Option<Spot>,
 }
@@ -105,7 +105,7 @@ impl Judge<'_> {
     }
 }
 
-impl Pilot {
+impl ArcChooser {
     /// How far on along a route it aims.
     pub fn lookahead(chassis: &Chassis) -> f64 {
         (2.0 * chassis.radius()).max(0.8 * chassis.top_speed()).max(chassis.tightest_curvature().recip())
@@ -171,7 +171,7 @@ impl Pilot {
 
     /// A car that cannot get round backs up with its wheels the other way.
     fn steering(&mut self, judge: &Judge, carrot: Spot, chassis: &Chassis, at: Spot) -> Option<(Vec<[f64; 2]>, Trial)> {
-        let (tightest, length) = (chassis.tightest_curvature(), carrot.norm().clamp(0.3, Self::lookahead(chassis)));
+        let (tightest, length) = (chassis.tightest_curvature(), carrot.norm().min(Self::lookahead(chassis)).max(0.3));
         let best = |length: f64| {
             let arcs = (-5..=5)
                 .map(|own| [length, 0.2 * f64::from(own) * tightest * length])

@@ -58,7 +58,7 @@ fn pair(own: Spot) -> [f32; 2] {
 
 impl Cell {
     /// From this probability on it is an obstacle.
-    const LIKELY: f32 = 0.65;
+    const LIKELY: f32 = crate::hierarchy::routes::LIKELY as f32;
 
     /// Multiplies the odds of an obstacle.
     fn weigh(&mut self, factor: f32) {

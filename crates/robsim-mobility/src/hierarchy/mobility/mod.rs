@@ -13,7 +13,7 @@ use super::signals::{MobilitySignals, PrimitiveSignals};
 use super::{Autonomy, Command, Course, HierarchySignals, Leg, Level, MEMBER, Route, State};
 use crate::sensors::Sense;
 use crate::{Spot, Stance, Unit, periodic, wrapped};
-use arcs::{Around, Pilot};
+use arcs::{ArcChooser, Around};
 use cloud::Cloud;
 use map::Map;
 use sweeping::Sweeper;
@@ -36,7 +36,7 @@ pub(super) struct Mobility {
     /// The point of the route that it has last passed.
     passed: usize,
     around: Around,
-    pilot: Pilot,
+    pilot: ArcChooser,
     sweeper: Sweeper,
     /// Since when it has found no way on.
     blocked: Option<Time>,
@@ -77,7 +77,7 @@ impl Mobility {
             route: None,
             passed: 0,
             around: Around::default(),
-            pilot: Pilot::default(),
+            pilot: ArcChooser::default(),
             sweeper: Sweeper::default(),
             blocked: None,
             headway: (Time::ZERO, start),
@@ -154,7 +154,7 @@ impl Mobility {
     fn plan(&mut self, now: Time, pose: Stance, row: &[f64]) -> (Option<Course>, State) {
         const TOLERANCE: f64 = 0.35;
         let vehicle = self.unit.vehicle.clone();
-        let (chassis, lookahead) = (&vehicle.chassis, Pilot::lookahead(&vehicle.chassis));
+        let (chassis, lookahead) = (&vehicle.chassis, ArcChooser::lookahead(&vehicle.chassis));
         let (carrot, Some(route)) = (self.carrot(pose.at, lookahead), &self.route) else { return (None, State::Idle) };
         let course = |speed: f64, legs: &[[f64; 2]]| Course {
             speed,

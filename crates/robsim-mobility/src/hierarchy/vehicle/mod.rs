@@ -112,7 +112,7 @@ impl Planner {
     }
 
     fn traveller(&self, pose: Stance, caution: f64, dares_unknown: bool) -> Traveller {
-        let radius = self.unit.vehicle.chassis.radius() + self.autonomy.margin - 0.02;
+        let radius = self.autonomy.room_for(&self.unit.vehicle.chassis);
         Traveller {
             at: pose.at,
             heading: Some(pose.heading),

@@ -22,8 +22,7 @@ fn shares(world: &World, plant: &Plant, starts: &[(usize, usize)], robot: &Membe
 }
 
 fn write_pose(pose: &Pose, q: &mut [f64]) {
-    pose.position.write_to(q);
-    pose.quaternion().write_to(&mut q[3..]);
+    pose.write_to(q);
 }
 
 impl PlantBlock<f64> {

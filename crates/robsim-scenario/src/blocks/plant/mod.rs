@@ -163,8 +163,8 @@ impl<T: Real> PlantBlock<T> {
             guide.copy_from_slice(&row[signal.range()]);
         }
         for (load, signals) in self.state.loads.iter_mut().zip(&wiring.forces[..self.scenario.world.forces.len()]) {
-            let [force, torque] = signals.map(|signal| Vec3::from_slice(&row[signal.range()]));
-            load.wrench = Wrench { force, torque };
+            let [force, torque] = [&row[signals[0].range()], &row[signals[1].range()]];
+            load.wrench = Wrench { force: Vec3::from_slice(force), torque: Vec3::from_slice(torque) };
         }
     }
 

@@ -16,7 +16,7 @@ use super::Context;
 use super::model::{self, Believed};
 use crate::World;
 use crate::control::{ArmLaw, LawKind};
-use crate::read::period;
+use crate::read::sampling;
 
 const COMMON: [&str; 4] = ["law", "rate", "joints", "model"];
 const LAWS: [(&str, &[&str]); 10] = [
@@ -41,7 +41,7 @@ pub(super) fn read(field: &Field, robot: usize, world: &mut World, context: &mut
     let (mut believed, step) = (model::read(&table, robot, world, context)?, context.step);
     let is_of_motion = ["resolved_rate", "admittance"].contains(&name);
     choose_joints(&table, &mut believed, world, is_of_motion)?;
-    let period = table.read("rate", |field| period(field, field.positive(Kind::Frequency)?, step)).unwrap_or(step);
+    let period = sampling(&table, step).unwrap_or(step);
     let sensor = if keys.contains(&"sensor") && (name != "resolved_rate" || table.get("sensor").is_some()) {
         Some(force_sensor(&table, robot, &mut believed, world)?)
     } else {

@@ -9,13 +9,13 @@ mod trainer;
 
 use std::path::Path;
 
+use crate::read::one_or_several;
 use robsim_base::Diagnostic;
 use robsim_formats::MeshCache;
 use robsim_formats::toml_file::{Field, Table};
 use robsim_model::{Law, Side};
 use robsim_sim::Time;
 
-use super::blocks::one_or_several;
 use super::robots::Crew;
 use super::sensors::whole_delay;
 use super::task::Steps;

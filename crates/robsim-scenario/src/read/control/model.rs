@@ -4,7 +4,7 @@ use robsim_base::{Diagnostic, Pose, limits};
 use robsim_dynamics::{Drives, Tree, Workspace, link_pose, update_poses};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::laws::{ArmModel, ModelJoint};
-use robsim_model::{JointKind, Link, Robot, coordinate_starts};
+use robsim_model::{JointKind, Link, Robot, chain_to_root, coordinate_starts};
 
 use super::Context;
 use crate::World;
@@ -62,7 +62,7 @@ pub(super) fn read(table: &Table, robot: usize, world: &World, context: &mut Con
     }
     let mut ws = Workspace::new(&tree);
     update_poses(&tree, &mut ws, &joints.iter().map(|own| own.start).collect::<Vec<_>>());
-    let chain = std::iter::successors(Some(tool), |&link| own.links[link].parent);
+    let chain = chain_to_root(&own.links, tool);
     let origins: Vec<_> = chain
         .filter(|&link| link == tool || own.links[link].joint.is_axis())
         .map(|link| link_pose(&tree, &ws, link).position)
@@ -103,7 +103,7 @@ impl Believed {
 
     /// How many driven joints move the tool.
     pub fn steering_joints(&self) -> usize {
-        let chain = std::iter::successors(Some(self.model.tool), |&link| self.robot.links[link].parent);
+        let chain = chain_to_root(&self.robot.links, self.model.tool);
         chain.filter_map(|link| self.coordinates[link]).filter(|&own| self.model.joints[own].is_driven).count()
     }
 }

@@ -12,7 +12,7 @@ use super::{Context, entry, model};
 use crate::World;
 use crate::control::{FlownArm, Teleoperation};
 use crate::read::task::force_sensor;
-use crate::read::{period, two};
+use crate::read::{sampling, two};
 use crate::world::Measures;
 
 const KEYS: [&str; 9] =
@@ -144,9 +144,7 @@ fn radios(table: &Table, seed: u64, step: Time) -> [Radio; 2] {
         own @ ..=1.0 => Some(own),
         _ => field.refuse(Diagnostic::error("`loss` is at most 1").remedy("write it as in: \"5 %\"")),
     });
-    let period = table
-        .read("rate", |own| period(own, own.positive(Kind::Frequency)?, step))
-        .unwrap_or(Time::from_seconds(0.01).rounded_up_to(step));
+    let period = sampling(table, step).unwrap_or(Time::from_seconds(0.01).rounded_up_to(step));
     let (jitter, loss) = (table.read("jitter", time).unwrap_or_default(), loss.unwrap_or(0.0));
     [0, 1].map(|way| Radio {
         delay: delays.unwrap_or_default()[way],

@@ -4,7 +4,7 @@ use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Pose, Vec3};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_mobility::{Chassis, Head, HeadJoint, Mount, Spot, Steer, Steering, Wheel};
-use robsim_model::{Bounds, Geometry, JointKind, Robot};
+use robsim_model::{Bounds, Geometry, JointKind, Robot, chain_to_root};
 
 /// A robot with all its joints at zero.
 pub(super) struct Frames<'a> {
@@ -32,7 +32,7 @@ impl<'a> Frames<'a> {
 
     /// The link itself and those that carry it, as far as a joint moves them.
     fn movers(&self, link: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(link), |&own| self.robot.links[own].parent)
+        chain_to_root(&self.robot.links, link)
             .filter(|&own| own > 0 && self.robot.links[own].joint.kind != JointKind::Fixed)
     }
 

@@ -10,9 +10,8 @@ use robsim_sim::Time;
 
 use super::chassis::Frames;
 use super::{share, word};
-use crate::read::blocks::one_or_several;
 use crate::read::cameras::{field_of_view, picture_size};
-use crate::read::{check_name, entry, period};
+use crate::read::{check_name, entry, one_or_several, sampling};
 
 const RANGING: [&str; 6] = ["elements", "range", "noise", "drift", "dropouts", "false_detections"];
 const RECKONING: [&str; 3] = ["noise", "drift", "dropouts"];
@@ -82,7 +81,7 @@ fn device(field: &Field, frames: &Frames, head: &Head, step: Time) -> Option<Dev
         name: field.key().into(),
         alias,
         mount,
-        period: table.read("rate", |own| period(own, own.positive(Kind::Frequency)?, step)).unwrap_or(every(0.1, step)),
+        period: sampling(&table, step).unwrap_or(every(0.1, step)),
         flaws: Flaws { noise: sizes("noise")?, drift: sizes("drift")?, dropouts, false_detections, stuck: Vec::new() },
         is_recorded: table
             .read("record", Field::flag)

@@ -220,8 +220,7 @@ fn set_down(top: &Table, (world, crew): (&mut World, &mut Crew), starts: &[Start
                     .remedy("give it another `vehicle.start`"),
             );
         }
-        start.position.write_to(&mut crew.q[q..]);
-        start.quaternion().write_to(&mut crew.q[q + 3..]);
+        start.write_to(&mut crew.q[q..]);
         world.robots[index].wheeled.iter_mut().for_each(|own| own.start = start);
     }
 }

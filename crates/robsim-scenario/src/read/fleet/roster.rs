@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use robsim_base::{Diagnostic, Faults, Source, limits};
+use robsim_base::{Faults, Source, limits};
 use robsim_formats::toml_file::{self, Node};
 
 use crate::files;
@@ -30,13 +30,7 @@ fn equipment_of(robot: &Node, folder: &Path) -> Option<Node> {
 
 fn count_of(robot: &Node, faults: &Faults) -> Option<usize> {
     let field = robot.get("count")?.named("count", faults);
-    let fault = || Diagnostic::error(format!("`count` is from 1 to {}", limits::VEHICLES));
-    field.take(
-        usize::try_from(field.whole_number()?)
-            .ok()
-            .filter(|own| (1..=limits::VEHICLES).contains(own))
-            .ok_or_else(fault),
-    )
+    crate::read::count(&field, [1, limits::VEHICLES])
 }
 
 pub(in crate::read) fn complete(mut document: Node, folder: &Path, is_hosting: bool, faults: &Faults) -> Node {

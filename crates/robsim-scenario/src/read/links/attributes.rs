@@ -10,8 +10,8 @@ use robsim_sim::{Shape, Signal};
 
 use super::{Context, declare};
 use crate::links::{Feed, LinkTerms, Sent, Shared, Taken};
-use crate::read::blocks::{one_or_several, signal};
-use crate::read::check_name;
+use crate::read::blocks::signal;
+use crate::read::{check_name, one_or_several};
 
 /// The objects that a scenario has to do with, while they are read.
 pub(super) struct Objects<'a, 'c> {

@@ -7,8 +7,8 @@ use robsim_sim::{Shape, Signal, SignalTable, Time, matches};
 
 use super::{count, declare, patience};
 use crate::links::{BusTerms, LinkTerms, Pattern, Process, Subscription};
-use crate::read::blocks::{one_or_several, signal};
-use crate::read::{check_name, period};
+use crate::read::blocks::signal;
+use crate::read::{check_name, one_or_several, sampling};
 
 const KEYS: [&str; 11] = [
     "listen",
@@ -60,7 +60,7 @@ pub(super) fn read(
         connect,
         scouts: table.read("multicast", Field::flag) == Some(true),
         prefix: table.read("prefix", prefix).unwrap_or("robsim".into()),
-        period: table.read("rate", |own| period(own, own.positive(Kind::Frequency)?, step)).unwrap_or(step),
+        period: sampling(&table, step).unwrap_or(step),
         is_real_time: table.read("real_time", Field::flag).unwrap_or(!is_led),
         patience: patience(&table),
         replaced: patterns(table.get("replace")),

@@ -14,8 +14,7 @@ use super::attributes::Objects;
 use super::{Context, count, declare, patience, sharing, steering, texts};
 use crate::links::{FederationTerms, LinkTerms, Range};
 use crate::manifest::RobotInfo;
-use crate::read::blocks::one_or_several;
-use crate::read::whole_steps;
+use crate::read::{one_or_several, whole_steps};
 
 const KEYS: [&str; 18] = [
     "name",

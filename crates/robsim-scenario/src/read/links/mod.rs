@@ -10,13 +10,13 @@ mod steering;
 use std::path::Path;
 use std::time::Duration;
 
+use crate::read::one_or_several;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, limits};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_sim::{Shape, Signal, SignalTable, Time};
 
-use super::Names;
-use super::blocks::one_or_several;
+use super::{Names, count};
 use crate::World;
 use crate::links::LinkTerms;
 use crate::wiring::Wiring;
@@ -68,9 +68,4 @@ fn texts(table: &Table, key: &str) -> Vec<String> {
 fn patience(table: &Table) -> Duration {
     let stated = table.read("patience", |own| own.positive(Kind::Time));
     Duration::from_secs_f64(stated.unwrap_or(60.0).min(limits::DURATION))
-}
-
-fn count(field: &Field, [least, most]: [usize; 2]) -> Option<usize> {
-    let fault = || Diagnostic::error(format!("`{}` is from {least} to {most}", field.key()));
-    field.take(usize::try_from(field.whole_number()?).ok().filter(|own| (least..=most).contains(own)).ok_or_else(fault))
 }

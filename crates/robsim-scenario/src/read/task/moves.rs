@@ -49,7 +49,8 @@ impl<'a> Reader<'a, '_> {
             own.clearance = table.read("clearance", |own| own.non_negative(Kind::Length)).unwrap_or(0.0);
             own.singularity_margin =
                 table.read("singularity_margin", |own| own.non_negative(Kind::Number)).unwrap_or(0.0);
-            own.budget = table.read("budget", budget).unwrap_or(own.budget);
+            own.budget =
+                table.read("budget", |own| crate::read::count(own, [1, limits::PATH_BUDGET])).unwrap_or(own.budget);
         } else {
             unused(table, &["clearance", "singularity_margin", "budget"], "a planned move", "add: path = \"planned\"");
         }
@@ -175,16 +176,6 @@ impl<'a> Reader<'a, '_> {
 /// Whether an `until` is a force or a torque.
 fn feels(until: Field) -> bool {
     until.is_table() && until.entries().into_iter().flatten().all(|own| !own.0.key().eq_ignore_ascii_case("signal"))
-}
-
-fn budget(field: &Field) -> Option<usize> {
-    let fault = || Diagnostic::error(format!("`budget` is from 1 to {}", limits::PATH_BUDGET));
-    field.take(
-        usize::try_from(field.whole_number()?)
-            .ok()
-            .filter(|own| (1..=limits::PATH_BUDGET).contains(own))
-            .ok_or_else(fault),
-    )
 }
 
 fn timed(table: &Table, shape: Shape) -> Option<Pace> {

@@ -1,5 +1,6 @@
 //! Poses of a tool and of joints, written in place or named under `[poses]`.
 
+use crate::read::one_or_several;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Mat3, Vec3, position_of, suggest};
 use robsim_formats::robot_toml::parts;
@@ -8,7 +9,6 @@ use robsim_manipulation::task::{Axes, Goal, ToolGoal};
 use robsim_motion::Target;
 
 use crate::World;
-use crate::read::blocks::one_or_several;
 
 const KEYS: [&str; 5] = ["position", "rpy", "quaternion", "on", "free"];
 

@@ -8,6 +8,7 @@ use robsim_formats::robot_toml::parts;
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::shuttle::{Berth, Figures, Payload, Point, SRMS, SSRMS, pose_of_display};
 use robsim_manipulation::task::Job;
+use robsim_model::chain_to_root;
 use robsim_motion::link_poses;
 
 use super::Names;
@@ -44,8 +45,7 @@ pub(super) fn furnish<'a>(field: &Field<'a>, world: &mut World, q: &[f64], names
     };
     let arms: Vec<ArmEntry> = listed.entries()?.into_iter().map(arm).collect::<Option<_>>()?;
     let is_carried = |robot: usize| {
-        let mut carriers =
-            std::iter::successors(Some(world.robots[robot].arm.links.start), |&own| world.links[own].parent);
+        let mut carriers = chain_to_root(&world.links, world.robots[robot].arm.links.start);
         robot != vehicle && carriers.any(|own| world.robots[vehicle].arm.links.contains(&own))
     };
     if arms.is_empty() || !arms.iter().all(|own| is_carried(own.0)) {

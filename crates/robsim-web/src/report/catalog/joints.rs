@@ -3,7 +3,7 @@
 use robsim_analysis::Summary;
 use robsim_analysis::summary::{Breach, Finding, Limit};
 use robsim_base::Diagnostic;
-use robsim_scenario::manifest::{JointInfo, RobotInfo, Role};
+use robsim_scenario::manifest::{JointInfo, Limits, RobotInfo, Role};
 
 use super::Catalog;
 use crate::chart::{Band, Bound, Color};
@@ -37,18 +37,14 @@ impl<'a> Catalog<'a> {
 
     /// One joint's quantity against its limit.
     fn limited(&mut self, robot: &RobotInfo, joint: &JointInfo, limit: Limit) -> Result<Plan, Diagnostic> {
-        let either_way = |size: Option<f64>| size.map(|size| [-size, size]);
-        let (signal, range) = match limit {
-            Limit::Position => ("position", joint.position_limits),
-            Limit::Speed => ("velocity", either_way(joint.speed_limit)),
-            Limit::Acceleration => ("acceleration", either_way(joint.acceleration_limit)),
-            Limit::Effort => ("effort", either_way(joint.effort_limit)),
+        let ((signal, range), kind) = (limit.of(joint), limit.kind(joint.travel));
+        let ends = Limits::ends(range);
+        let remark = match ends {
+            [Some(lower), Some(upper)] if lower == -upper => format!("limit ±{}", kind.show(upper)),
+            [Some(lower), Some(upper)] => format!("limits {} to {}", kind.show(lower), kind.show(upper)),
+            [Some(end), None] | [None, Some(end)] => format!("limit {}", kind.show(end)),
+            [None, None] => String::new(),
         };
-        let kind = limit.kind(joint.travel);
-        let remark = range.map(|[lower, upper]| match lower == -upper {
-            true => format!("limit ±{}", kind.show(upper)),
-            false => format!("limits {} to {}", kind.show(lower), kind.show(upper)),
-        });
         let breaches = breaches(self.summary, robot, joint).filter(|breach| breach.limit == limit);
         let bands: Vec<Band> =
             breaches.map(|breach| Band { during: [breach.start, breach.end], color: Color::BREACH }).collect();
@@ -57,8 +53,8 @@ impl<'a> Catalog<'a> {
             title: joint.name.clone(),
             curves: vec![(String::new(), self.column(&robot.signal(joint, signal))?)],
             command: is_commanded.then(|| self.column(&robot.signal(joint, "command/position"))).transpose()?,
-            bounds: range.into_iter().flatten().map(Bound::limit).collect(),
-            remark: remark.unwrap_or_default(),
+            bounds: ends.into_iter().flatten().map(Bound::limit).collect(),
+            remark,
             flag: (!bands.is_empty()).then_some("limit reached"),
             bands,
             marked: None,

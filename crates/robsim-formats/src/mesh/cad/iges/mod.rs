@@ -40,7 +40,7 @@ pub(in crate::mesh) fn read(source: &Source, warnings: &mut Vec<Diagnostic>) -> 
     for entity in file.entities().filter(|entity| entity.stands_alone()) {
         match entity.kind() {
             120 | 122 | 128 | 144 => {
-                let patch = Patch::new(entity, &mut builder).map_err(|fault| placed(fault, entity))?;
+                let patch = Patch::new(entity, &mut builder).map_err(|fault| fault.or_at(&entity.location()))?;
                 groups.entry(group_of.get(&entity.index)).or_default().push(patch);
             }
             108 if entity.form() == 0 => {}
@@ -92,10 +92,6 @@ fn segments(lines: &[Vec<Vec3>]) -> Vec<[Vec3; 2]> {
     lines.iter().flat_map(|line| line.windows(2)).map(|pair| [pair[0], pair[1]]).collect()
 }
 
-fn placed(fault: Diagnostic, entity: Entity) -> Diagnostic {
-    if fault.location.is_some() { fault } else { fault.at(&entity.location()) }
-}
-
 /// With the tightest tolerance that closes them, or else the tightest of all. `earlier` triangles exist already.
 fn sewn(patches: &[Patch], earlier: usize) -> Result<Vec<Shell>, Diagnostic> {
     let edges: Vec<&Curve> = patches.iter().flat_map(|patch| &patch.edges).collect();
@@ -104,7 +100,8 @@ fn sewn(patches: &[Patch], earlier: usize) -> Result<Vec<Shell>, Diagnostic> {
         let (mut lines, mut faces, mut triangles) = (sew::sew(&edges, share * size)?.into_iter(), Vec::new(), earlier);
         for Patch { entity, surface, edges } in patches {
             let segments = segments(&lines.by_ref().take(edges.len()).collect::<Vec<_>>());
-            let face = trim::cut(surface, &segments, Side::WithinSeam).map_err(|fault| placed(fault, *entity))?;
+            let face =
+                trim::cut(surface, &segments, Side::WithinSeam).map_err(|fault| fault.or_at(&entity.location()))?;
             triangles += face.triangles.len();
             check_triangles(triangles)?;
             faces.push(Face { color: entity.color(), ..face });

@@ -30,10 +30,8 @@ impl Solids<'_> {
         let color = self.colors.get(&item.id()).copied().flatten();
         for (faces, is_void) in faces_of(item)?.into_iter().zip([false, true]) {
             let cut = |face: Value| {
-                let placed =
-                    |fault: Diagnostic| if fault.location.is_some() { fault } else { fault.at(&face.location()) };
                 let color = self.colors.get(&face.id()).copied().flatten().or(color);
-                Ok(Face { color, ..self.face(face, radians).map_err(placed)? })
+                Ok(Face { color, ..self.face(face, radians).map_err(|own| own.or_at(&face.location()))? })
             };
             let faces = faces.into_iter().map(cut).collect::<Result<_, Diagnostic>>()?;
             for mut shell in shell::join(faces) {
