@@ -242,3 +242,24 @@ def test_the_cockpit_shows_and_commands_the_hierarchy_and_a_person_takes_over(bo
     page.locator("#view > canvas").click()
     page.keyboard.down("s")
     wait_for(lambda: watcher["scout/base/position"][0] < 1)
+
+
+def test_a_car_that_looks_less_than_a_foot_ahead_gets_there(scenario):
+    def joint(name, parent, at, keys):
+        return f"[[joints]]\nname = '{name}'\nparent = '{parent}'\nposition = {at}\n{keys}\n"
+
+    tyre = "shapes = [{ cylinder = { radius = 0.025, length = 0.015 }, rpy = ['90 deg', 0, 0] }]"
+    wheel = f"type = 'continuous'\naxis = [0, 1, 0]\nlimits.speed = 12\nlink = {{ mass = 0.02, {tyre} }}"
+    car = "vehicle = { steering = 'ackermann', physics = 'kinematic' }\n"
+    car += "sensors = { scanner = { type = 'scanner', position = [0, 0, 0.06] }, truth.type = 'ground_truth' }\n"
+    car += "base = { name = 'body', mass = 0.5, shapes = [{ box = [0.16, 0.07, 0.03] }] }\n"
+    for side, y in (("left", 0.05), ("right", -0.05)):
+        knuckle = (
+            f"limits.position = [-0.6, 0.6]\nlink = {{ name = '{side}', mass = 0.01, inertia = [1e-5, 1e-5, 1e-5] }}"
+        )
+        car += joint(f"steer_{side}", "body", [0.06, y, 0], knuckle) + joint(f"front_{side}", side, [0, 0, 0], wheel)
+        car += joint(f"rear_{side}", "body", [-0.06, y, 0], wheel)
+    scenario(car, "car.toml")
+    job = "arena.area = [[-2, -3], [6, 3]]\nrobots.car = { model = 'car.toml', autonomy = 'vehicle' }\n"
+    run = robsim.run(scenario(job + "task = [{ do = 'command', node = 'car', go_to = [2, 0] }]"))
+    assert run["car/base/position"][-1][:2] == pytest.approx([2, 0], abs=0.4)

@@ -165,3 +165,19 @@ def test_bash_completes_commands_options_and_files(robsim_cli, tmp_path, typed, 
     """
     shell = subprocess.run(["bash", "-c", press_tab], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert shell.stdout.split() == offered
+
+
+def test_a_plain_plot_has_the_joints_and_not_their_motors(robsim_cli, tmp_path):
+    robsim_cli("run", "servo", "--out", tmp_path)
+    robsim_cli("plot", tmp_path)
+    picture = (tmp_path / "plot.svg").read_text(encoding="utf-8")
+    assert ("position" in picture, "motor" in picture) == (True, False)
+
+
+def test_a_limit_at_one_end_is_drawn_alone(robsim_cli, scenario, tmp_path):
+    joint = "<parent>a</parent><child>b</child><axis><xyz>0 0 1</xyz><limit><lower>-0.2</lower></limit></axis>"
+    links = "<link name='a'/><link name='b'><inertial><mass>1</mass></inertial></link>"
+    model = f"<model name='m'>{links}<joint name='j' type='revolute'>{joint}</joint></model>"
+    (tmp_path / "m.sdf").write_text(f"<sdf version='1.7'>{model}</sdf>")
+    robsim_cli("run", scenario("duration = 0.1\nrobots.arm.model = 'm.sdf'"), "--out", tmp_path / "out")
+    assert "limit -11.46 deg" in (tmp_path / "out/report.html").read_text(encoding="utf-8").replace("−", "-")

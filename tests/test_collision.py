@@ -192,3 +192,13 @@ def test_a_body_within_a_closed_mesh_overlaps_it(scenario, tmp_path):
             scenario("duration = 1\n" + fixed("block", "{ mesh = 'block.stl' }", [0, 0, 0]) + body("part"))
         )
     assert sim.distance("part", "block") < -0.1
+
+
+@pytest.mark.parametrize("scale", [[1, 1, 1], [1, -1, 1]])
+def test_a_closed_mesh_is_solid_in_a_mirror_too(scenario, tmp_path, scale):
+    trimesh.creation.box([2, 2, 2]).export(tmp_path / "cube.obj")
+    rock = f"{{ shape.mesh = {{ file = 'cube.obj', scale = {scale} }}, fixed = true, collides_as = 'surface' }}"
+    with pytest.warns(robsim.InputWarning, match="overlap"):
+        robsim.run(
+            scenario(f"duration = 0.01\nobjects.rock = {rock}\nobjects.b = {{ shape.sphere.radius = 0.1, mass = 1 }}")
+        )

@@ -92,3 +92,13 @@ def test_nothing_is_lost_without_a_word(robsim_cli, tmp_path):
     assert "without its [[task]]" in result.stderr
     assert "arm.urdf.bak" in result.stderr
     assert (tmp_path / "arm.urdf.bak").read_text() == "mine"
+
+
+def test_a_urdf_says_what_it_leaves_out_and_toml_needs_no_warning(robsim_cli, scenario, tmp_path):
+    link = "link = {{ name = '{}', mass = 1, inertia = [1, 1, 1] }}".format
+    drive = "drive = { controller.kp = 100, gear.ratio = 50, motor.mass = '120 kg' }"
+    robot = scenario(f"tool = 'a'\n[[joints]]\nstart = 0.5\n{drive}\n{link('a')}\n[[joints]]\n{link('b')}")
+    warnings = robsim_cli("convert", robot, tmp_path / "out.urdf").stderr
+    assert [own for own in ("controller", "starting position", "the tool is `a`") if own not in warnings] == []
+    robsim_cli("convert", robot, tmp_path / "out.toml", "--to", "urdf")
+    assert robsim.Robot.load(tmp_path / "out.toml").mass == pytest.approx(122)

@@ -398,3 +398,22 @@ def test_rejecting_a_plan_keeps_the_goals_that_were_approved_before(scenario):
 def test_check_finds_a_guard_that_could_not_work(robsim_cli, cell, rule, words):
     result = robsim_cli("check", cell(rules=rule))
     assert words in result.stdout + result.stderr
+
+
+def test_what_is_sensed_cannot_be_assumed():
+    sim = robsim.Simulation.load("fault-diagnosis")
+    with pytest.raises(robsim.InputError, match="cannot be assumed"):
+        sim.say("assume now(5)")
+    sim.step(100)
+    assert sim.query("now(T)") == [{"T": pytest.approx(sim.time)}]
+
+
+def test_a_concluded_goal_lapses_though_a_wider_one_was_reached(scenario):
+    rules = "part(a). slot(s). in(a, s).\nnow(T), T < 0.5 ==> goal(in(a, s)).\npart(a) ==> assertz(goal(in(_, s)))."
+    domain = "(define (domain d) (:types part slot) (:predicates (in ?p - part ?s - slot)))"
+    sim = robsim.Simulation.load(
+        scenario(f"duration = 2\nrobots.rig.model = 'rotor'\n[executive]\nrules = '''{rules}'''\ndomain = '{domain}'")
+    )
+    assert sim.query("goal(G)") != []
+    sim.step(1500)
+    assert sim.query("goal(G)") == []

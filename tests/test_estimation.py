@@ -104,3 +104,17 @@ def test_the_extended_filter_of_a_moving_arm_is_consistent_and_beats_its_sensors
         )
         assert rms(errors) < {"position": 5e-4, "velocity": 0.02}[part]
     assert robsim.margins(file).summary["stable"]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"task": [{"do": "wait", "until": {"signal": "rig/joints/shaft/position", "below": 1}}]},
+        {"executive": {"rules": "a(1).", "signals": {"x": "a(X)"}}},
+        {"robots.rig.base": "free", "robots.rig.links.bench": {"mass": 1e9, "inertia": [1e9] * 3}},
+    ],
+    ids=["a condition", "an executive", "a free base"],
+)
+def test_a_joints_filter_is_designed_whatever_else_the_scenario_has(changes):
+    plain, changed = (robsim.run("noisy-sensor", set=own).summary for own in ({}, changes))
+    assert np.ravel(changed["designs"][0]["gain"]) == pytest.approx(np.ravel(plain["designs"][0]["gain"]))

@@ -97,3 +97,20 @@ def test_an_upright_beam_buckles_at_eulers_load(cantilever, share, buckles):
     payload = share * np.pi**2 * EI / 4 / LENGTH**2 / 9.81
     run = robsim.size(cantilever("duration = 0.01", robot=f"start.root = '-90 deg'\npayload = {payload}"))
     assert run.summary["poses"][0]["buckles"] == buckles != run.summary["passed"]
+
+
+def test_an_exclusion_holds_for_every_piece_of_a_flexible_link(scenario):
+    def link(name, size, at, more=""):
+        return f"link = {{ name = '{name}', mass = 1, shapes = [{{ box = {size}, position = {at} }}]{more} }}"
+
+    joints = [
+        link("a", [1, 0.05, 0.05], [0.5, 0, 0], ", flexible.ei = 2000"),
+        "position = [1, 0, 0]\n" + link("b", [0.05] * 3, [0, 0.2, 0]),
+        "position = [0, 0.2, 0]\n" + link("c", [0.1] * 3, [-0.2, -0.2, 0]),
+    ]
+    robot, job = "".join(f"\n[[joints]]\n{own}" for own in joints), "duration = 0.01\nrobots.arm.model = 'r.toml'"
+    scenario(robot, "r.toml")
+    with pytest.warns(robsim.InputWarning, match="overlap"):
+        robsim.run(scenario(job))
+    scenario("exclusions = [['a', 'c']]" + robot, "r.toml")
+    assert robsim.run(scenario(job)).summary["warnings"] == []

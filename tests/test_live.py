@@ -198,6 +198,7 @@ def test_commands_write_free_signals_and_begin_steps(live, scenario):
     assert "takes 3 numbers" in pilot.ask("write", path="push/force", values=[1])
     assert "sets it" in pilot.ask("write", path="arm/tool/position", values=[1, 2, 3])
     assert "hand controllers" in pilot.ask("write", path="arm/controls/rates", values=FORWARD)
+    assert "hand controllers" in pilot.ask("write", path="arm/controls/rates/vx", values=[1])
     assert "move_tool" in pilot.ask("do", steps="{ do = 'move_tol' }")
     assert "begun" in pilot.ask("do", steps="{ do = 'move_tool', by.position = [0, 0, 0.05], time = 0.5 }")
     wait_for(lambda: [own["outcome"] for own in pilot.status["steps"]] == ["done"])

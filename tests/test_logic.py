@@ -210,6 +210,8 @@ def test_the_library_and_arithmetic_agree_with_swi_prolog(tmp_path):
         "numlist(2, 4, X)",
         "subtract([1, 2, 3], [2], X)",
         "delete([a, b, a], a, X)",
+        "delete([f(A), b], b, X), A = 1",
+        "member(X, [0, 3]), between(1, inf, X)",
         "exclude(integer, [1, a], X)",
         "maplist(succ, [1, 2], X)",
         "setof(A, B^member(A-B, [b-1, a-2, b-3]), X)",
@@ -469,3 +471,18 @@ def test_a_sentence_keeps_its_subject_and_its_object_apart(sentence, goal):
 def test_why_not_names_the_exception_to_a_forall():
     rules = robsim.Rules("pump(p1). pump(p2). hot(p2). cool :- forall(pump(P), \\+ hot(P)).")
     assert "✗ \\+ hot(p2)" in rules.ask("why not cool")
+
+
+def test_plain_questions_take_accents_and_contractions():
+    rules = robsim.Rules("élément(b). heavy(b). bird(pingu). penguin(pingu). fly(X) :- bird(X), \\+ penguin(X).")
+    assert "b" in rules.ask("which élément is heavy").split()
+    assert {rules.ask(f"why {own} pingu fly") for own in ("can't", "won't", "cannot")} == {
+        rules.ask("why not fly(pingu)")
+    }
+
+
+def test_a_forward_rule_does_not_lose_that_two_variables_are_one():
+    facts = "p(1). p(2). q(1). q(2).\n"
+    assert robsim.Rules(facts + "p(X), X = Y, q(Y) ==> r(X, Y).").query("r(1, Y)") == [{"Y": 1}]
+    with pytest.raises(robsim.InputError, match="two variables one"):
+        robsim.Rules(facts + "X = Y, p(X), q(Y) ==> r(X, Y).").query("r(1, Y)")

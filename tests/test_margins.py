@@ -277,3 +277,19 @@ def test_what_is_no_loop_does_not_pass(scenario):
     failures = robsim.margins(rig(scenario, "controller.law = 'external'"), blocks=[clipped]).summary["failures"]
     assert "has no gain at all" in failures[0]
     assert not robsim.margins(rig(scenario, "controller.kp = 1"), tune=True, bandwidth="5000 Hz").summary["passed"]
+
+
+def test_proposed_gains_take_away_a_filter_that_they_do_without():
+    own = {"robots.rig.drives.shaft.controller.filter": 30, "margins.bandwidth": "0.3 Hz"}
+    tuning = robsim.margins("servo", set=own, tune=True).summary["tuning"]
+    (gains,) = tuning["gains"].values()
+    printed = tomli.loads(tuning["toml"])["robots"]["rig"]["drives"]["shaft"]["controller"]
+    assert (gains["filter"], printed["filter"]) == (None, "none")
+
+
+def test_a_bare_bandwidth_and_a_gear_with_no_damping_are_pointed_out(scenario):
+    drive = "controller = { kp = 100, kd = 20 }\nmotor.rotor_inertia = 1\ngear.ratio = 1\ngear.stiffness = 1e4"
+    with pytest.warns(robsim.InputWarning, match="is in rad/s"):
+        bare = robsim.margins(rig(scenario, drive), bandwidth=1).summary
+    damped = robsim.margins(rig(scenario, drive + "\ngear.damping = 1")).summary
+    assert ["gear.damping" in " ".join(own["assumptions"]) for own in (bare, damped)] == [True, False]

@@ -220,3 +220,20 @@ def test_an_end_near_one_body_costs_no_clearance_from_another(scenario, urdf):
 def test_links_that_cannot_leave_their_table_need_no_clearance_from_it(scenario):
     planner = robsim.Planner.load(scenario("world.floor = true\n" + ARM), clearance=0.3)
     assert len(planner.plan([0, 1.2, 0, 0, 0, 0], [2.5, 1.2, 0, 0, 0, 0])) == 2
+
+
+def test_asking_for_more_clearance_never_gives_less(scenario):
+    def least(clearance):
+        file = scenario(
+            "robots.arm = { model = 'arm6', start = { waist = -1, shoulder = 1.2, elbow = -0.6 } }\n"
+            "objects.post = { shape.box = [0.05, 0.05, 3], position = [0.55, 0, 0], fixed = true }\n"
+            "pairs.gap.between = ['arm', 'post']\n"
+            f"task = [{{ do = 'move_joints', to.waist = 1, path = 'planned', clearance = {clearance}, time = 2 }}]"
+        )
+        try:
+            return robsim.run(file)["gap/distance"].min()
+        except robsim.InputError as refusal:
+            assert "path" in str(refusal)  # noqa: PT017
+            return np.inf
+
+    assert 0.05 - 1e-6 < least(0.05) < least(3)

@@ -88,3 +88,11 @@ def test_a_delay_beyond_the_margin_makes_a_servo_swing_up(scenario, share, grows
     run, _ = sensed(scenario, encoder, move(0.01, 20, "step"), "controller.kp = 25\nfriction.viscous = 4")
     swings = [np.ptp(part) for part in np.array_split(run[JOINT + "position"], 4)]
     assert (swings[3] > swings[1]) == grows
+
+
+def test_noise_on_a_temperature_is_a_difference(scenario):
+    file = scenario(
+        "duration = 2\nobjects.b = { shape.sphere.radius = 0.1, fixed = true, telemetry.t = '20 degC' }\n"
+        "faults = [{ type = 'noisy', on = 'b/telemetry/t', noise = '5 K' }]"
+    )
+    assert robsim.run(file)["b/telemetry/t"].std() == pytest.approx(5, rel=0.05)

@@ -200,3 +200,27 @@ def test_many_steps_at_once_give_the_bits_of_a_run(name):
     sim, run = robsim.Simulation.load(name), robsim.run(name, set={"recording.period": "0.5 s"})
     sim.step(4000)
     assert all(np.array_equal(sim[own], run[own][8]) for own in run.signals)
+
+
+def test_a_stepped_simulation_has_the_parts_that_a_run_selects():
+    run, sim = robsim.run("size-drives"), robsim.Simulation.load("size-drives")
+    sim.step(500)
+    assert sim["arm/joints/shoulder/motor/current"] == run["arm/joints/shoulder/motor/current"][500]
+
+
+def test_a_step_is_refused_while_the_task_waits_for_a_person():
+    with pytest.raises(robsim.InputError, match="waits for a person"):
+        robsim.Simulation.load("lesson-single").do({"do": "wait", "time": 0.1})
+
+
+def test_no_arena_brings_no_floor(scenario):
+    file = scenario(
+        "duration = 1\nworld.gravity = 'earth'\narena = 'none'\nobjects.b = { shape.sphere.radius = 0.1, mass = 1 }"
+    )
+    assert robsim.run(file)["b/position/z"][-1] == pytest.approx(-9.81 / 2)
+
+
+@pytest.mark.parametrize(("given", "meant"), [("speed", "velocity"), ("torque", "effort")])
+def test_another_word_for_a_signal_gets_ours(given, meant):
+    with pytest.raises((robsim.InputError, KeyError), match=f"did you mean `rig/joints/shaft/{meant}`"):
+        robsim.Simulation.load("servo")[f"rig/joints/shaft/{given}"]

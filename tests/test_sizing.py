@@ -257,3 +257,18 @@ def test_a_mimic_joint_adds_its_coupling_to_the_inertia(scenario):
     file = scenario(f"name = 'r'\njoints = [{first}, {second}]")
     expected = robsim.Robot.load(file).mass_matrix([0])[0, 0]
     assert robsim.Simulation.load(file)["r/joints/a/inertia"] == pytest.approx(expected)
+
+
+def test_a_star_is_judged_with_each_joints_own_parts(scenario):
+    shared = "drives.'*' = { amplifier.mode = 'current', controller.kp = '10 A/rad' }"
+    own = "motor = { torque_constant = 2 }"
+    run = robsim.run(rig(scenario, own, move(1, 0.001, "step"), robot=shared))
+    assert run["rig/joints/shaft/effort"][0] == pytest.approx(20)
+
+
+def test_a_task_that_is_done_once_does_not_fail_on_a_steady_state(scenario):
+    motor = "torque_constant = 0.1, resistance = 1, rotor_inertia = 1e-5, max_temperature = 125"
+    drive = f"motor = {{ {motor}, winding_thermal_resistance = 5, housing_thermal_resistance = 5 }}"
+    file = rig(scenario, drive, move(0.002, 0.1))
+    results = [drive_of(robsim.size(file, set={"sizing.repeat": own}))["checks"] for own in (True, False)]
+    assert [own["winding_temperature"]["result"] for own in results] == ["failed", "not_checked"]

@@ -91,3 +91,14 @@ def test_a_joints_own_mass_weighs_on_the_joints_before_it(scenario, side, throug
     laden = robsim.Simulation.load(scenario(ARM + f'joints.elbow.mass = {{ mass = "2 kg", on = "{side}" }}'))
     for path, more in [("shoulder/effort", 2 * 0.45), ("elbow/effort", 0), ("elbow/reaction/fz", through_elbow)]:
         assert laden[f"arm/joints/{path}"] - bare[f"arm/joints/{path}"] == pytest.approx(9.81 * more, abs=1e-12)
+
+
+def test_a_first_move_starts_where_the_robot_does(robsim_cli, scenario, tmp_path):
+    joint = "name = 'j'\naxis = [0, 0, 1]\nstart = '-170 deg'\nlink = { mass = 1, inertia = [1, 1, 1] }"
+    robot = scenario(f"[[joints]]\n{joint}\nlimits = {{ position = [-3, 3], speed = 1 }}", "r.toml")
+    (tmp_path / "parts.csv").write_text("name,torque_constant,resistance\nown,0.1,1")
+    robsim_cli("new", tmp_path / "job.toml", "--robot", robot, "--catalog", tmp_path / "parts.csv")
+    run = robsim.run(tmp_path / "job.toml", set={"robots.arm.drives.j.motor": "own"})
+    assert np.degrees(run["arm/joints/j/position"][[0, -1]]) == pytest.approx([-170, -140])
+    refusal = robsim_cli("new", tmp_path / "other.toml", "--robot", robot, "--package", tmp_path)
+    assert (refusal.returncode, "NAME=DIR" in refusal.stderr) == (2, True)

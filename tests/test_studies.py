@@ -274,3 +274,18 @@ def test_a_report_compares_runs(robsim_cli, tmp_path):
     assert [float(own) for own in row[1:]] == pytest.approx([*peaks, 100], rel=1e-3)
     page = (tmp_path / "comparison.html").read_text()
     assert (page.count("<svg") >= 2, "<b>heavy" in page) == (True, False)
+
+
+def test_the_nominal_case_has_no_noisy_fault(scenario):
+    file = scenario(
+        "duration = 1\nrobots.rig = { model = 'rotor', sensors.a = { type = 'encoder', joint = 'shaft' } }\n"
+        "faults = [{ type = 'noisy', on = 'rig/sensors/a', noise = '1 rad' }]\n"
+        "study = { cases = 8, measures.off = { signal = 'rig/sensors/a', against = 'nominal', take = 'rms' } }"
+    )
+    assert robsim.study(file).cases["off [rad]"].mean() == pytest.approx(1, abs=0.03)
+
+
+def test_temperatures_may_be_varied_in_two_units(scenario):
+    vary = "study.vary.t = { key = 'world.temperature', between = ['20 °C', '313.15 K'], count = 3 }"
+    file = scenario(f"duration = 0.01\nrobots.rig.model = 'rotor'\n{vary}")
+    assert robsim.study(file).cases["t [°C]"] == pytest.approx([20, 30, 40])

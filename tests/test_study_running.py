@@ -246,3 +246,17 @@ def test_a_file_that_is_edited_while_a_study_runs_is_taken_as_it_was(file, tmp_p
         file.write_text(file.read_text().replace("payload = 1", "payload = 2"))
         assert saved(tmp_path / "edited") < 500
     assert results(tmp_path / "edited")[:2] == results(tmp_path / "calm")[:2]
+
+
+def test_a_file_that_xacro_includes_is_part_of_the_study(scenario, tmp_path):
+    def write(name, body):
+        (tmp_path / name).write_text(f"<robot name='r' xmlns:xacro='http://www.ros.org/wiki/xacro'>{body}</robot>")
+
+    link = "<link name='a'><inertial><mass value='{}'/><inertia ixx='1' iyy='1' izz='1'/></inertial></link>".format
+    write("r.xacro", "<xacro:include filename='part.xacro'/>")
+    write("part.xacro", link(1))
+    file = scenario("duration = 0.01\nrobots.r.model = 'r.xacro'\nstudy.cases = 2")
+    assert len(robsim.study(file, out=tmp_path / "out").cases["case"]) == 2
+    write("part.xacro", link(2))
+    with pytest.raises(robsim.InputError, match="restart"):
+        robsim.study(file, out=tmp_path / "out")

@@ -187,3 +187,12 @@ def test_limits_are_refused(tmp_path, text, words):
 def test_limits_in_the_wrong_unit_or_left_out_get_a_warning(tmp_path, text, words):
     with pytest.warns(robsim.InputWarning, match=words):
         robsim.Robot.load(write(tmp_path / "arm.urdf", text))
+
+
+def test_masses_that_a_scenario_gives_end_the_warning_of_none(scenario, tmp_path):
+    joint = "<joint name='j' type='continuous'><parent link='a'/><child link='b'/></joint>"
+    write(tmp_path / "r.urdf", f"<robot name='r'><link name='a'/><link name='b'/>{joint}</robot>")
+    with pytest.warns(robsim.InputWarning, match="has any mass"):
+        robsim.Simulation.load(scenario("robots.r.model = 'r.urdf'"))
+    given = "duration = 0.01\nrobots.r = { model = 'r.urdf', links.b = { mass = 1, inertia = [1, 1, 1] } }"
+    assert robsim.run(scenario(given)).summary["warnings"] == []
