@@ -226,7 +226,7 @@ def test_an_objective_that_is_never_measured_is_a_failure(pushed):
         ('minimize = "travle"', "did you mean `travel`"),
         ('measures.speed = "ball/velocty/vx"', "did you mean"),
         ('vary."objects.ball.mass" = [1, nan]', "not a number"),
-        ("cases = 0", "must be from 1"),
+        ("cases = 0", "is from 1"),
         ("cases = 9000000\ntotals = true", "limited to"),
     ],
 )

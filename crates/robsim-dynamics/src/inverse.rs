@@ -109,12 +109,15 @@ fn start_efforts<T: Real>(tree: &Tree<T>, a: &[T], tau: &mut [T]) {
 #[inline(always)]
 fn pass_in<T: Real>(body: &Body<T>, index: usize, ws: &mut PerBody<T>, tau: &mut [T]) {
     if body.parent == 0 && body.kind == Kind::Chained {
-        let torque = body.inertia.torque_on_axis(&ws.motions[index]) + ws.wrenches[index].torque.z;
+        let torque = body.regrouped.torque_on_axis(&ws.motions[index]) + ws.wrenches[index].torque.z;
         tau[body.v] = torque.mul_add(body.multiplier, tau[body.v]);
         return;
     }
-    let mut wrench = body.inertia.wrench_for(&ws.motions[index]);
-    wrench += ws.wrenches[index];
+    let mut wrench = ws.wrenches[index];
+    match body.kind {
+        Kind::Chained => wrench = body.regrouped.add_lean_wrench(&ws.motions[index], wrench),
+        _ => wrench += body.regrouped.wrench_for(&ws.motions[index]),
+    }
     add_efforts(body, wrench, &mut tau[body.v..]);
     if body.is_second {
         ws.wrenches[body.parent].torque.z += placed!(by lean, ws, index, body, |x| wrench.carried_in(x).torque.z);

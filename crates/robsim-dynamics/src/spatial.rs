@@ -141,6 +141,13 @@ impl Inertia<f64> {
         let centered = Self { mass: body.mass, moment: Vec3::zero(), angular: body.inertia };
         centered.carried_in(&robsim_base::Pose::at(body.center))
     }
+
+    /// Gives up a part that is round about z and takes no torque there: its mass, `moment.z` and `angular.yy`.
+    pub fn shed_round_part(&mut self) -> Self {
+        let [mass, height, across] = [&mut self.mass, &mut self.moment.z, &mut self.angular.yy].map(std::mem::take);
+        self.angular.xx -= across;
+        Self { mass, moment: Vec3::new(0.0, 0.0, height), angular: Sym3::diagonal(Vec3::new(across, across, 0.0)) }
+    }
 }
 
 impl<T: Real> Inertia<T> {
@@ -157,6 +164,31 @@ impl<T: Real> Inertia<T> {
             force: omega.cross_add(omega.cross(h), alpha.cross_add(h, accel * self.mass)),
             torque: omega.cross_add(self.angular * omega, self.angular.mul_add(alpha, h.cross(accel))),
         }
+    }
+
+    /// [`Inertia::wrench_for`] plus `others`, for one that has shed its round part.
+    #[inline(always)]
+    pub fn add_lean_wrench(&self, motion: &Motion<T>, others: Wrench<T>) -> Wrench<T> {
+        let (Motion { omega, alpha, accel }, Vec3 { x, y, .. }, own) = (*motion, self.moment, &self.angular);
+        let (Wrench { force, torque }, [a, w]) = (others, [alpha, omega]);
+        let swung = Vec3::new(-(w.z * y), w.z * x, w.x.mul_add(y, -(w.y * x)));
+        let force = Vec3::new((-a.z).mul_add(y, force.x), a.z.mul_add(x, force.y), a.x.mul_add(y, (-a.y).mul_add(x, force.z)));
+        let torque = Vec3::new(
+            y.mul_add(accel.z, torque.x),
+            (-x).mul_add(accel.z, torque.y),
+            x.mul_add(accel.y, (-y).mul_add(accel.x, torque.z)),
+        );
+        let spin = Vec3::new(
+            own.xx.mul_add(w.x, own.xy.mul_add(w.y, own.xz * w.z)),
+            own.xy.mul_add(w.x, own.yz * w.z),
+            own.xz.mul_add(w.x, own.yz.mul_add(w.y, own.zz * w.z)),
+        );
+        let torque = Vec3::new(
+            own.xx.mul_add(a.x, own.xy.mul_add(a.y, own.xz.mul_add(a.z, torque.x))),
+            own.xy.mul_add(a.x, own.yz.mul_add(a.z, torque.y)),
+            own.xz.mul_add(a.x, own.yz.mul_add(a.y, own.zz.mul_add(a.z, torque.z))),
+        );
+        Wrench { force: omega.cross_add(swung, force), torque: omega.cross_add(spin, torque) }
     }
 
     /// The torque about z of [`Inertia::wrench_for`], for a body that turns about that alone.

@@ -41,10 +41,22 @@ impl Tree {
             bodies[index].is_second = parent != 0 && bodies[parent].parent == 0 && bodies[parent].kind == Kind::Chained;
             bodies[index].is_last_child = !std::mem::replace(&mut has_child[parent], true);
         }
+        regroup(&mut bodies);
         let driven = if drives == Drives::Counted { links } else { &[] };
         let (armature, friction) = reflect_drives(driven, &starts, nv);
         let has_mimics = bodies.iter().any(|body| body.mimics);
         Self { bodies, links: frames, armature, friction, gravity, has_mimics, nq }
+    }
+}
+
+fn regroup(bodies: &mut [Body<f64>]) {
+    for index in (1..bodies.len()).rev() {
+        let body = &mut bodies[index];
+        body.regrouped = body.regrouped + body.inertia;
+        if body.kind == Kind::Chained {
+            let (shed, parent) = (body.regrouped.shed_round_part().carried_in(&body.x_parent_joint), body.parent);
+            bodies[parent].regrouped = bodies[parent].regrouped + shed;
+        }
     }
 }
 
@@ -96,6 +108,7 @@ fn bare_body(parent: usize, kind: Kind, x_parent_joint: Pose) -> Body<f64> {
         x_parent_joint,
         twist,
         inertia,
+        regrouped: inertia,
     }
 }
 

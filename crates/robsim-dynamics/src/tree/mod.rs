@@ -71,6 +71,9 @@ pub(crate) struct Body<T> {
     /// For [`Kind::Chained`], the rotation of `x_parent_joint`: a turn about x.
     pub twist: Turn<T>,
     pub inertia: Inertia<T>,
+    /// Takes the same efforts as `inertia`, though not the same reactions. A chained body has left to its parent what
+    /// its own turning does not change. Gautier and Khalil (1990).
+    pub regrouped: Inertia<T>,
 }
 
 /// A link of the model, in the frame of its body.
@@ -98,7 +101,7 @@ pub struct Tree<T = f64> {
     nq: usize,
 }
 
-blend!(Body { multiplier, phase, x_parent_joint, twist, inertia } equal { parent, kind, lean, is_second, is_last_child, q, v, mimics });
+blend!(Body { multiplier, phase, x_parent_joint, twist, inertia, regrouped } equal { parent, kind, lean, is_second, is_last_child, q, v, mimics });
 blend!(Frame { x_body_link, x_body_joint, inertia } equal { parent, body });
 blend!(Tree { bodies, links, armature, friction, gravity } equal { has_mimics, nq });
 
@@ -119,6 +122,7 @@ impl<T: Real> Tree<T> {
             x_parent_joint: Pose::of(&body.x_parent_joint),
             twist: Turn { sin: T::of(body.twist.sin), cos: T::of(body.twist.cos) },
             inertia: Inertia::of(&body.inertia),
+            regrouped: Inertia::of(&body.regrouped),
         };
         let frame = |link: &Frame<f64>| Frame {
             parent: link.parent,
