@@ -32,6 +32,15 @@ pub fn names(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>().join(", ")
 }
 
+/// [`names`], with those after the first `shown` only counted.
+pub fn first_names(all: impl IntoIterator<Item = impl AsRef<str>>, shown: usize) -> String {
+    let mut all = all.into_iter();
+    match (names(all.by_ref().take(shown)), all.count()) {
+        (first, 0) => first,
+        (first, more) => format!("{first} and {more} more"),
+    }
+}
+
 /// "1 joint", "3 joints".
 pub fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -23,4 +23,4 @@ pub use number::{Blend, Dual, LaneJob, Mask, Real, Turn, instruction_set, on_lan
 pub use random::Rng;
 pub use sets::Sets;
 pub use source::{Archive, Location, Source, SourceBuilder};
-pub use suggest::{nearest, position_of, slip_for, suggest};
+pub use suggest::{find_named, nearest, position_of, slip_for, suggest};

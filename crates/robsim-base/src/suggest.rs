@@ -1,5 +1,8 @@
 //! What a misspelt name was meant to be.
 
+use crate::Diagnostic;
+use crate::display::first_names;
+
 /// The place of `given` among `known`, or else of the only name that differs from it in letter case alone.
 pub fn position_of<'a>(given: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {
     known.clone().position(|name| name == given).or_else(|| {
@@ -7,6 +10,16 @@ pub fn position_of<'a>(given: &str, known: impl Iterator<Item = &'a str> + Clone
         let mut alike = known.enumerate().filter(|(_, name)| name.len() == given.len() && name.to_lowercase() == lower);
         alike.next().filter(|_| alike.next().is_none()).map(|(index, _)| index)
     })
+}
+
+/// [`position_of`], or an error that names the `noun` and what may have been meant.
+pub fn find_named<'a>(
+    noun: &str,
+    given: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, Diagnostic> {
+    position_of(given, known.clone())
+        .ok_or_else(|| Diagnostic::error(format!("there is no {noun} `{given}`")).remedy(suggest(given, known)))
 }
 
 /// The known name that `given` most likely misspells.
@@ -41,11 +54,10 @@ pub fn suggest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Str
     if let Some(name) = nearest(given, known.iter().copied()) {
         return format!("did you mean `{name}`?");
     }
-    let shown = crate::display::names(known.iter().take(SHOWN));
-    match known.len() {
-        0 => "there are none to choose from".into(),
-        1..=SHOWN => format!("choose from {shown}"),
-        count => format!("choose from {shown} and {} more", count - SHOWN),
+    if known.is_empty() {
+        "there are none to choose from".into()
+    } else {
+        format!("choose from {}", first_names(known, SHOWN))
     }
 }
 

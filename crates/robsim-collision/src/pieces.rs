@@ -6,6 +6,7 @@ use std::path::Path;
 
 use parry3d_f64::math::Vector;
 use parry3d_f64::transformation::vhacd::{VHACD, VHACDParameters};
+use robsim_model::separate_bodies;
 
 use crate::polytope::Polytope;
 
@@ -16,7 +17,7 @@ const CONVEX: f64 = 0.99;
 
 /// Equal vertices are one.
 pub(crate) fn convex_pieces(vertices: &[Vector], triangles: &[[u32; 3]], cache: Option<&Path>) -> Vec<Polytope> {
-    let mut bodies = bodies(vertices.len(), triangles);
+    let mut bodies = separate_bodies(vertices.len(), triangles);
     if bodies.len() > MOST_BODIES {
         bodies = vec![triangles.to_vec()];
     }
@@ -34,14 +35,6 @@ pub(crate) fn convex_pieces(vertices: &[Vector], triangles: &[[u32; 3]], cache: 
         }
     };
     bodies.iter().flat_map(pieces).collect()
-}
-
-fn bodies(vertices: usize, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
-    let mut sets = robsim_base::Sets::new(vertices);
-    triangles.iter().for_each(|own| own[1..].iter().for_each(|&other| sets.join(own[0] as usize, other as usize)));
-    let mut sorted: Vec<_> = triangles.iter().map(|own| (sets.leader(own[0] as usize), *own)).collect();
-    sorted.sort_unstable();
-    sorted.chunk_by(|a, b| a.0 == b.0).map(|body| body.iter().map(|own| own.1).collect()).collect()
 }
 
 /// Every three of `points` are a triangle. A cache that cannot be read or written only costs time.

@@ -172,7 +172,8 @@ impl<T: Real> Inertia<T> {
         let (Motion { omega, alpha, accel }, Vec3 { x, y, .. }, own) = (*motion, self.moment, &self.angular);
         let (Wrench { force, torque }, [a, w]) = (others, [alpha, omega]);
         let swung = Vec3::new(-(w.z * y), w.z * x, w.x.mul_add(y, -(w.y * x)));
-        let force = Vec3::new((-a.z).mul_add(y, force.x), a.z.mul_add(x, force.y), a.x.mul_add(y, (-a.y).mul_add(x, force.z)));
+        let force =
+            Vec3::new((-a.z).mul_add(y, force.x), a.z.mul_add(x, force.y), a.x.mul_add(y, (-a.y).mul_add(x, force.z)));
         let torque = Vec3::new(
             y.mul_add(accel.z, torque.x),
             (-x).mul_add(accel.z, torque.y),

@@ -12,6 +12,7 @@ pub mod mesh;
 mod mjcf;
 mod occupancy;
 mod plausibility;
+mod quotes;
 pub mod robot_toml;
 mod sdf;
 mod shapes;

@@ -6,6 +6,8 @@ use std::ops::Range;
 use robsim_base::{Diagnostic, Source, SourceBuilder, limits};
 use roxmltree::Document;
 
+use crate::quotes::unquoted;
+
 /// Each tag, comment, declaration and CDATA section, or else where one starts and the ending that it lacks.
 fn markup(text: &str) -> impl Iterator<Item = Result<Range<usize>, (usize, &'static str)>> {
     let mut at = 0;
@@ -18,8 +20,8 @@ fn markup(text: &str) -> impl Iterator<Item = Result<Range<usize>, (usize, &'sta
             Some(b'!') if rest.starts_with("<!--") => through("-->"),
             Some(b'?') => through(">"),
             // A document type counts up to its `[`, so that its declarations come one by one.
-            Some(b'!') => unquoted(rest, b"[>").ok_or((start, ">")),
-            _ => Ok(unquoted(rest, b">").unwrap_or(rest.len())),
+            Some(b'!') => length_through(rest, &['[', '>']).ok_or((start, ">")),
+            _ => Ok(length_through(rest, &['>']).unwrap_or(rest.len())),
         };
         at = length.map_or(text.len(), |length| start + length);
         Some(length.map(|_| start..at))
@@ -27,17 +29,8 @@ fn markup(text: &str) -> impl Iterator<Item = Result<Range<usize>, (usize, &'sta
 }
 
 /// The length of `text` up to and with the first of `ends` that is not within quotes.
-fn unquoted(text: &str, ends: &[u8]) -> Option<usize> {
-    let mut quote = None;
-    let is_end = |byte: u8| {
-        match quote {
-            Some(open) if open == byte => quote = None,
-            None if byte == b'"' || byte == b'\'' => quote = Some(byte),
-            _ => {}
-        }
-        quote.is_none() && ends.contains(&byte)
-    };
-    text.bytes().position(is_end).map(|end| end + 1)
+fn length_through(text: &str, ends: &[char]) -> Option<usize> {
+    unquoted(text, |own| ends.contains(&own)).next().map(|end| end + 1)
 }
 
 /// The opening and closing tags.

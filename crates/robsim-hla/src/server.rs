@@ -46,11 +46,8 @@ impl Server {
         let (listener, exchange) = (TcpListener::bind(address)?, Arc::<Mutex<Exchange>>::default());
         let (address, shared) = (listener.local_addr()?, exchange.clone());
         let porter = thread::Builder::new().spawn(move || {
-            for (stream, session) in listener.incoming().zip(1..).take_while(|_| !lock(&shared).is_closed) {
-                if stream.and_then(|own| admit(own, session, &shared)).is_err() {
-                    // Such as when the process has no more files.
-                    thread::sleep(Duration::from_millis(10));
-                }
+            for (stream, session) in listening::callers(&listener, || lock(&shared).is_closed).zip(1..) {
+                _ = admit(stream, session, &shared);
             }
         })?;
         Ok(Self { address, exchange, porter: Some(porter) })

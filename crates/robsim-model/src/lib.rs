@@ -21,6 +21,6 @@ pub use flexible::{Beam, Flexible};
 pub use hole::Hole;
 pub use joint::{Internal, Joint, JointKind, Limits, Mimic, Units};
 pub use mass::MassProperties;
-pub use mesh::Mesh;
+pub use mesh::{Mesh, separate_bodies};
 pub use robot::{Link, Robot, chain_to_root, coordinate_starts, link_of_coordinate, masses_with_drives};
 pub use shape::{Bounds, Geometry, Shape};

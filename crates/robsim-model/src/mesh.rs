@@ -18,6 +18,15 @@ pub struct Mesh {
     pub file: Option<PathBuf>,
 }
 
+/// `triangles`, sorted into those that hang together by their `vertices`.
+pub fn separate_bodies(vertices: usize, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
+    let mut sets = Sets::new(vertices);
+    triangles.iter().for_each(|own| own[1..].iter().for_each(|&other| sets.join(own[0] as usize, other as usize)));
+    let mut sorted: Vec<_> = triangles.iter().map(|own| (sets.leader(own[0] as usize), *own)).collect();
+    sorted.sort_unstable();
+    sorted.chunk_by(|a, b| a.0 == b.0).map(|body| body.iter().map(|own| own.1).collect()).collect()
+}
+
 impl Mesh {
     /// Whether it encloses a volume: with equal vertices welded, each edge is run as often one way as the other.
     ///
@@ -46,20 +55,18 @@ impl Mesh {
     pub fn has_stray_cavity(&self) -> bool {
         /// Each cavity is tried against each body.
         const MOST_BODIES: usize = 5000;
-        let (mut sets, triangles) = (Sets::new(self.vertices.len()), self.welded_triangles());
-        triangles.iter().for_each(|own| own[1..].iter().for_each(|&other| sets.join(own[0] as usize, other as usize)));
-        let mut bodies = HashMap::new();
-        for triangle in triangles {
-            let (first, corners) = (sets.leader(triangle[0] as usize), triangle.map(|at| self.vertices[at as usize]));
-            let [a, b, c] = corners.map(|corner| corner - self.vertices[first]);
-            let (volume, bounds) =
-                bodies.entry(first).or_insert((0.0, Bounds { lower: corners[0], upper: corners[0] }));
-            *volume += a.dot(b.cross(c));
-            *bounds = Bounds::of_points(corners.into_iter().chain([bounds.lower, bounds.upper])).unwrap_or_default();
-        }
-        let largest =
-            bodies.values().map(|body| body.0).max_by(|a: &f64, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
-        let (solids, cavities): (Vec<_>, Vec<_>) = bodies.into_values().partition(|body| body.0 * largest >= 0.0);
+        let measure = |body: &Vec<[u32; 3]>| {
+            let (tip, corner) = (self.vertices[body[0][0] as usize], |at: u32| self.vertices[at as usize]);
+            let tetrahedra = body.iter().map(|own| own.map(|at| corner(at) - tip)).map(|[a, b, c]| a.dot(b.cross(c)));
+            (
+                tetrahedra.sum::<f64>(),
+                Bounds::of_points(body.iter().flat_map(|own| own.map(corner))).unwrap_or_default(),
+            )
+        };
+        let bodies: Vec<_> =
+            separate_bodies(self.vertices.len(), &self.welded_triangles()).iter().map(measure).collect();
+        let largest = bodies.iter().map(|body| body.0).max_by(|a: &f64, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
+        let (solids, cavities): (Vec<_>, Vec<_>) = bodies.into_iter().partition(|body| body.0 * largest >= 0.0);
         let holds =
             |outer: &Bounds, inner: &Bounds| outer.distance_to(inner.lower) + outer.distance_to(inner.upper) == 0.0;
         solids.len() <= MOST_BODIES
@@ -73,7 +80,7 @@ impl Mesh {
         // A tip near the mesh keeps a part that lies far from its origin from losing digits.
         let tip = self.vertices.first().map_or(Vec3::zero(), |vertex| vertex.times(scale));
         let (mut volume, mut moment, mut second) = (0.0, Vec3::zero(), Sym3::default());
-        let outer = |Vec3 { x, y, z }: Vec3| Sym3 { xx: x * x, yy: y * y, zz: z * z, xy: x * y, xz: x * z, yz: y * z };
+        let outer = Sym3::outer;
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|index| self.vertices[index as usize].times(scale) - tip);
             let (own, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
@@ -86,7 +93,7 @@ impl Mesh {
         }
         let center = moment * (1.0 / volume);
         let spread = (second + outer(center).scaled(-volume)).scaled(volume.signum());
-        let inertia = Sym3::diagonal(Vec3::new(1.0, 1.0, 1.0) * spread.trace()) + spread.scaled(-1.0);
+        let inertia = spread.to_inertia();
         MassProperties { mass: volume.abs(), center: center + tip, inertia }
     }
 }

@@ -20,6 +20,10 @@ mod task_plan;
 
 use pyo3::prelude::*;
 
+/// Loading a study's cases is mostly small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule(gil_used = false)]
 mod _native {
     use std::ffi::OsString;

@@ -151,6 +151,12 @@ impl Scenario {
         Settings { gravity, ambient, integrator: self.integrator, step: self.step.seconds(), limits }
     }
 
+    /// The joints that signals and tables show, each with its link.
+    pub fn listed_joints(&self) -> impl Iterator<Item = (usize, &manifest::JointInfo)> {
+        let links = (0..self.world.links.len()).filter(|&link| self.world.links[link].joint.is_listed());
+        links.zip(self.manifest.robots.iter().flat_map(|robot| &robot.joints))
+    }
+
     /// The world's `q` at time zero.
     pub fn start(&self) -> &[f64] {
         &self.plan.start.q

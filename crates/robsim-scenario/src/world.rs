@@ -2,7 +2,7 @@
 
 use robsim_base::display::names;
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Pose, Vec3, position_of, suggest};
+use robsim_base::{Diagnostic, Pose, Vec3, find_named};
 use robsim_dynamics::{Load, Twist, Wrench};
 use robsim_manipulation::{Arm, HoldLaw};
 use robsim_mobility::Patrol;
@@ -160,9 +160,7 @@ impl World {
     }
 
     pub fn find_robot(&self, name: &str) -> Result<usize, Diagnostic> {
-        let all = || self.robots.iter().map(|robot| robot.arm.name.as_str());
-        position_of(name, all())
-            .ok_or_else(|| Diagnostic::error(format!("there is no robot `{name}`")).remedy(suggest(name, all())))
+        find_named("robot", name, self.robots.iter().map(|robot| robot.arm.name.as_str()))
     }
 
     /// The one that is meant where none is named.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use robsim_base::display::names;
-use robsim_base::{Diagnostic, limits, position_of, suggest, units};
+use robsim_base::{Diagnostic, find_named, limits, units};
 use robsim_motion::{Inverse, Keep, Path, Rig, Search, Situation, Space};
 
 use crate::error::bad;
@@ -114,10 +114,7 @@ impl Planner {
             arms().flat_map(|own| own.links.clone()).filter(|&own| world.links[own].joint.is_commanded()).collect();
         let known: Vec<String> = all.iter().map(|&own| name(own)).collect();
         for wanted in &options.joints {
-            let known = || known.iter().map(String::as_str);
-            let fault =
-                || Diagnostic::error(format!("there is no driven joint `{wanted}`")).remedy(suggest(wanted, known()));
-            joints.push(all[position_of(wanted, known()).ok_or_else(fault)?]);
+            joints.push(all[find_named("driven joint", wanted, known.iter().map(String::as_str))?]);
         }
         for arm in arms().filter(|_| options.joints.is_empty()) {
             joints.extend(arm.tool_joints(&world.links)?);

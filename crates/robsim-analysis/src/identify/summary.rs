@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use robsim_base::Diagnostic;
-use robsim_base::display::{count, names};
+use robsim_base::display::{count, first_names};
 use robsim_base::units::Kind;
 use robsim_control::Fit;
 use serde::Serialize;
@@ -209,16 +209,11 @@ impl Identification {
     fn figures(&self) -> Table {
         const NAMED: usize = 2;
         let rows = self.parameters.values().map(|own| {
-            let others = own.confused_with.iter().take(NAMED).map(|key| &self.parameters[key].label);
-            let more = own.confused_with.len().saturating_sub(NAMED);
+            let others = own.confused_with.iter().map(|key| &self.parameters[key].label);
             let remark = match (own.within, own.confused_with.len()) {
                 (Some(_), _) => if own.at_bound { "at its bound" } else { "" }.into(),
                 (None, 0) => "not determined: too little effect".into(),
-                _ => format!(
-                    "not determined: acts like {}{}",
-                    names(others).replace('`', ""),
-                    if more > 0 { format!(" and {more} more") } else { String::new() }
-                ),
+                _ => format!("not determined: acts like {}", first_names(others, NAMED).replace('`', "")),
             };
             let (unit, scale) =
                 if own.kind == Kind::AngularSpeed { (own.kind.symbol(), 1.0) } else { own.kind.customary() };

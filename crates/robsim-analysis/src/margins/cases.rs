@@ -31,11 +31,9 @@ pub(super) struct Axis<'a> {
 }
 
 pub(super) fn axes(scenario: &Scenario) -> Vec<Axis<'_>> {
-    let (links, starts) = (&scenario.world.links, coordinate_starts(&scenario.world.links));
-    let listed = (0..links.len()).filter(|&link| links[link].joint.is_listed());
-    let joints = listed.zip(scenario.manifest.robots.iter().flat_map(|robot| &robot.joints));
+    let starts = coordinate_starts(&scenario.world.links);
     let axis = |(link, info)| Axis { link, info, q: starts[link].0, v: starts[link].1, range: range(info) };
-    joints.filter(|(_, info)| info.role == Role::Actuated).map(axis).collect()
+    scenario.listed_joints().filter(|(_, info)| info.role == Role::Actuated).map(axis).collect()
 }
 
 /// The first is the starting pose.

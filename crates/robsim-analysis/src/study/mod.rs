@@ -82,8 +82,9 @@ pub struct Study {
 impl Study {
     /// It also loads the scenario with each factor at each of its ends or values, to find what could never work.
     pub fn load(file: &Path, adjustments: &Adjustments, faults: &Faults) -> Option<Self> {
-        let archive = Archive::default();
-        let nominal = Arc::new(archive.consulted_by(|| Scenario::load(file, adjustments, faults))?);
+        let (archive, mut adjustments) = (Archive::default(), adjustments.clone());
+        adjustments.files.memory = Some(Arc::default());
+        let nominal = Arc::new(archive.consulted_by(|| Scenario::load(file, &adjustments, faults))?);
         let lack = |cause: &str, remedy: &str| {
             Diagnostic::error(format!("`{}` {cause}", nominal.manifest.name)).remedy(remedy)
         };
@@ -100,8 +101,6 @@ impl Study {
             ));
         }
         nominal.unfed.iter().chain(&nominal.prompts).for_each(|own| faults.push(own.clone()));
-        let mut adjustments = adjustments.clone();
-        adjustments.files.memory = Some(Arc::default());
         let study = Self {
             nominal,
             terms,

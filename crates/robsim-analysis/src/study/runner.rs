@@ -13,6 +13,7 @@ use super::{Case, Ending, Record, Study};
 /// It is asked often, and ends the work by returning false.
 type GoesOn<'a> = &'a (dyn Fn() -> bool + Sync);
 type Loaded<'a> = (&'a Case, Arc<Scenario>);
+type Group<'a, T> = (Entrant<T>, Vec<Loaded<'a>>);
 
 const TICKS_PER_LOOK: u64 = 1024;
 
@@ -24,14 +25,8 @@ impl Study {
 
     /// In no set order. If the work is ended, some are missing.
     pub fn run(&self, cases: &[Case], goes_on: GoesOn) -> Vec<Record> {
-        let (mut records, mut loaded) = (Vec::new(), Vec::new());
-        for case in cases {
-            match self.scenario_of(case) {
-                Ok(own) => loaded.push((case, own)),
-                Err(fault) => records.push(self.refusal(case, fault)),
-            }
-        }
-        let left = on_lanes(Together { study: self, loaded, records: &mut records, goes_on });
+        let mut records = Vec::new();
+        let left = on_lanes(Together { study: self, cases, records: &mut records, goes_on });
         records.extend(left.iter().map_while(|(case, scenario)| self.run_alone(case, scenario, goes_on)));
         records
     }
@@ -85,7 +80,7 @@ impl Study {
 
 struct Together<'a, 'r> {
     study: &'a Study,
-    loaded: Vec<Loaded<'a>>,
+    cases: &'a [Case],
     records: &'r mut Vec<Record>,
     goes_on: GoesOn<'a>,
 }
@@ -94,35 +89,42 @@ impl<'a> LaneJob for Together<'a, '_> {
     /// Those that must run alone.
     type Output = Vec<Loaded<'a>>;
 
+    /// A group runs as soon as it is full, while its cases are still in the processor's cache.
     fn run<T: Real>(mut self) -> Self::Output {
         if T::IS_PLAIN {
-            return self.loaded;
+            return self.cases.iter().filter_map(|case| self.load(case)).collect();
         }
-        let (mut waiting, mut left) = (Vec::new(), Vec::new());
-        for own in std::mem::take(&mut self.loaded).into_iter().rev() {
-            match Entrant::<T>::new(&own.1, self.study.prelude()) {
-                Some(entrant) => waiting.push((own, entrant)),
-                None => left.push(own),
+        let (mut open, mut left) = (Vec::<Group<T>>::new(), Vec::new());
+        for case in self.cases {
+            let Some(own) = self.load(case) else { continue };
+            let Some(entrant) = Entrant::new(&own.1, self.study.prelude()) else {
+                left.push(own);
+                continue;
+            };
+            match open.iter_mut().position(|(group, members)| group.admit(&entrant, members.len())) {
+                Some(index) => open[index].1.push(own),
+                None => open.push((entrant, vec![own])),
             }
+            open.extract_if(.., |own| own.1.len() == T::LANES).for_each(|own| self.run_group(own, &mut left));
         }
-        while let Some((first, mut entrant)) = waiting.pop() {
-            let mut members = vec![first];
-            for index in (0..waiting.len()).rev() {
-                if members.len() < T::LANES && entrant.admit(&waiting[index].1, members.len()) {
-                    members.push(waiting.remove(index).0);
-                }
-            }
-            let finished = self.run_members(entrant, &members).unwrap_or_default();
-            left.extend(
-                members.into_iter().filter(|own| finished.iter().all(|record| record.case.number != own.0.number)),
-            );
-            self.records.extend(finished);
-        }
+        open.into_iter().for_each(|own| self.run_group(own, &mut left));
         left
     }
 }
 
-impl Together<'_, '_> {
+impl<'a> Together<'a, '_> {
+    fn load(&mut self, case: &'a Case) -> Option<Loaded<'a>> {
+        let refuse = |fault| self.records.push(self.study.refusal(case, fault));
+        Some((case, self.study.scenario_of(case).map_err(refuse).ok()?))
+    }
+
+    /// Those that stray go to `left`.
+    fn run_group<T: Real>(&mut self, (entrant, members): Group<'a, T>, left: &mut Vec<Loaded<'a>>) {
+        let finished = self.run_members(entrant, &members).unwrap_or_default();
+        left.extend(members.into_iter().filter(|own| finished.iter().all(|record| record.case.number != own.0.number)));
+        self.records.extend(finished);
+    }
+
     /// The records of those that have not strayed.
     fn run_members<T: Real>(&self, entrant: Entrant<T>, members: &[Loaded]) -> Option<Vec<Record>> {
         let judges: Vec<Judge> =

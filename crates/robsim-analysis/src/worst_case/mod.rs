@@ -32,8 +32,7 @@ pub fn worst_case(
         return Err(fault.remedy("give it a task to be sized for"));
     }
     let starts = coordinate_starts(&world.links);
-    let links = (0..world.links.len()).filter(|&link| world.links[link].joint.is_listed());
-    let joints: Vec<(usize, &JointInfo)> = links.zip(manifest.robots.iter().flat_map(|robot| &robot.joints)).collect();
+    let joints: Vec<_> = scenario.listed_joints().collect();
     let own = || joints.iter().filter(|(_, joint)| joint.role != Role::Mimic);
     if own().next().is_none() {
         return Err(Diagnostic::error(format!("`{}` has no joint to size", manifest.name)));

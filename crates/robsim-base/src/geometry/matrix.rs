@@ -183,6 +183,18 @@ impl<T: Real> Sym3<T> {
         Self::upper(&Mat3::from_rows(x * factor, y * factor, z * factor))
     }
 
+    /// `vector * vectorᵀ`.
+    #[inline(always)]
+    pub fn outer(Vec3 { x, y, z }: Vec3<T>) -> Self {
+        Self { xx: x * x, yy: y * y, zz: z * z, xy: x * y, xz: x * z, yz: y * z }
+    }
+
+    /// Of a body with these second moments of mass.
+    #[inline(always)]
+    pub fn to_inertia(&self) -> Self {
+        Self::diagonal(Vec3::new(self.trace(), self.trace(), self.trace())) + self.scaled(-T::one())
+    }
+
     /// `rotation * self * rotationᵀ`.
     #[inline(always)]
     pub fn rotated(&self, rotation: &Mat3<T>) -> Self {

@@ -1,6 +1,6 @@
 //! Merges fixed links into bodies, and gives each body the frame in which the kernels have least to do.
 
-use robsim_base::{Mat3, Pose, Turn, Vec3};
+use robsim_base::{Mat3, Pose, Real, Turn, Vec3};
 use robsim_model::{Friction, JointKind, Link, MassProperties, coordinate_starts, masses_with_drives};
 
 use super::{Body, Drives, Frame, Kind, Lean, Tree};
@@ -13,6 +13,14 @@ const ROUNDING: f64 = 2e-15;
 impl Tree {
     /// `links` lists parents first, and may have several roots.
     pub fn new(links: &[Link], gravity: Vec3, drives: Drives) -> Self {
+        f64::accelerated(
+            #[inline(always)]
+            || Self::build(links, gravity, drives),
+        )
+    }
+
+    #[inline(always)]
+    fn build(links: &[Link], gravity: Vec3, drives: Drives) -> Self {
         let starts = coordinate_starts(links);
         let (nq, nv) = starts[links.len()];
         let (axes, masses) = (body_axes(links), masses_with_drives(links));
@@ -49,6 +57,7 @@ impl Tree {
     }
 }
 
+#[inline(always)]
 fn regroup(bodies: &mut [Body<f64>]) {
     for index in (1..bodies.len()).rev() {
         let body = &mut bodies[index];
@@ -62,6 +71,7 @@ fn regroup(bodies: &mut [Body<f64>]) {
 
 /// For each link, its body's axes in its joint's frame: z along the joint's axis, and x square to the next hinge's.
 /// If the two are parallel, x points from one to the other.
+#[inline(always)]
 fn body_axes(links: &[Link]) -> Vec<Mat3> {
     let provisional = |link: &Link| match link.joint.kind.has_one_axis() {
         true => Mat3::with_z_along(link.joint.axis),
@@ -112,6 +122,7 @@ fn bare_body(parent: usize, kind: Kind, x_parent_joint: Pose) -> Body<f64> {
     }
 }
 
+#[inline(always)]
 fn moving_body(link: &Link, parent: usize, x_parent_joint: Pose) -> Body<f64> {
     let Mat3 { x, y, z } = x_parent_joint.rotation;
     let kind = match link.joint.kind {

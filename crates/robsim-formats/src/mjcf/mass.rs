@@ -61,13 +61,13 @@ pub(super) fn of_faces(mesh: &Mesh, scale: Vec3, is_shell: bool) -> MassProperti
     };
     let of_surface = centroid(Vec3::zero(), &area, 3.0);
     let center = if is_shell { of_surface } else { centroid(of_surface, &volume, 4.0) };
-    let outer = |Vec3 { x, y, z }: Vec3| Sym3 { xx: x * x, yy: y * y, zz: z * z, xy: x * y, xz: x * z, yz: y * z };
+    let outer = Sym3::outer;
     let (mut mass, mut spread) = (0.0, Sym3::default());
     for face @ [a, b, c] in faces(center) {
         let (own, divisor) = if is_shell { (area(face), 12.0) } else { (volume(face), 20.0) };
         mass += own;
         spread = spread + (outer(a) + outer(b) + outer(c) + outer(a + b + c)).scaled(own / divisor);
     }
-    let inertia = Sym3::diagonal(Vec3::new(1.0, 1.0, 1.0) * spread.trace()) + spread.scaled(-1.0);
+    let inertia = spread.to_inertia();
     MassProperties { mass, center, inertia }
 }

@@ -3,6 +3,7 @@
 use robsim_base::{Diagnostic, Faults, Source};
 
 use super::{Entry, Node, Value, parse, quoted};
+use crate::quotes::unquoted;
 
 /// The name of the "file" in which overrides stand.
 pub const OVERRIDES: &str = "--set";
@@ -80,24 +81,11 @@ impl Entry {
     }
 }
 
-/// The places of `wanted` in `text`, outside quotes.
-fn unquoted(text: &str, wanted: char) -> impl Iterator<Item = usize> {
-    let mut open = None;
-    text.char_indices().filter_map(move |(index, c)| {
-        match open {
-            None if c == '"' || c == '\'' => open = Some(c),
-            Some(quote) if c == quote => open = None,
-            _ => {}
-        }
-        (open.is_none() && c == wanted).then_some(index)
-    })
-}
-
 fn split_assignment(assignment: &str) -> Option<(&str, &str)> {
-    let at = unquoted(assignment, '=').next()?;
+    let at = unquoted(assignment, |own| own == '=').next()?;
     Some((assignment[..at].trim(), assignment[at + 1..].trim())).filter(|(key, _)| !key.is_empty())
 }
 
 fn path_length(key: &str) -> usize {
-    unquoted(key, '.').count() + 1
+    unquoted(key, |own| own == '.').count() + 1
 }

@@ -1,6 +1,6 @@
 //! `<joint>`: kind, axis, limits, friction and mimicry.
 
-use robsim_base::display::names;
+use robsim_base::display::first_names;
 use robsim_base::units::looks_like_degrees;
 use robsim_base::{Diagnostic, Faults, Mat3, Pose, Vec3, limits, suggest};
 use robsim_model::{Friction, Joint, JointKind, Limits, PerDirection};
@@ -167,8 +167,7 @@ pub(super) fn report_zero_limits(joints: &mut [DraftJoint], faults: &Faults) {
         }
     }
     let Some(first) = affected.first() else { return };
-    let more = if affected.len() > 12 { format!(" and {} more", affected.len() - 12) } else { String::new() };
-    let listed = names(affected.iter().take(12).map(|draft| &draft.joint.name));
-    let cause = format!("an effort or speed limit of zero or less is taken as not stated, on {listed}{more}");
+    let listed = first_names(affected.iter().map(|draft| &draft.joint.name), 12);
+    let cause = format!("an effort or speed limit of zero or less is taken as not stated, on {listed}");
     faults.push(Diagnostic::warning(cause).at(&first.location).remedy("give the real limits to have them checked"));
 }

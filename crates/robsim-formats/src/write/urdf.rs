@@ -1,8 +1,8 @@
 //! URDF, with nothing in it that its common parser would refuse.
 
+use robsim_base::display::first_names;
 use std::collections::HashSet;
 
-use robsim_base::display::names;
 use robsim_base::{Diagnostic, Faults, Pose, Sym3, Vec3, limits};
 use robsim_model::{
     Friction, Geometry, Joint, JointKind, Link, MassProperties, PerDirection, Robot, Shape, masses_with_drives,
@@ -216,9 +216,7 @@ fn warn_of_losses(robot: &Robot, faults: &Faults) {
             .map(|(_, joint)| &joint.name)
             .collect();
         if !affected.is_empty() {
-            let more = if affected.len() > 12 { format!(" and {} more", affected.len() - 12) } else { String::new() };
-            faults
-                .push(Diagnostic::warning(format!("{words} {}{more}", names(affected.iter().take(12)))).remedy(remedy));
+            faults.push(Diagnostic::warning(format!("{words} {}", first_names(affected, 12))).remedy(remedy));
         }
     }
     if robot.links.iter().any(|link| link.flexible.is_some()) {

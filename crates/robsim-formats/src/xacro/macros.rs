@@ -10,6 +10,7 @@ use super::properties::{Binding, literal};
 use super::python::Value;
 use super::tree::{Element, PART_BYTES, Text};
 use super::{Expander, budget, suggest};
+use crate::quotes::unquoted;
 
 pub(super) struct Macro {
     parameters: IndexMap<Rc<str>, Parameter>,
@@ -56,18 +57,10 @@ fn parameters(written: &Text) -> Outcome<IndexMap<Rc<str>, Parameter>> {
 fn default_length(text: &str) -> usize {
     let close = [("${", '}'), ("$(", ')')].into_iter().find(|(open, _)| text.starts_with(open));
     let is_end = |at: &usize| text[*at..].chars().next().is_none_or(char::is_whitespace);
-    close.and_then(|(_, close)| text.match_indices(close).map(|(at, _)| at + 1).find(is_end)).unwrap_or_else(|| {
-        let mut quote = None;
-        let ends = |letter: char| {
-            match quote {
-                Some(open) if open == letter => quote = None,
-                None if letter == '\'' || letter == '"' => quote = Some(letter),
-                _ => {}
-            }
-            quote.is_none() && letter.is_whitespace()
-        };
-        text.find(ends).unwrap_or(text.len())
-    })
+    close
+        .and_then(|(_, close)| text.match_indices(close).map(|(at, _)| at + 1).find(is_end))
+        .or_else(|| unquoted(text, char::is_whitespace).next())
+        .unwrap_or(text.len())
 }
 
 impl Expander<'_> {

@@ -148,12 +148,7 @@ impl Drop for Server {
 
 impl Site {
     fn accept(self: Arc<Self>, listener: &TcpListener) {
-        for (person, stream) in (1..).zip(listener.incoming()).take_while(|_| !self.is_closed.load(Ordering::Relaxed)) {
-            let Ok(stream) = stream else {
-                // Such as with no file handle left, which trying again at once would not mend.
-                std::thread::sleep(Duration::from_millis(50));
-                continue;
-            };
+        for (person, stream) in (1..).zip(listening::callers(listener, || self.is_closed.load(Ordering::Relaxed))) {
             _ = stream.set_write_timeout(Some(Duration::from_secs(10)));
             if self.connections.load(Ordering::Relaxed) >= limits::CONNECTIONS {
                 http::refuse(

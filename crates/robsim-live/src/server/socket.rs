@@ -6,6 +6,7 @@ use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
 use robsim_base::limits;
+use robsim_base::listening::Allowance;
 use serde_json::json;
 use tungstenite::protocol::frame::coding::CloseCode;
 use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
@@ -13,22 +14,6 @@ use tungstenite::{Error, Message, WebSocket};
 
 use super::board::Board;
 use crate::protocol::{Event, Person, Request};
-
-/// What a connection may still ask. It grows back at a steady rate.
-struct Allowance {
-    left: f64,
-    since: Instant,
-}
-
-impl Allowance {
-    const MOST: f64 = 2.0 * limits::MESSAGE_RATE;
-
-    fn spend(&mut self, weight: f64) -> bool {
-        let earned = std::mem::replace(&mut self.since, Instant::now()).elapsed().as_secs_f64() * limits::MESSAGE_RATE;
-        self.left = (self.left + earned).min(Self::MOST) - weight;
-        self.left >= 0.0
-    }
-}
 
 /// The reader's end of a stream. Its own answers go nowhere, since they could cut into what the writer is sending.
 struct Incoming<'a> {
@@ -106,7 +91,7 @@ fn read(stream: &TcpStream, person: Person, board: &Board, events: &SyncSender<E
     const FLOOD: (CloseCode, &str) = (CloseCode::Policy, "too many messages");
     let most = Some(limits::MESSAGE_BYTES);
     let config = WebSocketConfig::default().read_buffer_size(4096).max_message_size(most).max_frame_size(most);
-    let incoming = Incoming { stream, allowance: Allowance { left: Allowance::MOST, since: Instant::now() } };
+    let incoming = Incoming { stream, allowance: Allowance::new(limits::MESSAGE_RATE, 2.0 * limits::MESSAGE_RATE) };
     let mut socket = WebSocket::from_raw_socket(incoming, Role::Server, Some(config));
     loop {
         let request = match socket.read() {

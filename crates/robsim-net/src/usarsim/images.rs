@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use jpeg_encoder::{ColorType, Encoder};
 use robsim_base::limits;
+use robsim_base::listening::Allowance;
 use robsim_vision::Exposure;
 
-use super::peer::Throttle;
 use super::{Doorway, Wake};
 
 /// From the top left: x and y, and width and height.
@@ -97,7 +97,7 @@ impl Darkroom {
         if self.sends_first {
             stream.write_all(&self.picture(None)?)?;
         }
-        let (mut throttle, mut bytes) = (Throttle::new(FRAMES, FRAMES), [0; 16]);
+        let (mut allowance, mut bytes) = (Allowance::new(FRAMES, FRAMES), [0; 16]);
         loop {
             stream.read_exact(&mut bytes[..1])?;
             let part = match bytes[0] {
@@ -108,13 +108,13 @@ impl Darkroom {
                     Some([[number(0), number(1)], [number(2), number(3)]])
                 }
                 b'\r' | b'\n' | 0 => {
-                    throttle.spend(0.1);
+                    allowance.spend_waiting(0.1);
                     continue;
                 }
                 _ => return Ok(()),
             };
             stream.write_all(&self.picture(part)?)?;
-            throttle.spend(1.0);
+            allowance.spend_waiting(1.0);
         }
     }
 }

@@ -5,37 +5,15 @@ use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use robsim_base::{limits, listening};
+use robsim_base::limits;
+use robsim_base::listening::{self, Allowance};
 
 use super::Line;
 
 /// Is called, from any thread, when there is something new.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
-
-/// Makes its thread wait whenever more has been spent than comes in at a steady rate.
-pub(super) struct Throttle {
-    rate: f64,
-    most: f64,
-    left: f64,
-    since: Instant,
-}
-
-impl Throttle {
-    pub fn new(rate: f64, most: f64) -> Self {
-        Self { rate, most, left: most, since: Instant::now() }
-    }
-
-    pub fn spend(&mut self, amount: f64) {
-        let earned = std::mem::replace(&mut self.since, Instant::now()).elapsed().as_secs_f64() * self.rate;
-        self.left = (self.left + earned).min(self.most) - amount;
-        // Many short sleeps would cost more than they save.
-        if self.left < -0.01 * self.rate {
-            std::thread::sleep(Duration::from_secs_f64(-self.left / self.rate));
-        }
-    }
-}
 
 /// Takes connections for as long as it lives.
 pub struct Doorway {
@@ -48,11 +26,11 @@ impl Doorway {
         /// In a second, once so many have come at once. Each robot that comes or goes holds up the run a little.
         const CONNECTIONS: [f64; 2] = [30.0, 4.0 * limits::GUESTS as f64];
         let own = Self { place: listener.local_addr()?, is_closed: Arc::default() };
-        let (is_closed, mut throttle) = (own.is_closed.clone(), Throttle::new(CONNECTIONS[0], CONNECTIONS[1]));
+        let (is_closed, mut allowance) = (own.is_closed.clone(), Allowance::new(CONNECTIONS[0], CONNECTIONS[1]));
         std::thread::Builder::new().spawn(move || {
-            for stream in listener.incoming().take_while(|_| !is_closed.load(Ordering::Relaxed)) {
-                stream.into_iter().for_each(&mut take);
-                throttle.spend(1.0);
+            for stream in listening::callers(&listener, || is_closed.load(Ordering::Relaxed)) {
+                take(stream);
+                allowance.spend_waiting(1.0);
             }
         })?;
         Ok(own)
@@ -114,7 +92,7 @@ impl Peer {
         let writing = stream.clone();
         std::thread::Builder::new().spawn(move || post.write_to(&writing))?;
         std::thread::Builder::new().spawn(move || {
-            read(&stream, sender, Throttle::new(rate, rate), &*wake);
+            read(&stream, sender, Allowance::new(rate, rate), &*wake);
             wake();
         })?;
         Ok(own)
@@ -154,7 +132,7 @@ impl Drop for Peer {
 }
 
 /// A line that is too long is dropped, however long it goes on.
-fn read(mut stream: &TcpStream, lines: SyncSender<Line>, mut throttle: Throttle, wake: &dyn Fn()) {
+fn read(mut stream: &TcpStream, lines: SyncSender<Line>, mut allowance: Allowance, wake: &dyn Fn()) {
     const BYTES_PER_LINE: f64 = 512.0;
     /// What a line counts for that may need an answer.
     const QUESTION: f64 = 10.0;
@@ -174,12 +152,16 @@ fn read(mut stream: &TcpStream, lines: SyncSender<Line>, mut throttle: Throttle,
                 return;
             }
             let parsed = Line::parse(&text);
-            throttle.spend(if parsed.head.starts_with("GET") || parsed.head == "SET" { QUESTION } else { 1.0 });
+            allowance.spend_waiting(if parsed.head.starts_with("GET") || parsed.head == "SET" {
+                QUESTION
+            } else {
+                1.0
+            });
             if lines.send(parsed).is_err() {
                 return;
             }
             wake();
         }
-        throttle.spend(count as f64 / BYTES_PER_LINE);
+        allowance.spend_waiting(count as f64 / BYTES_PER_LINE);
     }
 }

@@ -26,8 +26,12 @@ impl<T: Real> Plant<T> {
     /// gives does not depend on that, and the step finds its own.
     pub fn respond_with_efforts(&self, state: &PlantState<T>, ws: &mut PlantWorkspace<T>) {
         let are_servos =
-            self.axes.len() == self.tree.nv() && self.axes.iter().all(|own| matches!(own.mover, Mover::Servo));
-        let are_lossless = self.chains.iter().all(|own| own.train.is_lossless);
-        if are_servos && are_lossless { self.find_efforts(state, ws) } else { self.respond(state, ws) }
+            || self.axes.len() == self.tree.nv() && self.axes.iter().all(|own| matches!(own.mover, Mover::Servo));
+        let are_lossless = || self.chains.iter().all(|own| own.train.is_lossless);
+        if self.is_direct || (are_servos() && are_lossless()) {
+            self.find_efforts(state, ws)
+        } else {
+            self.respond(state, ws)
+        }
     }
 }

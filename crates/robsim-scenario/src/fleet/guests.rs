@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use robsim_base::{Diagnostic, Pose, position_of, suggest};
+use robsim_base::{Diagnostic, Pose, find_named};
 use robsim_collision::Collider;
 use robsim_mobility::sensors::Sense;
 use robsim_mobility::{Physics, Vehicle};
@@ -30,9 +30,7 @@ impl Hosting {
     }
 
     pub(crate) fn find(&self, class: &str) -> Result<usize, Diagnostic> {
-        let names = || self.classes.iter().map(|own| own.robots[0].arm.name.as_str());
-        position_of(class, names())
-            .ok_or_else(|| Diagnostic::error(format!("there is no class `{class}`")).remedy(suggest(class, names())))
+        find_named("class", class, self.classes.iter().map(|own| own.robots[0].arm.name.as_str()))
     }
 
     /// That any camera of a class takes, across and down.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::read::sampling;
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Vec3, limits, position_of, suggest};
+use robsim_base::{Diagnostic, Vec3, find_named, limits};
 use robsim_formats::robot_toml::contact::direction;
 use robsim_formats::robot_toml::parts;
 use robsim_formats::toml_file::{Field, Table};
@@ -117,11 +117,7 @@ fn camera(field: &Field, world: &World, step: Time) -> Option<Camera> {
         }
     });
     let finds = table.read("finds", |field| {
-        let (name, all) = (field.text()?, || targets.iter().map(|own| own.name.as_str()));
-        field.take(
-            position_of(name, all())
-                .ok_or_else(|| Diagnostic::error(format!("there is no target `{name}`")).remedy(suggest(name, all()))),
-        )
+        field.take(find_named("target", field.text()?, targets.iter().map(|own| own.name.as_str())))
     });
     let usual = Time::from_seconds(0.1).rounded_up_to(step);
     Some(Camera {

@@ -1,7 +1,7 @@
 //! `[sizing]`.
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, position_of, suggest};
+use robsim_base::{Diagnostic, find_named, position_of};
 use robsim_formats::robot_toml::figures::warn_of_bare;
 use robsim_formats::toml_file::{Field, Table};
 
@@ -57,10 +57,9 @@ pub(super) fn read(top: &Table, crew: &Crew) -> (Sizing, Vec<usize>) {
 }
 
 fn joint_name<'a>(field: &Field<'a>, crew: &Crew) -> Option<&'a str> {
-    let (name, all) =
-        (field.text()?, || crew.models.iter().flat_map(|robot| robot.joints()).map(|(_, joint)| joint.name.as_str()));
-    let fault = || Diagnostic::error(format!("there is no joint `{name}`")).remedy(suggest(name, all()));
-    field.take(position_of(name, all()).map(|_| name).ok_or_else(fault))
+    let (name, joints) =
+        (field.text()?, crew.models.iter().flat_map(|robot| robot.joints()).map(|(_, joint)| joint.name.as_str()));
+    field.take(find_named("joint", name, joints)).map(|_| name)
 }
 
 fn reserve(field: &Field) -> Option<f64> {

@@ -3,11 +3,9 @@
 use serde_json::Value;
 
 use super::drive::stage;
-use super::words::{Key, choice, defined, either, list, named, or_none, quantity, several, table, typed};
-
-fn one_or_several(item: Value) -> Value {
-    either(item.clone(), list(item))
-}
+use super::words::{
+    Key, choice, defined, either, list, named, one_or_several, or_none, quantity, several, table, texts, typed,
+};
 
 fn by_joint() -> Value {
     either(quantity(), named(quantity()))
@@ -95,7 +93,7 @@ pub(super) fn of_a_scenario() -> [Key; 3] {
         ("output", typed("string"), "A signal that nothing else writes. The default is a new one, blocks/NAME."),
     ];
     let margins = [
-        ("loops", one_or_several(typed("string")), "The signals at which loops are broken."),
+        ("loops", texts(), "The signals at which loops are broken."),
         ("workspace", typed("integer"), "How many poses to add from the joints' ranges."),
         ("payloads", one_or_several(quantity()), "Masses to try in each pose."),
         ("gain_margin_db", quantity(), "The least that passes."),
@@ -105,7 +103,7 @@ pub(super) fn of_a_scenario() -> [Key; 3] {
         ("tune", typed("boolean"), "True proposes PID gains that meet these."),
     ];
     let identify = [
-        ("fit", one_or_several(typed("string")), "The keys of the figures to fit, with * for any text."),
+        ("fit", texts(), "The keys of the figures to fit, with * for any text."),
         ("bandwidth", quantity(), "Measured motion that is faster is taken for noise."),
     ];
     [

@@ -3,11 +3,11 @@
 use robsim_model::Side;
 use serde_json::Value;
 
-use super::words::{Key, choice, defined, either, list, named, or_none, quantity, several, table, typed};
+use super::words::{Key, choice, defined, named, one_or_several, or_none, quantity, several, table, typed};
 use crate::read::DEVICES;
 
 fn components() -> Value {
-    either(quantity(), list(quantity()))
+    one_or_several(quantity())
 }
 
 /// An entry may only change one that the robot's file has, and so needs no type.

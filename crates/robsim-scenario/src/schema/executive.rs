@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::words::{Key, count, either, list, named, or_none, quantity, several, table, typed};
+use super::words::{Key, count, either, list, named, or_none, quantity, several, table, texts, typed};
 
 fn random() -> Value {
     let keys = [
@@ -13,7 +13,6 @@ fn random() -> Value {
 }
 
 pub(super) fn of_a_scenario() -> [Key; 2] {
-    let texts = || either(typed("string"), list(typed("string")));
     let keys = [
         ("rules", texts(), "Facts and rules in Prolog's syntax, or the files that hold them."),
         (

@@ -2,14 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::words::{Key, choice, count, either, list, named, or_none, quantity, several, table, typed};
-
-fn texts() -> Value {
-    either(typed("string"), list(typed("string")))
-}
+use super::words::{
+    Key, choice, count, either, list, named, one_or_several, or_none, quantity, several, table, texts, typed,
+};
 
 fn federation() -> Value {
-    let attributes = || either(texts(), named(either(quantity(), list(quantity()))));
+    let attributes = || either(texts(), named(one_or_several(quantity())));
     let object = [
         ("class", typed("string"), "Its class in the FOM."),
         ("own", typed("boolean"), "Whether it is this federate's own. By default it is registered if nobody has."),

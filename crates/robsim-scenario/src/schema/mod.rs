@@ -16,7 +16,7 @@ mod words;
 use robsim_model::Flexible;
 use serde_json::{Value, json};
 
-use words::{Key, choice, defined, either, figures, list, named, or_none, quantity, several, table, typed};
+use words::{Key, choice, defined, either, figures, list, named, or_none, quantity, several, table, texts, typed};
 
 pub fn json_schema() -> String {
     let schema = json!({
@@ -130,7 +130,7 @@ fn joint_mass() -> Key {
 fn common() -> [Key; 5] {
     [
         ("sizing", defined("sizing"), "What drives are judged by."),
-        ("catalogs", either(typed("string"), list(typed("string"))), "Files of motors, gears and bearings."),
+        ("catalogs", texts(), "Files of motors, gears and bearings."),
         ("format", json!({"const": 1}), "Always 1."),
         ("title", typed("string"), "A line that says what this is."),
         ("task", list(defined("step")), "Steps, one after another."),

@@ -2,16 +2,12 @@
 
 use serde_json::json;
 
-use super::words::{Key, choice, count, either, list, named, or_none, quantity, several, table, typed};
+use super::words::{Key, choice, count, either, list, named, or_none, quantity, several, table, texts, typed};
 use crate::study::{Method, Take};
 
 pub(super) fn study() -> Key {
     let factor = [
-        (
-            "key",
-            either(typed("string"), list(typed("string"))),
-            "The keys that get the value. The default is its name.",
-        ),
+        ("key", texts(), "The keys that get the value. The default is its name."),
         ("one_of", list(json!({})), "Any values."),
         ("between", several(2), "The ends of a range."),
         ("count", count(), "So many values of the range, evenly spaced."),

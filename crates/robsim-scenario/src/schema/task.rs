@@ -2,16 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::words::{Key, choice, count, defined, either, list, named, quantity, several, table, typed};
+use super::words::{
+    Key, choice, count, defined, either, list, named, one_or_several, quantity, several, table, texts, typed,
+};
 use super::{contact, pose};
 use crate::read::VERBS;
 
-fn names() -> Value {
-    either(typed("string"), list(typed("string")))
-}
-
 fn free() -> Key {
-    ("free", names(), "Of the pose's own axes: x, y, z, rx, ry, rz, position or orientation.")
+    ("free", texts(), "Of the pose's own axes: x, y, z, rx, ry, rz, position or orientation.")
 }
 
 fn tool_pose() -> impl Iterator<Item = Key> {
@@ -52,7 +50,7 @@ pub(super) fn step() -> Value {
         ("robot", typed("string"), "Needed where several robots have joints."),
         ("timeout", quantity(), "After this long it fails."),
         ("on_failure", either(choice(&["stop", "continue"]), table(&[], recovery)), "The default is to stop."),
-        ("until", either(until(), list(until())), "What ends it. Those of a list must all hold."),
+        ("until", one_or_several(until()), "What ends it. Those of a list must all hold."),
         ("text", typed("string"), "What a prompt asks of the person."),
         ("steps", steps(), "The branches, or what is repeated."),
         ("times", count(), "How many rounds there are at most."),
@@ -80,7 +78,7 @@ pub(super) fn step() -> Value {
         ("orientation", choice(&["steered", "free"]), "By default an arm of six joints or more steers it."),
         (
             "rates",
-            named(either(quantity(), list(quantity()))),
+            named(one_or_several(quantity())),
             "[c0, c1, c2] is c0 + c1 t + c2 t². By joint, or for the tool x, y, z, rx, ry, rz.",
         ),
         ("file", typed("string"), "A CSV file with a time column and one for each joint."),
@@ -112,7 +110,7 @@ pub(super) fn of_a_scenario() -> [Key; 3] {
     let base = ["x", "y", "z", "yaw"].map(|key| (key, several(2), "The range that it may have."));
     let reach = [
         ("robot", typed("string"), "Needed where several robots have joints."),
-        ("joints", names(), "Those that move. The default is all that move the tool."),
+        ("joints", texts(), "Those that move. The default is all that move the tool."),
         (
             "orientation",
             table(&[], pose().into_iter().skip(1).chain([free()])),

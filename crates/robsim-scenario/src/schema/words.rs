@@ -52,6 +52,14 @@ pub(super) fn either(first: Value, second: Value) -> Value {
     json!({"anyOf": [first, second]})
 }
 
+pub(super) fn one_or_several(item: Value) -> Value {
+    either(item.clone(), list(item))
+}
+
+pub(super) fn texts() -> Value {
+    one_or_several(typed("string"))
+}
+
 pub(super) fn or_none(schema: Value) -> Value {
     either(choice(&["none"]), schema)
 }

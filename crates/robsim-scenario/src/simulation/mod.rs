@@ -11,7 +11,7 @@ mod senses;
 use std::sync::Arc;
 
 use robsim_base::display::seconds;
-use robsim_base::{Diagnostic, Pose, Rng, Vec3, position_of, suggest, units};
+use robsim_base::{Diagnostic, Pose, Rng, Vec3, find_named, units};
 use robsim_collision::Ruler;
 use robsim_manipulation::CommandSignals;
 use robsim_manipulation::task::TaskPlayer;
@@ -331,9 +331,8 @@ impl Simulation {
                 .map(move |eye| (own.name.clone() + eye.0, own, eye.1))
         });
         let (all, carried): (Vec<_>, Vec<_>) = (all.collect(), self.scenario.carried_cameras().collect());
-        let names = || all.iter().map(|own| own.0.as_str()).chain(carried.iter().map(|own| own.0.as_str()));
-        let fault = || Diagnostic::error(format!("there is no camera `{name}`")).remedy(suggest(name, names()));
-        let index = position_of(name, names()).ok_or_else(fault)?;
+        let names = all.iter().map(|own| own.0.as_str()).chain(carried.iter().map(|own| own.0.as_str()));
+        let index = find_named("camera", name, names)?;
         let mut exposure = match all.get(index) {
             Some((name, camera, eye)) => {
                 let noise = Rng::new(self.scenario.seed, name).branch(self.now().0);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Rng, limits, position_of, suggest};
+use robsim_base::{Diagnostic, Rng, find_named, limits};
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::remote::OperatorTraits;
 use robsim_sim::{Radio, Time};
@@ -121,11 +121,7 @@ fn arm(table: &Table, robot: usize, world: &World, context: &mut Context) -> Opt
 }
 
 pub(crate) fn camera(field: &Field, world: &World) -> Option<usize> {
-    let (name, all) = (field.text()?, || world.optics.cameras.iter().map(|own| own.name.as_str()));
-    field.take(
-        position_of(name, all())
-            .ok_or_else(|| Diagnostic::error(format!("there is no camera `{name}`")).remedy(suggest(name, all()))),
-    )
+    field.take(find_named("camera", field.text()?, world.optics.cameras.iter().map(|own| own.name.as_str())))
 }
 
 fn radios(table: &Table, seed: u64, step: Time) -> [Radio; 2] {

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use robsim_base::units::Kind;
-use robsim_base::{Diagnostic, Vec3, position_of, suggest};
+use robsim_base::{Diagnostic, Vec3, find_named};
 use robsim_formats::robot_toml::contact::direction;
 use robsim_formats::toml_file::{Field, Table};
 use robsim_manipulation::task::{Action, Axes, Destination, Goal, Inserting, Job, Move, Pace, ToolGoal, Way};
@@ -98,9 +98,8 @@ impl<'a> Reader<'a, '_> {
         const SPARE_TURNS: f64 = 0.25;
         let (field, member, bolts) =
             (table.require("bolt", "\"b1\"")?, &self.world.robots[robot], &self.world.touching.bolts);
-        let (name, all) = (field.text()?, || bolts.iter().map(|own| own.name.as_str()));
-        let unknown = || Diagnostic::error(format!("there is no bolt `{name}`")).remedy(suggest(name, all()));
-        let bolt = field.take(position_of(name, all()).ok_or_else(unknown))?;
+        let name = field.text()?;
+        let bolt = field.take(find_named("bolt", name, bolts.iter().map(|own| own.name.as_str())))?;
         let lacking = || {
             Diagnostic::error(format!("`{}` has no wrench", member.arm.name))
                 .remedy("give it one: wrench = { torque = \"30 N*m\" }")

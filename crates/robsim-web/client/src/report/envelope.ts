@@ -1,7 +1,7 @@
 // The 3D view of where a tool can go.
 
 import { Box3, Vector3 } from "three";
-import { element, setText } from "../dom";
+import { element, make, setText } from "../dom";
 import { Cloud } from "../viewer/cloud";
 import type { SceneNode, Triple } from "../viewer/scene";
 import { stage } from "./stage";
@@ -71,9 +71,9 @@ export function connectEnvelope(section: HTMLElement, data: EnvelopeData): void 
 }
 
 function legend({ top, unit }: Scale, colors: readonly string[]): HTMLElement[] {
-  const label = (text: string) => Object.assign(document.createElement("span"), { textContent: text });
+  const label = (text: string) => make("span", { textContent: text });
   const patches = colors.map((color) => {
-    const patch = document.createElement("i");
+    const patch = make("i");
     patch.style.background = color;
     return patch;
   });

@@ -1,6 +1,6 @@
 // A cursor and readouts on the plots, which come drawn with the page.
 
-import { element, setText } from "../dom";
+import { element, make, setText } from "../dom";
 import type { Playhead } from "./playhead";
 
 export function connectPlot(figure: HTMLElement, playhead: Playhead): void {
@@ -8,8 +8,7 @@ export function connectPlot(figure: HTMLElement, playhead: Playhead): void {
   const [from, until] = [Number(axes.dataset.from), Number(axes.dataset.until)];
   const [scale, noise] = [Number(figure.dataset.scale), Number(figure.dataset.noise)];
   const readouts = [...figure.querySelectorAll<HTMLElement>(".readout")];
-  const cursor = axes.appendChild(document.createElement("div"));
-  cursor.className = "cursor";
+  const cursor = axes.appendChild(make("div", { className: "cursor" }));
 
   playhead.watch(() => {
     const valueIn = playhead.recorded.columnsAt(playhead.time);
@@ -42,8 +41,7 @@ export function connectDuty(figure: HTMLElement, playhead: Playhead): void {
   const axes = element(figure, ".axes");
   const { from, until, bottom, top, point } = axes.dataset;
   const [across, up] = String(point).split(" ").map(Number);
-  const ring = axes.appendChild(document.createElement("div"));
-  ring.className = "point";
+  const ring = axes.appendChild(make("div", { className: "point" }));
   const percent = (value: number, low: number, high: number) => `${(100 * (value - low)) / (high - low)}%`;
 
   playhead.watch(() => {

@@ -1,6 +1,6 @@
 // Puts a viewer into its place on the page.
 
-import { element } from "../dom";
+import { element, make } from "../dom";
 import type { SceneNode } from "../viewer/scene";
 import { ABOVE_ARENA, TOWARDS_CAMERA } from "../viewer/vantage";
 import { Viewer } from "../viewer/viewer";
@@ -17,10 +17,8 @@ export function stage(
     towardsCamera: hasArena ? ABOVE_ARENA : TOWARDS_CAMERA,
   });
   if (!viewer) {
-    const notice = document.createElement("p");
-    notice.className = "notice";
-    notice.textContent = `The 3D view needs WebGL 2, which this browser does not offer. ${rest}`;
-    host.replaceWith(notice);
+    const textContent = `The 3D view needs WebGL 2, which this browser does not offer. ${rest}`;
+    host.replaceWith(make("p", { className: "notice", textContent }));
     return undefined;
   }
   host.hidden = false;

@@ -1,6 +1,6 @@
 // The slider with the task's steps on it, the buttons, and the keys.
 
-import { element, setText } from "../dom";
+import { element, make, setText } from "../dom";
 import type { Playhead } from "./playhead";
 import type { Step } from "./recorded";
 
@@ -46,8 +46,7 @@ export function connectTransport(replay: HTMLElement, playhead: Playhead, steps:
 
 function stripe(step: Step, index: number, lanes: number, start: number, end: number): HTMLElement {
   const percent = (time: number) => (100 * (Math.min(time, end) - start)) / (end - start || 1);
-  const span = document.createElement("span");
-  span.textContent = `${index + 1} ${step.name}`;
+  const span = make("span", { textContent: `${index + 1} ${step.name}` });
   span.classList.toggle("failed", step.cause !== null);
   span.style.top = `${(100 * step.lane) / lanes}%`;
   span.style.setProperty("--lanes", String(lanes));
