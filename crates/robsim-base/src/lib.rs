@@ -4,6 +4,7 @@
 //! **Invariant:** this crate knows no robot. Arithmetic written over [`Real`] gives the same bits on every lane of
 //! every number type, so it uses only operations that IEEE 754 rounds exactly.
 
+mod cells;
 mod diagnostic;
 pub mod display;
 mod geometry;
@@ -17,6 +18,7 @@ mod source;
 mod suggest;
 pub mod units;
 
+pub use cells::rectangles;
 pub use diagnostic::{Diagnostic, Faults, Severity};
 pub use geometry::{Mat3, Pose, Quat, Sym3, Vec3};
 pub use number::{Blend, Dual, LaneJob, Mask, Real, Turn, instruction_set, on_lanes, reads_alike};

@@ -66,7 +66,7 @@ pub fn inverse_dynamics<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
             start_efforts(tree, a, tau);
             let (bodies, mut own) = (&tree.bodies[..], ws.per_body(tree.bodies.len()));
             for index in (1..bodies.len()).rev() {
-                pass_in(&bodies[index], index, &mut own, tau);
+                pass_in(&bodies[index], index, &mut own, tau, bodies[index].is_last_child && state.loads.is_empty());
             }
         },
     );
@@ -75,7 +75,9 @@ pub fn inverse_dynamics<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
 /// One of the states that [`inverse_dynamics_of_two`] takes: `q`, `v` and `a`, and the place for the efforts.
 pub(crate) type Problem<'a, T> = ([&'a [T]; 3], &'a mut [T]);
 
-/// With no loads. Each body waits for its neighbour's result, so the processor is given another state's meanwhile.
+/// With no loads, in workspaces that have never had any: so no wrench needs clearing.
+///
+/// Each body waits for its neighbour's result, so the processor is given another state's meanwhile.
 #[inline(always)]
 pub(crate) fn inverse_dynamics_of_two<T: Real>(
     tree: &Tree<T>,
@@ -94,8 +96,8 @@ pub(crate) fn inverse_dynamics_of_two<T: Real>(
         pass_out(&bodies[index], index, &mut second, [v1, a1]);
     }
     for index in (1..bodies.len()).rev() {
-        pass_in(&bodies[index], index, &mut first, tau0);
-        pass_in(&bodies[index], index, &mut second, tau1);
+        pass_in(&bodies[index], index, &mut first, tau0, bodies[index].is_last_child);
+        pass_in(&bodies[index], index, &mut second, tau1, bodies[index].is_last_child);
     }
 }
 
@@ -106,8 +108,9 @@ fn start_efforts<T: Real>(tree: &Tree<T>, a: &[T], tau: &mut [T]) {
     }
 }
 
+/// If it `starts` its parent's sum, what stood there does not count.
 #[inline(always)]
-fn pass_in<T: Real>(body: &Body<T>, index: usize, ws: &mut PerBody<T>, tau: &mut [T]) {
+fn pass_in<T: Real>(body: &Body<T>, index: usize, ws: &mut PerBody<T>, tau: &mut [T], starts: bool) {
     if body.parent == 0 && body.kind == Kind::Chained {
         let torque = body.regrouped.torque_on_axis(&ws.motions[index]) + ws.wrenches[index].torque.z;
         tau[body.v] = torque.mul_add(body.multiplier, tau[body.v]);
@@ -120,9 +123,12 @@ fn pass_in<T: Real>(body: &Body<T>, index: usize, ws: &mut PerBody<T>, tau: &mut
     }
     add_efforts(body, wrench, &mut tau[body.v..]);
     if body.is_second {
-        ws.wrenches[body.parent].torque.z += placed!(by lean, ws, index, body, |x| wrench.carried_in(x).torque.z);
+        let own = placed!(by lean, ws, index, body, |x| wrench.carried_in(x).torque.z);
+        let sum = &mut ws.wrenches[body.parent].torque.z;
+        if starts { *sum = own } else { *sum += own }
     } else if body.parent != 0 {
-        ws.wrenches[body.parent] += placed!(by lean, ws, index, body, |x| wrench.carried_in(x));
+        let (own, sum) = (placed!(by lean, ws, index, body, |x| wrench.carried_in(x)), &mut ws.wrenches[body.parent]);
+        if starts { *sum = own } else { *sum += own }
     }
 }
 
@@ -151,6 +157,7 @@ pub(crate) fn propagate<T: Real>(tree: &Tree<T>, ws: &mut Workspace<T>, state: S
     let (bodies, mut own) = (&tree.bodies[..], ws.per_body(tree.bodies.len()));
     for index in 1..bodies.len() {
         pass_out(&bodies[index], index, &mut own, [state.v, a]);
+        own.wrenches[index] = Wrench::zero();
     }
     if !state.loads.is_empty() {
         chain_poses(tree, ws);
@@ -170,7 +177,6 @@ fn pass_out<T: Real>(body: &Body<T>, index: usize, ws: &mut PerBody<T>, [v, a]: 
         placed!(by lean, ws, index, body, |x| carried_out(&ws.motions[body.parent], x))
     };
     ws.motions[index] = with_joint(body, carried, &v[body.v..], &a[body.v..]);
-    ws.wrenches[index] = Wrench::zero();
 }
 
 /// The motion that a child would have with its joint locked.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use robsim_base::{Diagnostic, Pose, Source, Vec3, limits};
+use robsim_base::{Diagnostic, Pose, Source, Vec3, limits, rectangles};
 use robsim_model::Mesh;
 use yaml_rust2::parser::{Event, Parser};
 
@@ -93,37 +93,20 @@ pub(crate) fn read(path: &Path, height: f64, is_unknown_solid: bool) -> Result<M
             occupancy > threshold
         }
     };
-    let rows = picture.levels.chunks_exact(picture.width).rev().map(|row| row.iter().map(is_solid).collect());
+    let cells = picture.levels.chunks_exact(picture.width).rev().flatten().map(is_solid).collect();
+    let (most, all) = (limits::TRIANGLES / 12, rectangles(cells, picture.width));
+    let solid: Vec<_> = all.take(most + 1).collect();
+    if solid.len() > most {
+        return Err(Diagnostic::error(format!("this map's walls have more than {} triangles", limits::TRIANGLES))
+            .remedy("use a coarser map"));
+    }
     let pose = Pose::from_rpy(Vec3::new(origin[0], origin[1], 0.0), Vec3::unit(2) * origin[2]);
-    let mesh = walls(rectangles(rows)?, &pose, [cell, height]);
+    let mesh = walls(solid, &pose, [cell, height]);
     if mesh.triangles.is_empty() {
         let fault = Diagnostic::error(format!("`{}` has no occupied cell", source.name()));
         return Err(fault.remedy("check its `negate` and `occupied_thresh`"));
     }
     Ok(mesh)
-}
-
-/// Runs of solid cells, joined with those just like them in the next rows: first and last column, and first and last row.
-fn rectangles(rows: impl Iterator<Item = Vec<bool>>) -> Result<Vec<[usize; 4]>, Diagnostic> {
-    let (mut all, mut open): (Vec<[usize; 4]>, BTreeMap<[usize; 2], usize>) = Default::default();
-    for (row, cells) in rows.enumerate() {
-        let (earlier, mut column) = (std::mem::take(&mut open), 0);
-        for run in cells.chunk_by(|a, b| a == b) {
-            let ends = [column, column + run.len()];
-            column = ends[1];
-            if run[0] {
-                let index = earlier.get(&ends).copied().unwrap_or(all.len());
-                all.resize(all.len().max(index + 1), [ends[0], ends[1], row, row]);
-                all[index][3] = row + 1;
-                open.insert(ends, index);
-            }
-        }
-        if 12 * all.len() > limits::TRIANGLES {
-            return Err(Diagnostic::error(format!("this map's walls have more than {} triangles", limits::TRIANGLES))
-                .remedy("use a coarser map"));
-        }
-    }
-    Ok(all)
 }
 
 /// Each is open below, so that a mesh of them has no inside to be searched for.

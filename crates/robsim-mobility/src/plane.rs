@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 use std::ops::{Add, Mul, Sub};
 
 use robsim_base::units::Kind;
-use robsim_base::{Pose, Vec3};
+use robsim_base::{Pose, Vec3, rectangles};
 use robsim_sim::Shape;
 use serde::{Deserialize, Serialize};
 
@@ -272,21 +272,10 @@ impl Grid {
 
     /// Rectangles that together are the cells that are `wanted`, each as its lower and its upper corner.
     pub fn rectangles(&self, wanted: impl Fn(usize) -> bool) -> Vec<[Spot; 2]> {
-        let (mut left, mut all): (Vec<bool>, _) = ((0..self.count()).map(wanted).collect(), Vec::new());
-        for first in 0..left.len() {
-            let width = left[first..].iter().take(self.columns - first % self.columns).take_while(|own| **own).count();
-            let mut rows = 0;
-            while width > 0
-                && let Some(run) = left.get_mut(first + rows * self.columns..).and_then(|own| own.get_mut(..width))
-                && !run.contains(&false)
-            {
-                run.fill(false);
-                rows += 1;
-            }
-            let lower = self.center(first) - Spot::new(0.5, 0.5) * self.cell;
-            all.extend((rows > 0).then(|| [lower, lower + Spot::new(width as f64, rows as f64) * self.cell]));
-        }
-        all
+        let corner = |column: usize, row: usize| self.origin + Spot::new(column as f64, row as f64) * self.cell;
+        rectangles((0..self.count()).map(wanted).collect(), self.columns)
+            .map(|[left, right, low, high]| [corner(left, low), corner(right, high)])
+            .collect()
     }
 }
 
