@@ -116,11 +116,11 @@ fn pass_in<T: Real>(body: &Body<T>, index: usize, ws: &mut PerBody<T>, tau: &mut
         tau[body.v] = torque.mul_add(body.multiplier, tau[body.v]);
         return;
     }
-    let mut wrench = ws.wrenches[index];
-    match body.kind {
-        Kind::Chained => wrench = body.regrouped.add_lean_wrench(&ws.motions[index], wrench),
-        _ => wrench += body.regrouped.wrench_for(&ws.motions[index]),
-    }
+    let mut wrench = match body.kind {
+        Kind::Chained => body.regrouped.lean_wrench_for(&ws.motions[index]),
+        _ => body.regrouped.wrench_for(&ws.motions[index]),
+    };
+    wrench += ws.wrenches[index];
     add_efforts(body, wrench, &mut tau[body.v..]);
     if body.is_second {
         let own = placed!(by lean, ws, index, body, |x| wrench.carried_in(x).torque.z);

@@ -166,19 +166,14 @@ impl<T: Real> Inertia<T> {
         }
     }
 
-    /// [`Inertia::wrench_for`] plus `others`, for one that has shed its round part.
+    /// [`Inertia::wrench_for`], for one that has shed its round part.
     #[inline(always)]
-    pub fn add_lean_wrench(&self, motion: &Motion<T>, others: Wrench<T>) -> Wrench<T> {
+    pub fn lean_wrench_for(&self, motion: &Motion<T>) -> Wrench<T> {
         let (Motion { omega, alpha, accel }, Vec3 { x, y, .. }, own) = (*motion, self.moment, &self.angular);
-        let (Wrench { force, torque }, [a, w]) = (others, [alpha, omega]);
+        let [a, w] = [alpha, omega];
         let swung = Vec3::new(-(w.z * y), w.z * x, w.x.mul_add(y, -(w.y * x)));
-        let force =
-            Vec3::new((-a.z).mul_add(y, force.x), a.z.mul_add(x, force.y), a.x.mul_add(y, (-a.y).mul_add(x, force.z)));
-        let torque = Vec3::new(
-            y.mul_add(accel.z, torque.x),
-            (-x).mul_add(accel.z, torque.y),
-            x.mul_add(accel.y, (-y).mul_add(accel.x, torque.z)),
-        );
+        let force = Vec3::new(-(a.z * y), a.z * x, a.x.mul_add(y, -(a.y * x)));
+        let torque = Vec3::new(y * accel.z, -(x * accel.z), x.mul_add(accel.y, -(y * accel.x)));
         let spin = Vec3::new(
             own.xx.mul_add(w.x, own.xy.mul_add(w.y, own.xz * w.z)),
             own.xy.mul_add(w.x, own.yz * w.z),
