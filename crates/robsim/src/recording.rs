@@ -44,12 +44,12 @@ impl Recording {
         }
         let inner = robsim_sim::recording::Recording::open(&path).map_err(bad)?;
         let unreadable = |why: String| bad(Diagnostic::error(format!("cannot read `{}`: {why}", path.display())));
-        let header: serde_json::Value =
-            serde_json::from_slice(inner.attachment(HEADER).unwrap_or_default()).unwrap_or_default();
-        if let Some(format) = header["format"].as_u64().filter(|&format| format != 1) {
+        let json = inner.attachment(HEADER).unwrap_or_default();
+        let loose: serde_json::Value = serde_json::from_slice(json).unwrap_or_default();
+        if let Some(format) = loose["format"].as_u64().filter(|&format| format != 1) {
             return Err(unreadable(format!("it has format {format}, which a later release wrote")));
         }
-        let header = serde_json::from_value(header)
+        let header = serde_json::from_slice(json)
             .map_err(|why| unreadable(format!("its {HEADER} is missing or damaged ({why})")))?;
         if inner.damage().is_some() || inner.attachment(SUMMARY).is_none() {
             warnings.push(Diagnostic::warning(format!(
