@@ -154,6 +154,21 @@ def test_cameras_stereo_light_and_the_ghost_change_the_picture(board):
     assert np.all(page.evaluate(COLOURS) > pair + 1)
 
 
+def test_thick_fog_fills_a_camera_s_whole_picture_and_leaves_the_free_view_clear(board):
+    page, _, _ = board("delay-alignment", "--set", "light.visibility=0.01")
+    page.select_option("#camera", "side")
+    above = """async () => {
+        for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
+        const view = document.querySelector("#view > canvas");
+        const copy = new OffscreenCanvas(view.width, view.height).getContext("2d");
+        copy.drawImage(view, 0, 0);
+        return [...copy.getImageData(view.width / 2, view.height / 5, 1, 1).data];
+    }"""
+    assert page.evaluate(above) == [176, 176, 176, 255]
+    page.select_option("#camera", "")
+    assert page.evaluate(above) != [176, 176, 176, 255]
+
+
 def test_a_collision_is_announced_and_its_force_shown(board, scenario):
     wall = "[objects.wall]\nshape.box = [0.4, 0.4, 0.1]\nposition = [0.6, -0.15, -0.2]\nfixed = true\n"
     page, watcher, _ = board(scenario(ARM + wall))

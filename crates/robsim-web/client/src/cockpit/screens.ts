@@ -48,6 +48,10 @@ export function cameraEyes({ setup, telemetry }: Context): Eye[] {
   }));
 }
 
+/** What a camera sees where there is nothing: in clear air, and in fog. */
+const NIGHT = 0x05070a;
+const VEIL = 0xb0b0b0;
+
 export class Screens {
   private readonly insets: [HTMLElement, Eye][] = [];
   /** Each has a canvas of its own, and what that was last drawn for. */
@@ -64,7 +68,7 @@ export class Screens {
     choose: (camera: string) => void,
   ) {
     const { page, choices, setup } = context;
-    this.fog = setup.light.visibility ? new Fog(0xb0b0b0, 0, 0.7 * setup.light.visibility) : null;
+    this.fog = setup.light.visibility ? new Fog(VEIL, 0, 0.7 * setup.light.visibility) : null;
     for (const eye of all) {
       const onclick = () => choose(choices.camera === eye.name ? "" : eye.name);
       const button = make("button", { title: "Show this in the large view", onclick }, make("span"));
@@ -97,16 +101,17 @@ export class Screens {
   paint(renderer: WebGLRenderer, scene: Scene, free: PerspectiveCamera, distance: number): void {
     const { choices } = this.context;
     const whole = renderer.domElement.getBoundingClientRect();
+    const clear = (area: Area, alpha: number, color = NIGHT) => {
+      renderer.setScissor(...area);
+      renderer.setClearColor(color, alpha);
+      renderer.clear();
+    };
     const draw = (area: Area, camera: PerspectiveCamera) => {
       renderer.setViewport(...area);
       renderer.setScissor(...area);
       scene.fog = camera.layers.isEnabled(AIDS) ? null : this.fog;
+      if (scene.fog) clear(area, 1, VEIL);
       renderer.render(scene, camera);
-    };
-    const clear = (area: Area, alpha: number) => {
-      renderer.setScissor(...area);
-      renderer.setClearColor(0x05070a, alpha);
-      renderer.clear();
     };
     const chosen = this.all.find(({ name }) => name === choices.camera);
     const all: Area = [0, 0, whole.width, whole.height];
