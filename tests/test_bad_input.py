@@ -24,6 +24,7 @@ STEP = ARM + "[[task]]\ntime = 1\n"
         (ARM + "start.elbow = 30 deg", "goes in quotes"),
         (ARM + "start.elbow = nan", "NaN is not a finite number"),
         (ARM + "payload.mass = -1", "cannot be negative"),
+        (ARM + "[[tasks]]\ndo = 'wait'", "for a step, write [[task]]"),
         (ARM + "payload = { mass = 1, center = [0, 0] }", "needs 3 values, but has 2"),
         (ARM + 'base.on = "arm/flange"', "in a circle"),
         (ARM + "base.quaternion = [0, 0, 0, 0]", "a quaternion has length 1"),

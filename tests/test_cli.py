@@ -154,17 +154,28 @@ def test_plot_writes_svg_and_png(robsim_cli, tmp_path):
         ("robsim study job.toml --sh", ["--shard"]),
         ("robsim plot out --format ''", ["svg", "png"]),
         ("robsim run job.toml --out res", ["results"]),
+        ("robsim run pick", ["pick-and-place", "pick.toml"]),
+        ("robsim list pum", ["puma560"]),
+        ("robsim run --rep", ["--replay"]),
     ],
 )
 def test_bash_completes_commands_options_and_files(robsim_cli, tmp_path, typed, offered):
     (tmp_path / "results").mkdir()
+    (tmp_path / "pick.toml").touch()
     (tmp_path / "script").write_text(robsim_cli("completion", "bash").stdout)
     press_tab = f"""
         source ./script; COMP_WORDS=({typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-        _robsim robsim "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}"
+        $(complete -p robsim | sed 's/.*-F //') "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}"
     """
     shell = subprocess.run(["bash", "-c", press_tab], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert shell.stdout.split() == offered
+
+
+def test_a_folder_with_no_recording_and_a_step_beyond_the_last_are_named(robsim_cli, tmp_path):
+    assert "holds no recording" in robsim_cli("report", tmp_path).stderr
+    assert "it has 8, counted from 0" in robsim_cli("check", "pick-and-place", "--set", "task.8.time=1").stderr
+    added = robsim_cli("check", "pick-and-place", "--set", "task.8={ do = 'wait', time = 1 }").stdout
+    assert "9 steps" in added
 
 
 def test_a_plain_plot_has_the_joints_and_not_their_motors(robsim_cli, tmp_path):

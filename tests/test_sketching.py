@@ -102,3 +102,28 @@ def test_a_first_move_starts_where_the_robot_does(robsim_cli, scenario, tmp_path
     assert np.degrees(run["arm/joints/j/position"][[0, -1]]) == pytest.approx([-170, -140])
     refusal = robsim_cli("new", tmp_path / "other.toml", "--robot", robot, "--package", tmp_path)
     assert (refusal.returncode, "NAME=DIR" in refusal.stderr) == (2, True)
+
+
+PANDA = EXAMPLE_ROBOTS / "panda_description/urdf/panda.urdf"
+
+
+def test_where_zero_is_no_pose_a_first_move_starts_in_the_middle_and_a_bare_scenario_is_warned(
+    robsim_cli, scenario, tmp_path
+):
+    robsim_cli("new", tmp_path / "job.toml", "--robot", PANDA)
+    assert 'panda_joint4 = "-90 deg", panda_joint6 = "107 deg"' in (tmp_path / "job.toml").read_text(encoding="utf-8")
+    checked = robsim_cli("check", tmp_path / "job.toml")
+    assert (checked.returncode, "overlap" in checked.stderr, "outside" in checked.stderr) == (0, False, False)
+    bare = scenario(f"duration = 1\nrobots.arm.model = '{PANDA}'")
+    assert "start outside their ranges: `panda_joint4`\n" in robsim_cli("check", bare).stderr
+    assert "outside" not in robsim_cli("check", PANDA).stderr
+
+
+def test_a_joint_that_the_drive_for_all_does_not_suit_is_named_with_a_way_out(robsim_cli, scenario):
+    text = ARM + 'drives."*" = { controller.kp = 1, amplifier.voltage_limit = 48 }\n'
+    names = robsim.Robot.load(SCENARIOS / "arm3.urdf").joint_names
+    text += "".join(f'drives.{name}.motor = "generic brushless 1.5 Nm"\n' for name in names[:2])
+    refusal = robsim_cli("check", scenario(text)).stderr
+    assert f"the motor of `{names[2]}` needs its `torque_constant`" in refusal
+    remedy = refusal.partition("leave it out with: ")[2].splitlines()[0]
+    assert robsim_cli("check", scenario(text + remedy)).returncode == 0

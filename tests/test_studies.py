@@ -126,6 +126,7 @@ def test_the_threshold_of_the_servo_is_its_gain_margin(robsim_cli, tmp_path):
     result = robsim_cli("study", "servo", *arguments, "--set=task.0.time=60", "--out", tmp_path, "--json")
     found = json.loads(result.stdout)["thresholds"][0]
     assert found["passes"]["value"] == pytest.approx((65 * 800 - 2500) * 2500 / 65**2 / 250, rel=0.01)
+    assert f"Case by {gain}" in (tmp_path / "report.html").read_text(encoding="utf-8")
     again = robsim_cli(
         "study",
         "servo",

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::CommandFactory;
 use robsim::internal::{ImageFormat, Plot};
 use robsim::{LiveOptions, LoadOptions, Recording, Result, Run, RunOptions, Scenario, Summary};
 use serde_json::json;
@@ -60,7 +59,10 @@ pub fn execute(arguments: &Arguments, host: &crate::Host) -> Result<Status> {
         Command::New(new) => authoring::new(new),
         Command::Convert(converting) => authoring::convert(converting, host),
         Command::List { name } => Ok(list(name.as_deref(), arguments.json)),
-        Command::Completion { shell } => Ok(completion(*shell)),
+        Command::Completion { shell } => {
+            print(crate::completion::script(*shell).trim_end());
+            Ok(Status::Done)
+        }
         Command::Report { recordings, out } => report(recordings, out.as_deref(), arguments.json),
         Command::Export { recording, signals, out } => {
             let recording = open(recording)?;
@@ -214,14 +216,6 @@ pub fn wrote(files: &[PathBuf]) {
             files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(", ")
         ));
     }
-}
-
-fn completion(shell: clap_complete::Shell) -> Status {
-    // Written straight to a pipe that has closed, it would panic.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "robsim", &mut script);
-    print(String::from_utf8_lossy(&script).trim_end());
-    Status::Done
 }
 
 fn list(name: Option<&str>, as_json: bool) -> Status {

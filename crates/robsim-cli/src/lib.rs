@@ -6,6 +6,7 @@ mod arguments;
 mod authoring;
 mod check;
 mod commands;
+mod completion;
 mod federation;
 mod live;
 mod rules;

@@ -170,10 +170,16 @@ time = \"0.5 s\"
 /// A scenario that moves each joint of `robot` a little, within its limits. `top` and `source` hold the keys that load it.
 pub fn scenario(robot: &Robot, [top, source]: [&str; 2], payload: f64, schema: &str) -> String {
     let (mut starts, mut goals, mut time) = (Vec::new(), Vec::new(), 2.0f64);
-    for (_, joint) in robot.joints().filter(|(_, joint)| joint.is_axis()) {
+    let axes = || robot.joints().map(|own| own.1).filter(|joint| joint.is_axis());
+    // Where zero is no pose of a robot, it may well fold the other joints into each other too.
+    let is_centred =
+        axes().any(|own| own.limits.position.is_some_and(|range| !(range[0]..=range[1]).contains(&own.start)));
+    for joint in axes() {
         let ((unit, scale), is_slide) = (joint.kind.units().position.customary(), joint.kind == JointKind::Prismatic);
         let [lower, upper] = joint.limits.position.unwrap_or([joint.start - 1.0, joint.start + 1.0]);
-        let start = if (lower..=upper).contains(&joint.start) { joint.start } else { 0.5 * (lower + upper) };
+        let (middle, grain) = (0.5 * (lower + upper), if is_slide { 1e-3 } else { 1f64.to_radians() });
+        let middle = if upper - lower > 4.0 * grain { (middle / grain).round() * grain } else { middle };
+        let start = if is_centred && joint.limits.position.is_some() { middle } else { joint.start };
         let room = if upper - start >= start - lower { upper - start } else { lower - start };
         let most = if is_slide { 0.1 } else { 30f64.to_radians() };
         let travel = (0.5 * room).clamp(-most, most);

@@ -101,7 +101,8 @@ fn task(manifest: &Manifest) -> Table {
     let length = if is_timed { format!("of {}", seconds(manifest.duration)) } else { "at a person's pace,".into() };
     let [steps_in_all, checks] = [count(manifest.steps.len(), "step"), count(manifest.checks.len(), "check")];
     let labels = &["Step", "Does", "Robot", "From", "Until"][..if is_timed { 5 } else { 3 }];
-    Table::new(format!("The task: {steps_in_all}, in a run {length} with {checks}"), "", labels, steps.collect())
+    let note = if manifest.steps.len() > 1 { "To `--set` and `--vary`, the first [[task]] is `task.0`." } else { "" };
+    Table::new(format!("The task: {steps_in_all}, in a run {length} with {checks}"), note, labels, steps.collect())
 }
 
 pub(crate) fn catalogue(catalogue: &Catalogue) -> String {

@@ -34,6 +34,9 @@ impl Recording {
                 return Err(bad(
                     fault.remedy(format!("its report is `{REPORT}` there, and `--case N` records one case"))
                 ));
+            } else if !whole.exists() && !partial.exists() {
+                let fault = Diagnostic::error(format!("`{}` holds no recording", path.display()));
+                return Err(bad(fault.remedy(format!("`robsim run` writes one, as `{RECORDING}`"))));
             } else if whole.exists() && partial.exists() {
                 warnings.push(Diagnostic::warning(format!(
                     "a later run did not finish; name `{}` to see that one",

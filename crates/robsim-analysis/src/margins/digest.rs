@@ -17,7 +17,11 @@ fn lags(phase: Option<f64>, delay: Option<f64>) -> [Cell; 2] {
     [Cell::Rounded(phase, "deg", 2), Cell::Rounded(delay.map(|own| 1e3 * own), "ms", 2)]
 }
 
-const FIGURES: [&str; 5] = ["Gain margin", "Lower gain margin", "Phase margin", "Delay margin", "Peak sensitivity"];
+/// Beside a lower gain margin the first is the upper, which need not be the summary's `gain_margin_db`.
+fn labels<'a>(mut all: impl Iterator<Item = &'a Figures>) -> [&'static str; 5] {
+    let first = if all.any(|own| own.lower_gain_margin_db.is_some()) { "Upper gain margin" } else { "Gain margin" };
+    [first, "Lower gain margin", "Phase margin", "Delay margin", "Peak sensitivity"]
+}
 
 fn cells(own: &Figures, is_stable: bool) -> impl Iterator<Item = Cell> {
     let gains = [if is_stable { own.upper_gain_margin_db } else { own.gain_margin_db }, own.lower_gain_margin_db];
@@ -95,7 +99,8 @@ impl Stability {
             true => "Each is the worst of all cases. The gain margins say how far the gain may rise and fall. A margin that is not shown has no bound.".into(),
             false => format!("In {}. An unstable loop's margins only say how far it is to the edge.", self.worst_case),
         };
-        Table::new("Margins".into(), &note, &[&["Loop"], &FIGURES[..], &["Bandwidth"]].concat(), rows.collect())
+        let labels = labels(self.loops.values().map(|own| &own.figures));
+        Table::new("Margins".into(), &note, &[&["Loop"], &labels[..], &["Bandwidth"]].concat(), rows.collect())
     }
 
     /// The number by which the tables know a case.
@@ -133,8 +138,12 @@ impl Stability {
         });
         let joints = self.named_cases[0].shown.iter().map(|own| own.0.as_str());
         let more = if joints.len() > MOST_JOINTS { " The JSON summary has the other joints." } else { "" };
+        let note = format!(
+            "Those of the {} cases in which a figure is worst. The first is the worst of all.{more}",
+            self.cases
+        );
         let labels: Vec<&str> = ["Case", "Name"].into_iter().chain(joints.take(MOST_JOINTS)).collect();
-        Table::new("The worst cases".into(), &format!("The first is the worst of all.{more}"), &labels, rows.collect())
+        Table::new("The worst cases".into(), &note, &labels, rows.collect())
     }
 
     fn crossovers(&self) -> Table {
@@ -197,7 +206,8 @@ impl Stability {
         Table::new(
             "Nearing a singularity".into(),
             note,
-            &[&["Robot", "Dexterity", "Result"], &FIGURES[..]].concat(),
+            &[&["Robot", "Dexterity", "Result"], &labels(self.singularities.iter().map(|own| &own.figures))[..]]
+                .concat(),
             rows.collect(),
         )
     }

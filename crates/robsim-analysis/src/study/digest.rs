@@ -12,7 +12,7 @@ use super::{Record, Study};
 use crate::Digest;
 use crate::tables::{Cell, Paste, Table, quantity, text};
 
-const ALONE: &str = "`--case N` runs one alone, with a full report.";
+const ALONE: &str = "The same command with `--case N` runs one alone, with a full report.";
 
 /// Never 100 % or 0 % unless it is.
 fn percent(share: f64) -> String {
@@ -30,6 +30,10 @@ fn scaled(value: impl Into<Option<f64>>, response: &Response) -> Cell {
     let is_small = response.kind == Kind::Length && response.lowest.abs().max(response.highest.abs()) < 0.1;
     match value.into() {
         Some(own) if is_small => Cell::Millimetres(own),
+        // A mean of seconds is not known to the microsecond.
+        Some(own) if response.kind == Kind::Time && response.lowest >= 1.0 => {
+            quantity((1e3 * own).round() / 1e3, Kind::Time)
+        }
         own => quantity(own, response.kind),
     }
 }

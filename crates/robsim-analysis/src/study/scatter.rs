@@ -78,7 +78,7 @@ impl Study {
         [course].into_iter().chain(factors).collect()
     }
 
-    /// The margin of each check that is sought, and has failed somewhere.
+    /// The margin of each check that is sought, and has failed somewhere. Then how each search has closed in.
     fn of_thresholds(&self, search: &Search, shown: &[Record]) -> Vec<Scatter> {
         let is_sought = |name: &str| self.terms.check.as_ref().is_none_or(|own| own == name);
         let checks = self.checks().enumerate().filter(|own| is_sought(own.1.0));
@@ -89,7 +89,11 @@ impl Study {
                 self.by_factor((factor, shown), (&format!("Margin of {name}"), Scale::Of(kind)), dot)
             })
         });
-        plots.collect()
+        let course = |factor: usize| {
+            let dot = |own: &Record| Some((own.case.number as f64, search.holds(own)));
+            self.by_factor((factor, shown), ("Case", Scale::Own(String::new())), dot)
+        };
+        plots.chain((0..self.terms.factors.len()).map(course)).collect()
     }
 
     /// Over the two factors that matter most to any response.

@@ -130,7 +130,10 @@ fn motors(name: &str, robot: &RobotSummary, drives: &[Driven]) -> Table {
 fn shares(name: &str, drives: &[Driven]) -> Table {
     let rows = drives.iter().map(|(name, joint, drive)| {
         let Shares { held, inertial, rotor, friction, gear_loss } = drive.peak_shares;
-        let efforts = [drive.peak_motor_torque, held, inertial, rotor, friction, gear_loss];
+        let peak = drive.peak_motor_torque;
+        let efforts = [peak, held, inertial, rotor, friction, gear_loss];
+        // So small a share is far below the last digit of the peak.
+        let efforts = efforts.map(|own| if own.abs() < 1e-6 * peak.abs() { 0.0 } else { own });
         ([text(name)].into_iter().chain(efforts.map(|own| quantity(own, shaft_kinds(joint)[1]))).collect(), false)
     });
     let labels = ["Joint", "Peak torque", "Links, static", "Links, inertial", "Rotor", "Friction", "Gear loss"];

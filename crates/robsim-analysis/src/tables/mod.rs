@@ -83,7 +83,9 @@ impl Cell {
                 figure(if value.abs() < NOISE { 0.0 } else { value * kind.customary().1 })
             }
             Self::Millimetres(value) => figure(if value.abs() < NOISE { 0.0 } else { 1e3 * value }),
-            Self::Rounded(Some(value), _, decimals) => format!("{value:.decimals$}"),
+            Self::Rounded(Some(value), _, decimals) => {
+                format!("{:.decimals$}", if value.abs() < NOISE { 0.0 } else { value })
+            }
             Self::Percent(Some(fraction)) if fraction >= 100.0 => ">9999".into(),
             // A margin that is just negative must not read as none.
             Self::Percent(Some(fraction)) if fraction.abs() < 0.0095 && fraction.abs() > NOISE => {

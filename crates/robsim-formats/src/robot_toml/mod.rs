@@ -182,7 +182,7 @@ fn joint(table: &Table, name: String, convention: Option<Convention>, catalogue:
         field.note(Diagnostic::error(format!("only a joint with one axis takes `{}`", field.key())));
     }
     joint.start = table.read("start", |field| field.quantity(kind.units().position)).unwrap_or(0.0);
-    table.read("drive", |field| drive::read(&[*field], (kind, false), catalogue, &mut joint.drive));
+    table.read("drive", |field| drive::read(&[*field], false, catalogue, &mut joint));
     if let Some(field) =
         table.get("drive").filter(|_| joint.drive.is_rated() && (!kind.has_one_axis() || table.get("mimic").is_some()))
     {

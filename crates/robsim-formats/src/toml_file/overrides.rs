@@ -53,10 +53,12 @@ impl Node {
             }
             (Value::List(items), Some(Entry { key, location, node })) => match key.parse::<usize>() {
                 Ok(index) if index < items.len() => return items[index].lay(node, depth - 1),
-                Ok(index) if index == items.len() => items.push(node),
+                Ok(index) if index == items.len() && depth == 1 => items.push(node),
                 _ => {
                     let fault = Diagnostic::error(format!("this list has no item `{key}`")).at(&location);
-                    return Err(fault.remedy(format!("it has {}, counted from 0", items.len())));
+                    return Err(
+                        fault.remedy(format!("it has {}, counted from 0; a new one is given whole", items.len()))
+                    );
                 }
             },
             _ => {}

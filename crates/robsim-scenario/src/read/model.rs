@@ -71,7 +71,7 @@ fn change_drives(field: Option<Field>, robot: &mut Robot, catalogue: &Catalogue,
         let shared =
             for_all.iter().filter(|_| joint.is_axis() && joint.drive.actuated && !joint.grips).map(|own| own.0);
         let layers: Vec<Field> = shared.chain(named.iter().filter(|own| own.0 == index).map(|own| own.1)).collect();
-        robot_toml::drive::read(&layers, (joint.kind, has_law), catalogue, &mut joint.drive);
+        robot_toml::drive::read(&layers, has_law, catalogue, joint);
     }
 }
 

@@ -11,7 +11,7 @@ use robsim_formats::toml_file::{self, Field, Table};
 use robsim_formats::{MeshCache, lacking_mass};
 use robsim_manipulation::Arm;
 use robsim_mobility::{Patrol, Physics, Vehicle};
-use robsim_model::{JointKind, Link, MassProperties, Robot, coordinate_starts, link_of_coordinate};
+use robsim_model::{Joint, JointKind, Link, MassProperties, Robot, coordinate_starts, link_of_coordinate};
 use robsim_physics::{EffortLimits, Plant, Settings};
 use robsim_sim::Time;
 
@@ -459,24 +459,38 @@ pub(super) fn warn_of_guessed_tool(robot: &Robot, faults: &Faults) {
     }
 }
 
-pub(super) fn warn_beyond_limits(field: &Field, Link { joint, .. }: &Link, position: f64) {
+fn exceeded_range(joint: &Joint, position: f64) -> Option<[f64; 2]> {
     const ROUNDING: f64 = 1e-9;
-    let Some([lower, upper]) =
-        joint.limits.position.filter(|&[lower, upper]| !(lower - ROUNDING..=upper + ROUNDING).contains(&position))
-    else {
-        return;
-    };
+    joint.limits.position.filter(|&[lower, upper]| !(lower - ROUNDING..=upper + ROUNDING).contains(&position))
+}
+
+/// Of the joints that the scenario gives no `start`.
+pub(super) fn warn_of_starts_beyond_limits(top: &Table, crew: &Crew, q: &[f64]) {
+    let starts = coordinate_starts(&crew.links);
+    for Arm { name, links, .. } in crew.members.iter().map(|own| &own.arm) {
+        let is_beyond = |&link: &usize| {
+            let joint = &crew.links[link].joint;
+            joint.is_axis() && !crew.stated[link].0 && exceeded_range(joint, q[starts[link].0]).is_some()
+        };
+        let beyond: Vec<String> =
+            links.clone().filter(is_beyond).map(|link| format!("`{}`", crew.links[link].joint.name)).collect();
+        if !beyond.is_empty() {
+            let cause = format!("these joints of `{name}` start outside their ranges: {}", beyond.join(", "));
+            top.get("robots").unwrap_or(top.whole()).note(Diagnostic::warning(cause).remedy("give them a `start`"));
+        }
+    }
+}
+
+pub(super) fn warn_beyond_limits(field: &Field, Link { joint, .. }: &Link, position: f64) {
+    let Some([lower, upper]) = exceeded_range(joint, position) else { return };
+    let in_degrees = format!("a bare number is in radians; for degrees write \"{position} deg\"");
     let [position, lower, upper] = [position, lower, upper].map(|value| joint.kind.units().position.show(value));
     let fault = Diagnostic::warning(format!(
         "{position} is outside the range of `{}`, which is {lower} to {upper}",
         joint.name
     ));
     let is_bare_angle = !field.is_text() && joint.kind == JointKind::Revolute;
-    field.note(if is_bare_angle {
-        fault.remedy("a bare number is in radians; for degrees write \"30 deg\"")
-    } else {
-        fault
-    });
+    field.note(if is_bare_angle { fault.remedy(in_degrees) } else { fault });
 }
 
 /// What no ideal actuator holds needs inertia, or its acceleration is undefined.

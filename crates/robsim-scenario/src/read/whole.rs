@@ -97,7 +97,11 @@ pub(super) fn read(
     let length = plan.as_ref().map(|own| if own.open_from.is_some() { own.end.max(step) } else { own.end });
     let ends_with_task = stated_duration.is_none() && plan.as_ref().is_some_and(|own| own.open_from.is_some());
     if let Some(plan) = plan.as_mut().filter(|_| !faults.has_errors()) {
-        contact::settle_start(top, &mut world, (&crew, plan), (step, stated_duration.or(length) > Some(Time::ZERO)));
+        let is_run = stated_duration.or(length) > Some(Time::ZERO);
+        contact::settle_start(top, &mut world, (&crew, plan), (step, is_run));
+        if is_run {
+            robots::warn_of_starts_beyond_limits(top, &crew, &plan.start.q);
+        }
     }
     let start = plan.as_ref().map_or(&crew.q, |plan| &plan.start.q);
     control::read(

@@ -4,7 +4,7 @@ use robsim_analysis::tables::{Cell, Table};
 use robsim_base::display::{brief, seconds};
 use robsim_base::units::Kind;
 use robsim_scenario::Manifest;
-use robsim_scenario::manifest::{Mounting, RobotInfo};
+use robsim_scenario::manifest::{Mounting, RobotInfo, Role};
 use serde::Serialize;
 
 use super::Evidence;
@@ -46,7 +46,7 @@ fn cells(robot: &RobotInfo) -> Vec<Cell> {
         Mounting::Wheels => "on wheels",
         Mounting::Guided => "kinematic",
     };
-    let joints = robot.joints.len().to_string();
+    let joints = robot.joints.iter().filter(|own| own.role != Role::Mimic).count().to_string();
     let words = [&robot.name, &robot.model, base, &robot.tool, &joints].map(|word| Cell::Text(word.into()));
     let masses = [Some(robot.mass), (robot.payload > 0.0).then_some(robot.payload)];
     words.into_iter().chain(masses.map(|mass| Cell::Quantity(mass, Kind::Mass))).collect()

@@ -6,10 +6,10 @@ mod servo;
 
 use robsim_base::Diagnostic;
 use robsim_base::units::Kind;
-use robsim_model::{Amplifier, Brake, Drive, Friction, JointKind, PerDirection, ProcessNoise};
+use robsim_model::{Amplifier, Brake, Drive, Friction, Joint, JointKind, PerDirection, ProcessNoise};
 
 use crate::catalogue::Catalogue;
-use crate::toml_file::{Field, Table};
+use crate::toml_file::{Field, Table, quoted};
 pub use servo::{STAGE_KEYS, stage};
 
 const KEYS: [&str; 11] = [
@@ -27,14 +27,10 @@ const KEYS: [&str; 11] = [
 ];
 const ACTUATORS: [(&str, bool); 2] = [("none", false), ("ideal", true)];
 
-/// Changes the parts of `drive` that `layers` name, each over the last. A law of the whole arm will give it a controller
-/// if it `is_under_law`.
-pub fn read(
-    layers: &[Field],
-    (kind, is_under_law): (JointKind, bool),
-    catalogue: &Catalogue,
-    drive: &mut Drive,
-) -> Option<()> {
+/// Changes the parts of the joint's drive that `layers` name, each over the last. A law of the whole arm will give it a
+/// controller if it `is_under_law`.
+pub fn read(layers: &[Field], is_under_law: bool, catalogue: &Catalogue, joint: &mut Joint) -> Option<()> {
+    let (kind, drive) = (joint.kind, &mut joint.drive);
     let (mut tables, faults) = (Vec::new(), layers.first()?.faults());
     for field in layers {
         if field.is_text() {
@@ -62,7 +58,7 @@ pub fn read(
         table.read("noise", |field| servo::noise(field, kind, drive));
     }
     match tables.last() {
-        Some(table) if drive.controller.is_some() => check_chain(table, drive),
+        Some(table) if drive.controller.is_some() => check_chain(table, joint),
         Some(table) if !is_under_law => warn_of_unused(table, drive),
         _ => {}
     }
@@ -93,7 +89,7 @@ fn change<P: Default>(table: &Table, key: &str, part: &mut P, read: impl FnOnce(
 }
 
 /// What a simulation cannot do without.
-pub fn check_chain(table: &Table, drive: &Drive) {
+pub fn check_chain(table: &Table, Joint { name, drive, .. }: &Joint) {
     let Drive { amplifier, motor, gear, .. } = drive;
     let at = |key| table.get(key).or(table.get("controller")).unwrap_or(table.whole());
     let is_electric =
@@ -105,12 +101,17 @@ pub fn check_chain(table: &Table, drive: &Drive) {
         _ => None,
     };
     if let Some(key) = missing {
-        let fault = Diagnostic::error(format!("to be simulated under a controller, this motor needs its `{key}`"));
-        at("motor")
-            .note(fault.remedy("add it, or leave out all electrical figures to have the controller set the torque"));
+        let cause = format!("to be simulated under a controller, the motor of `{name}` needs its `{key}`");
+        let remedy = match table.whole().key() {
+            "*" => format!("give that joint a `motor`, or leave it out with: drives.{} = \"ideal\"", quoted(name)),
+            _ => "add it, or leave out all electrical figures to have the controller set the torque".into(),
+        };
+        at("motor").note(Diagnostic::error(cause).remedy(remedy));
     }
     if gear.stiffness.is_some() && !(drive.rotor_inertia() > 0.0) {
-        let fault = Diagnostic::error("behind a gear with a `stiffness`, the motor needs its `rotor_inertia`");
+        let fault = Diagnostic::error(format!(
+            "behind a gear with a `stiffness`, the motor of `{name}` needs its `rotor_inertia`"
+        ));
         at("gear").note(fault.remedy("add it, or set the gear's stiffness to \"none\""));
     }
     if gear.stiffness.is_none() && gear.backlash.or(gear.damping) > Some(0.0) {

@@ -70,7 +70,7 @@ pub(super) fn read(field: &Field, robot: usize, world: &mut World, context: &mut
             );
             return field.refuse(Diagnostic::error(cause).remedy("list the other `joints`"));
         }
-        check_chain(&table, &own.drive);
+        check_chain(&table, own);
     }
     world.laws.push(ArmLaw { robot, kind, model: Arc::new(believed.model), period, sensor });
     if name == "resolved_rate" {

@@ -57,7 +57,12 @@ pub(super) fn subtasks<'a>(top: &Table<'a>) -> Vec<Subtask<'a>> {
         }
         Some(Subtask { name, parameters, steps: table.require("steps", "[{ do = \"wait\", time = \"1 s\" }]") })
     };
-    top.read("tasks", Field::entries).unwrap_or_default().into_iter().filter_map(read).collect()
+    let entries = |field: &Field<'a>| match field.is_list() {
+        true => field
+            .refuse(Diagnostic::error("`tasks` holds sub-tasks by their names").remedy("for a step, write [[task]]")),
+        false => field.entries(),
+    };
+    top.read("tasks", entries).unwrap_or_default().into_iter().filter_map(read).collect()
 }
 
 fn count(field: &Field) -> Option<usize> {
