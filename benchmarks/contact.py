@@ -11,6 +11,7 @@ import robsim
 from timing import duration, side_by_side, table
 
 STEPS = 100
+HEAPS = 10
 OPTIONS = "<option timestep='0.001'/>"
 # Each link's place on the last, its axis and its mass.
 ARM = [
@@ -54,9 +55,9 @@ def boxes(stacks: int, height: int, folder: Path) -> Rivals:
     return (lambda: sim.step(STEPS)), (lambda: mujoco.mj_step(model, data, STEPS))
 
 
-def heap(count: int, folder: Path) -> Rivals:
+def heap(count: int, seed: int, folder: Path) -> Rivals:
     """Boxes that fall on each other, from the drop for one second."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     places = [[*random.uniform(-0.15, 0.15, 2).tolist(), 0.1 + 0.18 * n] for n in range(count)]
     turns = [(own / np.linalg.norm(own)).tolist() for own in random.normal(size=(count, 4))]
     text = "world = { floor = true, contact.friction = 1 }\n" + "".join(
@@ -83,6 +84,12 @@ def heap(count: int, folder: Path) -> Rivals:
         mujoco.mj_step(model, data, 1000)
 
     return ours, theirs
+
+
+def heaps(count: int, folder: Path) -> Rivals:
+    """How a heap falls is chaotic, and one takes half as long again as another. So this has several."""
+    ours, theirs = zip(*(heap(count, seed, folder) for seed in range(HEAPS)), strict=True)
+    return (lambda: [own() for own in ours]), (lambda: [own() for own in theirs])
 
 
 def arm(folder: Path, has_servos: bool) -> Rivals:
@@ -146,7 +153,7 @@ def contact_table() -> str:
             ("1,000 boxes in 250 stacks", boxes(250, 4, folder), STEPS),
             ("An arm swings a box between its fingers", arm(folder, False), 1000),
             ("The same with a simulated PD servo in each joint", arm(folder, True), 1000),
-            ("20 boxes fall in a heap", heap(20, folder), 1000),
+            (f"20 boxes fall in a heap, in {HEAPS} ways", heaps(20, folder), 1000 * HEAPS),
         ]:
             ours, theirs = side_by_side(*rivals, rounds=10)
             rows.append([scene, duration(ours / steps), duration(theirs / steps), f"**{theirs / ours:.1f}×**"])

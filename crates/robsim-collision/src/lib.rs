@@ -18,6 +18,7 @@ mod rays;
 mod separation;
 mod solid;
 mod triangles;
+mod two_boxes;
 
 pub use detector::{Collider, Detector, MARGIN, Motion, Touch};
 pub use rays::Caster;

@@ -66,7 +66,7 @@ impl Clipper {
                 return gap;
             }
         }
-        let now = self.separator.between(a, b, hint.normal);
+        let now = self.separator.unless_beyond(a, b, hint.normal, query.margin + radii);
         *hint = Hint { normal: now.normal, is_flush: false };
         if now.gap - radii > query.margin {
             return now.gap - radii;

@@ -9,6 +9,7 @@ use parry3d_f64::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
 use parry3d_f64::shape::SupportMap;
 
 use crate::convex::Placed;
+use crate::two_boxes;
 
 /// Of two cores.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +63,15 @@ fn closest([a, b]: &[Magnified; 2], guess: Vector, simplex: &mut VoronoiSimplex)
 impl Separator {
     /// `guess` is the last normal, or zero.
     pub fn between(&mut self, a: &Placed, b: &Placed, guess: Vector) -> Separation {
+        self.unless_beyond(a, b, guess, f64::INFINITY)
+    }
+
+    /// The same, but a gap above `enough` may be less than the true one.
+    pub fn unless_beyond(&mut self, a: &Placed, b: &Placed, guess: Vector, enough: f64) -> Separation {
+        two_boxes::between(a, b, enough).unwrap_or_else(|| self.search(a, b, guess))
+    }
+
+    fn search(&mut self, a: &Placed, b: &Placed, guess: Vector) -> Separation {
         let size = a.shape.half.length().min(b.shape.half.length());
         let (clear, mut simplex) = (1e-3 * size, VoronoiSimplex::new());
         let first = guess.try_normalize().or((b.center() - a.center()).try_normalize()).unwrap_or(Vector::Z);
@@ -93,5 +103,39 @@ impl Separator {
             }
         }
         best
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use robsim_base::{Pose, Rng};
+
+    use super::*;
+    use crate::convex::{Convex, Core};
+    use crate::frame::{Frame, vector};
+
+    #[test]
+    fn two_boxes_are_as_far_apart_as_the_search_finds() {
+        let (mut rng, mut separator, mut answered) = (Rng::new(1, "boxes"), Separator::default(), [0; 2]);
+        for case in 0..4000 {
+            let shapes = [(); 2].map(|()| Convex::new(Core::Box(vector(rng.vector(0.1)).abs() + 0.01), 0.0));
+            // Some have faces and edges that are all but parallel.
+            let turn = [3.0, 1e-2, 1e-7, 0.0][case % 4];
+            let [a, b] = [0, 1].map(|own| Placed {
+                shape: &shapes[own],
+                frame: Frame::new(&Pose::from_rpy(rng.vector(0.12), rng.vector(turn))),
+            });
+            let searched = separator.search(&a, &b, Vector::ZERO);
+            let sure = two_boxes::between(&a, &b, f64::NEG_INFINITY).unwrap();
+            assert!((along(&a, &b, sure.normal).gap - sure.gap).abs() < 1e-12, "{case}");
+            let Some(own) = two_boxes::between(&a, &b, f64::INFINITY) else { continue };
+            answered[usize::from(own.gap > 0.0)] += 1;
+            assert!((own.gap - searched.gap).abs() < 1e-6, "{case}: {own:?} {searched:?}");
+            for (placed, point) in [(&a, own.witness - own.normal * own.gap), (&b, own.witness)] {
+                let beyond = (placed.frame.local_point(point).abs() - placed.shape.half).max_element();
+                assert!(beyond.abs() < 1e-9, "{case}: {beyond}");
+            }
+        }
+        assert!(answered.iter().all(|&own| own > 400), "{answered:?}");
     }
 }

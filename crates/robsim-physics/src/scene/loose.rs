@@ -85,14 +85,14 @@ impl Loose {
             return;
         }
         let first = slope(rigid, self.attitude, self.spin);
-        let angle = 2.0 * time * first.norm_squared().sqrt();
-        let parts = (angle / MOST).ceil().min(200.0);
-        if angle < SLIGHT {
+        let squared = 4.0 * time * time * first.norm_squared();
+        if squared < SLIGHT * SLIGHT {
             self.attitude = along(self.attitude, first, time).normalized();
             return;
         }
-        let (h, mut first) = (time / parts, first);
-        for part in 0..parts as usize {
+        let parts = if squared <= MOST * MOST { 1 } else { (squared.sqrt() / MOST).ceil().min(200.0) as usize };
+        let (h, mut first) = (time / parts as f64, first);
+        for part in 0..parts {
             let from = self.attitude;
             first = if part > 0 { slope(rigid, from, self.spin) } else { first };
             let (mut last, mut sum) = (first, along(from, first, h / 6.0));

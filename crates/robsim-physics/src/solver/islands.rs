@@ -20,7 +20,8 @@ const NONE: usize = usize::MAX;
 
 impl Islands {
     pub fn find(&mut self, problem: &Problem) {
-        let (count, pairs) = (problem.nodes.len(), || problem.couples.iter().map(|own| own.nodes));
+        let count = problem.nodes.len();
+        let pairs = || problem.couples.iter().map(|own| if own.is_idle { [None; 2] } else { own.nodes });
         if self.heads.len() == count && pairs().eq(self.known.iter().copied()) {
             return;
         }

@@ -62,6 +62,8 @@ pub(crate) struct Point {
     pub friction: f64,
     /// The most that friction gives.
     pub bound: f64,
+    /// What that lacked when it was last renewed, and by how much it then changed.
+    pub renewal: [f64; 2],
     /// What the spring beside it bears already.
     pub shear: Vec3,
     pub outcome: Outcome,
@@ -93,6 +95,11 @@ impl Point {
     }
 
     #[inline(always)]
+    pub fn pressure(&self, parting: f64) -> f64 {
+        (-parting).mul_add(self.slope, self.push).max(0.0)
+    }
+
+    #[inline(always)]
     pub fn at(&self, velocity: Vec3) -> Outcome {
         let parting = velocity.dot(self.normal);
         let sticking = self.normal.mul_add(-parting, velocity).mul_add(-self.slope, self.shear);
@@ -102,7 +109,18 @@ impl Point {
             false if self.bound > 0.0 => self.bound / squared.sqrt(),
             false => 0.0,
         };
-        Outcome { pressure: (-parting).mul_add(self.slope, self.push).max(0.0), traction: sticking * share, share }
+        Outcome { pressure: self.pressure(parting), traction: sticking * share, share }
+    }
+
+    /// Moves the bound towards what its pressure gives. Friction changes the load on its own point, so that whole steps
+    /// would creep or swing to and fro: this takes the secant's.
+    #[inline(always)]
+    pub(super) fn renew_bound(&mut self) {
+        let (wanted, [lacked, change]) = (self.friction * self.outcome.pressure, self.renewal);
+        let lack = wanted - self.bound;
+        let share = if (lacked - lack) * change > 0.0 { (change / (lacked - lack)).clamp(0.3, 4.0) } else { 1.0 };
+        let bound = if wanted > 0.0 { share.mul_add(lack, self.bound).max(0.1 * wanted) } else { 0.0 };
+        (self.renewal, self.bound) = ([lack, bound - self.bound], bound);
     }
 
     /// By how much the force falls with a `change` of the velocity. Friction that slides only turns.
@@ -122,9 +140,16 @@ impl Point {
         if self.outcome.pressure == 0.0 && self.outcome.share == 0.0 {
             return;
         }
+        // That of `fall`, as a matrix: the same each way, but for the normal and the way that it slides.
+        let Outcome { pressure, traction, share } = self.outcome;
+        let (each_way, is_sliding) = (self.slope * share, 0.0 < share && share < 1.0);
+        let normal = self.normal * (if pressure > 0.0 { self.slope } else { 0.0 } - each_way);
+        let sliding = traction * if is_sliding { -each_way / (self.bound * self.bound) } else { 0.0 };
         let mut rows = [[0.0; 6]; 3];
         for axis in 0..3 {
-            rows[axis] = self.wrench(self.fall(&self.outcome, Vec3::unit(axis)));
+            let mut row = sliding.mul_add(traction.to_array()[axis], normal * self.normal.to_array()[axis]).to_array();
+            row[axis] += each_way;
+            rows[axis] = self.wrench(row.into());
             add_scaled(&mut matrix[axis], &rows[axis], 1.0);
         }
         let arm = self.arm.to_array();

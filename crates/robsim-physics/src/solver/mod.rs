@@ -79,6 +79,8 @@ pub(crate) struct Couple {
     pub velocity: Six,
     pub force: Six,
     change: Six,
+    /// It has no force so far, and is in no island.
+    is_idle: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -100,6 +102,24 @@ pub(crate) struct Solver {
     islands: Islands,
     envelope: Envelope,
     vector: Vec<Six>,
+    /// For each node: whether its island is yet to be solved.
+    is_open: Vec<bool>,
+}
+
+impl Couple {
+    /// Finds its velocity from the tiles', and says whether any of its points then presses.
+    #[inline(always)]
+    fn presses(&mut self, tiles: &[Tile], columns: &[(usize, Block)], points: &[Point]) -> bool {
+        self.velocity = self.bias;
+        for (tile, block) in &columns[self.columns.clone()] {
+            add_rows(&mut self.velocity, block, &tiles[*tile].end);
+        }
+        let mut presses = false;
+        for own in &points[self.points.clone()] {
+            presses |= own.pressure(own.velocity(&self.velocity).dot(own.normal)) > 0.0;
+        }
+        presses
+    }
 }
 
 impl Problem {
@@ -150,17 +170,39 @@ impl Problem {
 
 impl Solver {
     /// Says whether every island has converged. The nodes before `first` have no couples, and are passed over.
+    ///
+    /// Contacts that are only near would join easy islands to hard ones. So they are left out, until an answer closes them.
     pub fn solve(&mut self, problem: &mut Problem, first: usize) -> bool {
-        self.islands.find(problem);
+        self.is_open.clear();
+        self.is_open.extend((0..problem.nodes.len()).map(|node| node >= first));
         f64::accelerated(
             #[inline(always)]
             || {
-                let mut has_converged = true;
-                for (nodes, couples) in self.islands.each().skip(first) {
-                    let (envelope, vector) = (&mut self.envelope, &mut self.vector);
-                    has_converged &= newton::Island { problem, nodes, couples, envelope, vector }.solve();
+                let Problem { tiles, couples, columns, points, .. } = &mut *problem;
+                for own in couples {
+                    let has_borne = points[own.points.clone()].iter().any(|own| own.outcome.pressure > 0.0);
+                    own.is_idle = own.rows.is_empty() && !has_borne && !own.presses(tiles, columns, points);
                 }
-                has_converged
+                let mut has_converged = true;
+                loop {
+                    self.islands.find(problem);
+                    for (nodes, couples) in self.islands.each().filter(|own| own.0.iter().any(|&own| self.is_open[own]))
+                    {
+                        let (envelope, vector) = (&mut self.envelope, &mut self.vector);
+                        has_converged &= newton::Island { problem, nodes, couples, envelope, vector }.solve();
+                    }
+                    self.is_open.fill(false);
+                    let Problem { tiles, couples, columns, points, .. } = &mut *problem;
+                    for own in couples.iter_mut().filter(|own| own.is_idle) {
+                        if own.presses(tiles, columns, points) {
+                            own.is_idle = false;
+                            own.nodes.iter().flatten().for_each(|&node| self.is_open[node] = true);
+                        }
+                    }
+                    if !self.is_open.contains(&true) {
+                        return has_converged;
+                    }
+                }
             },
         )
     }

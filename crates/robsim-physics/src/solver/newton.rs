@@ -6,7 +6,7 @@ use super::{Freedom, Grip, Problem, Tile};
 
 /// Of the forces in play: what may be out of balance in the end, and when friction's bounds are brought up to date.
 const TOLERANCE: f64 = 1e-6;
-const ROUGHLY: f64 = 1e-2;
+const ROUGHLY: f64 = 0.3;
 const MOST_STEPS: usize = 200;
 /// In which friction's bounds are brought up to date. What they still lack, they make up in the next step.
 const MOST_ROUNDS: usize = 8;
@@ -97,7 +97,7 @@ impl Island<'_> {
                 (is_stalled, steps) = (false, steps + 1);
             } else if (is_solved || (steps > 0 && balance.is_within(ROUGHLY)))
                 && round < MOST_ROUNDS
-                && self.update_bounds(round)
+                && self.update_bounds()
             {
                 (is_stalled, round, steps) = (false, round + 1, 0);
             } else if is_solved {
@@ -191,7 +191,7 @@ impl Island<'_> {
 
     /// If that changes any force enough to solve again, which it says.
     #[inline(always)]
-    fn update_bounds(&mut self, round: usize) -> bool {
+    fn update_bounds(&mut self) -> bool {
         const CLOSE: f64 = 2e-3;
         let mut matters = false;
         for &couple in self.couples {
@@ -205,12 +205,9 @@ impl Island<'_> {
             }
             matters |= wrong > CLOSE * whole;
         }
-        // Where friction takes load off its own point, whole steps would swing to and fro.
-        let share = if round < 3 { 1.0 } else { 0.6 };
         for &couple in self.couples.iter().filter(|_| matters) {
             for point in &mut self.problem.points[self.problem.couples[couple].points.clone()] {
-                let bound = point.friction * point.outcome.pressure;
-                point.bound += if bound > 0.0 { share * (bound - point.bound) } else { -point.bound };
+                point.renew_bound();
             }
         }
         matters
