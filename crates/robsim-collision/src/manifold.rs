@@ -214,7 +214,7 @@ fn clip(
         }
         spare.clear();
         for (index, &own) in corners.iter().enumerate() {
-            let next = corners[(index + 1) % corners.len()];
+            let next = *corners.get(index + 1).unwrap_or(&corners[0]);
             let (here, there) = (beyond(own), beyond(next));
             spare.extend((here <= slack).then_some(own));
             if (here <= slack) != (there <= slack) && here.min(there) < 0.0 && (corners.len() > 2 || index == 0) {

@@ -11,8 +11,9 @@ pub struct Loose {
     pub(super) velocity: Vec3,
     /// Angular momentum about its centre.
     pub(super) spin: Vec3,
-    /// Linear and angular, in the last step: a first guess at the next.
+    /// Linear and angular, in the last step, and whether that is a good first guess at the next. A blow's is not.
     pub(super) acceleration: [Vec3; 2],
+    pub(super) is_steady: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +50,7 @@ impl Loose {
             velocity: angular.cross_add(pose.rotation * mass.center, linear),
             spin: mass.inertia.rotated(&pose.rotation) * angular,
             acceleration: [Vec3::zero(); 2],
+            is_steady: true,
         }
     }
 
@@ -84,30 +86,34 @@ impl Loose {
         if self.spin == Vec3::zero() {
             return;
         }
-        let first = slope(rigid, self.attitude, self.spin);
-        let squared = 4.0 * time * time * first.norm_squared();
+        let mut spin = self.attitude.to_matrix().transpose_mul(self.spin);
+        let rate = rigid.per_inertia * spin;
+        let squared = time * time * rate.dot(rate);
         if squared < SLIGHT * SLIGHT {
-            self.attitude = along(self.attitude, first, time).normalized();
+            self.attitude = along(self.attitude, slopes(rigid, self.attitude, spin).0, time).normalized();
             return;
         }
         let parts = if squared <= MOST * MOST { 1 } else { (squared.sqrt() / MOST).ceil().min(200.0) as usize };
-        let (h, mut first) = (time / parts as f64, first);
+        let h = time / parts as f64;
         for part in 0..parts {
             let from = self.attitude;
-            first = if part > 0 { slope(rigid, from, self.spin) } else { first };
-            let (mut last, mut sum) = (first, along(from, first, h / 6.0));
+            spin = if part > 0 { from.to_matrix().transpose_mul(self.spin) } else { spin };
+            let mut last = slopes(rigid, from, spin);
+            let mut sum = along(from, last.0, h / 6.0);
             for (elapsed, weight) in [(0.5, 2.0), (0.5, 2.0), (1.0, 1.0)] {
-                last = slope(rigid, along(from, last, elapsed * h), self.spin);
-                sum = along(sum, last, weight * h / 6.0);
+                last = slopes(rigid, along(from, last.0, elapsed * h), last.1.mul_add(elapsed * h, spin));
+                sum = along(sum, last.0, weight * h / 6.0);
             }
             self.attitude = sum.normalized();
         }
     }
 }
 
+/// Of the attitude, and of the angular momentum in the body's own axes, which is `spin`.
 #[inline(always)]
-fn slope(rigid: &Rigid, attitude: Quat, spin: Vec3) -> Quat {
-    attitude * Quat { vector: rigid.per_inertia * attitude.to_matrix().transpose_mul(spin) * 0.5, w: 0.0 }
+fn slopes(rigid: &Rigid, attitude: Quat, spin: Vec3) -> (Quat, Vec3) {
+    let rate = rigid.per_inertia * spin;
+    (attitude * Quat { vector: rate * 0.5, w: 0.0 }, spin.cross(rate))
 }
 
 #[inline(always)]

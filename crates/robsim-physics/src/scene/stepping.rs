@@ -10,6 +10,8 @@ use crate::solver::{Block, Problem, Six, Solver, dot};
 
 /// A change of velocity in one step.
 pub(crate) const SLIGHT: f64 = 1e-6;
+/// The share by which a steady acceleration changes in one step, at most.
+const STEADY: f64 = 0.2;
 
 /// Of a body in the middle of a step, at its origin and in world axes.
 #[derive(Clone, Copy, Debug)]
@@ -163,7 +165,8 @@ impl SceneWorkspace {
                     let (start, tile) = (six(own.velocity, angular), &mut self.problem.tiles[node.tiles.start]);
                     let gained = six(own.acceleration[0], own.acceleration[1]);
                     (tile.start, tile.force) = (start, outside.to_array());
-                    tile.end = std::array::from_fn(|axis| gained[axis].mul_add(h, start[axis]));
+                    let lasting = if own.is_steady { h } else { 0.0 };
+                    tile.end = std::array::from_fn(|axis| gained[axis].mul_add(lasting, start[axis]));
                     // Rest is the best guess for what has all but come to it.
                     if dot(&tile.end, &tile.end) < 1e-4 * SLIGHT * SLIGHT {
                         tile.end = [0.0; 6];
@@ -299,6 +302,8 @@ impl SceneWorkspace {
                     }
                     // To carry on what is left to the solver's tolerance would keep a body at rest from ever settling.
                     let is_slight = gained.dot(gained) + turned.dot(turned) < SLIGHT * SLIGHT;
+                    let surprise = own.acceleration[0].mul_add(-h, gained);
+                    own.is_steady = surprise.dot(surprise) <= STEADY * STEADY * gained.dot(gained);
                     own.acceleration =
                         if is_slight { [Vec3::zero(); 2] } else { [gained * h.recip(), turned * h.recip()] };
                     own.drift(rigid, 0.5 * h);
