@@ -1,5 +1,8 @@
 """The forward simulation: free bases, passive joints, actuators at their limits, and stepping from Python."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import robsim
@@ -224,3 +227,14 @@ def test_no_arena_brings_no_floor(scenario):
 def test_another_word_for_a_signal_gets_ours(given, meant):
     with pytest.raises((robsim.InputError, KeyError), match=f"did you mean `rig/joints/shaft/{meant}`"):
         robsim.Simulation.load("servo")[f"rig/joints/shaft/{given}"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the setting is Linux's")
+def test_the_package_leaves_huge_pages_to_the_process():
+    show = "print([line for line in open('/proc/self/status') if 'THP' in line])"
+    program = f"{show}\nimport robsim\n{show}"
+    # This process has imported it already, and a child would inherit what that has done.
+    allow = "import ctypes; ctypes.CDLL(None).prctl(41, 0, 0, 0, 0)\n"
+    printed = subprocess.run([sys.executable, "-c", allow + program], capture_output=True, text=True, check=True)
+    before, after = printed.stdout.splitlines()
+    assert after == before
