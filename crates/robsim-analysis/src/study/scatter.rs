@@ -91,7 +91,7 @@ impl Study {
         });
         let course = |factor: usize| {
             let dot = |own: &Record| Some((own.case.number as f64, search.holds(own)));
-            self.by_factor((factor, shown), ("Case", Scale::Own(String::new())), dot)
+            self.by_factor((factor, shown), ("Case", Scale::Own("case".into())), dot)
         };
         plots.chain((0..self.terms.factors.len()).map(course)).collect()
     }
