@@ -1,6 +1,6 @@
 //! Where shapes touch, how far apart they are, and what rays hit. Start reading at [`Detector`].
 //!
-//! parry finds normals, hulls and convex pieces, and keeps the trees of triangles. The points of contact are clipped
+//! parry finds hulls, convex pieces and most normals, and keeps the trees of triangles. The points of contact are clipped
 //! here, since each one is a spring and their number has to be steady.
 //!
 //! **Invariant:** this crate knows no mass, force or joint, and no type of parry's leaves it.
