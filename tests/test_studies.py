@@ -119,6 +119,15 @@ def test_a_small_sweep_lists_each_result_beside_its_value(robsim_cli, scenario, 
     ]
 
 
+@pytest.mark.parametrize(
+    ("durations", "shown"), [("1,1.0002,1.0004", ["1.000200", "1.000400"]), ("1,2,4", ["2.333", "4.000"])]
+)
+def test_times_are_shown_as_finely_as_they_spread(robsim_cli, scenario, tmp_path, durations, shown):
+    file = scenario("step = 0.0002\ntask = [{ do = 'wait', time = 1 }]\nrobots.arm.model = 'arm3.urdf'")
+    text = robsim_cli("study", file, "--vary", f"task.0.time={durations} s", "--out", tmp_path / "out").stdout
+    assert set(shown) <= set(text.split())
+
+
 def test_the_threshold_of_the_servo_is_its_gain_margin(robsim_cli, tmp_path):
     gain = "robots.rig.drives.shaft.amplifier.gain"
     measure = 'study.measures.swing={ signal = "rig/joints/shaft/error", from = "59 s", below = 1 }'

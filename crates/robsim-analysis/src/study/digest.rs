@@ -30,8 +30,8 @@ fn scaled(value: impl Into<Option<f64>>, response: &Response) -> Cell {
     let is_small = response.kind == Kind::Length && response.lowest.abs().max(response.highest.abs()) < 0.1;
     match value.into() {
         Some(own) if is_small => Cell::Millimetres(own),
-        // A mean of seconds is not known to the microsecond.
-        Some(own) if response.kind == Kind::Time && response.lowest >= 1.0 => {
+        // Where times spread so widely, their microseconds say nothing.
+        Some(own) if response.kind == Kind::Time && response.deviation >= 0.1 => {
             quantity((1e3 * own).round() / 1e3, Kind::Time)
         }
         own => quantity(own, response.kind),
