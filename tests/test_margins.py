@@ -293,3 +293,11 @@ def test_a_bare_bandwidth_and_a_gear_with_no_damping_are_pointed_out(scenario):
         bare = robsim.margins(rig(scenario, drive), bandwidth=1).summary
     damped = robsim.margins(rig(scenario, drive + "\ngear.damping = 1")).summary
     assert ["gear.damping" in " ".join(own["assumptions"]) for own in (bare, damped)] == [True, False]
+
+
+def test_the_gain_margin_is_called_the_upper_only_beside_a_lower(robsim_cli, scenario):
+    file = arm(scenario, drive=flexible)
+    joints = robsim.margins(file).summary["robots"]["arm"]["joints"].values()
+    assert any(own["lower_gain_margin_db"] is not None for own in joints)
+    assert "Upper" in robsim_cli("margins", file).stdout
+    assert "Upper" not in robsim_cli("margins", "servo").stdout
