@@ -48,6 +48,7 @@ impl Recording {
         let inner = robsim_sim::recording::Recording::open(&path).map_err(bad)?;
         let unreadable = |why: String| bad(Diagnostic::error(format!("cannot read `{}`: {why}", path.display())));
         let json = inner.attachment(HEADER).unwrap_or_default();
+        // Parsed twice, since a reader of the header from a `Value` would add much to the time of a build.
         let loose: serde_json::Value = serde_json::from_slice(json).unwrap_or_default();
         if let Some(format) = loose["format"].as_u64().filter(|&format| format != 1) {
             return Err(unreadable(format!("it has format {format}, which a later release wrote")));

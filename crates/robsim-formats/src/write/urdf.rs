@@ -1,8 +1,8 @@
 //! URDF, with nothing in it that its common parser would refuse.
 
-use robsim_base::display::first_names;
 use std::collections::HashSet;
 
+use robsim_base::display::first_names;
 use robsim_base::{Diagnostic, Faults, Pose, Sym3, Vec3, limits};
 use robsim_model::{
     Friction, Geometry, Joint, JointKind, Link, MassProperties, PerDirection, Robot, Shape, masses_with_drives,

@@ -107,13 +107,19 @@ pub(crate) struct Solver {
 }
 
 impl Couple {
+    #[inline(always)]
+    fn velocity_from(&self, tiles: &[Tile], columns: &[(usize, Block)]) -> Six {
+        let mut velocity = self.bias;
+        for (tile, block) in &columns[self.columns.clone()] {
+            add_rows(&mut velocity, block, &tiles[*tile].end);
+        }
+        velocity
+    }
+
     /// Finds its velocity from the tiles', and says whether any of its points then presses.
     #[inline(always)]
     fn presses(&mut self, tiles: &[Tile], columns: &[(usize, Block)], points: &[Point]) -> bool {
-        self.velocity = self.bias;
-        for (tile, block) in &columns[self.columns.clone()] {
-            add_rows(&mut self.velocity, block, &tiles[*tile].end);
-        }
+        self.velocity = self.velocity_from(tiles, columns);
         let mut presses = false;
         for own in &points[self.points.clone()] {
             presses |= own.pressure(own.velocity(&self.velocity).dot(own.normal)) > 0.0;

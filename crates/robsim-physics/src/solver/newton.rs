@@ -144,10 +144,7 @@ impl Island<'_> {
         }
         for &couple in self.couples {
             let couple = &mut couples[couple];
-            let (columns, mut velocity, mut force) = (&columns[couple.columns.clone()], couple.bias, [0.0; 6]);
-            for (tile, block) in columns {
-                add_rows(&mut velocity, block, &tiles[*tile].end);
-            }
+            let (velocity, mut force) = (couple.velocity_from(tiles, columns), [0.0; 6]);
             for point in &mut points[couple.points.clone()] {
                 point.outcome = point.at(point.velocity(&velocity));
                 add_scaled(&mut force, &point.wrench(point.force(&point.outcome)), 1.0);
@@ -155,7 +152,7 @@ impl Island<'_> {
             for row in &rows[couple.rows.clone()] {
                 add_scaled(&mut force, &row.direction, row.at(&velocity).0);
             }
-            for (tile, block) in columns {
+            for (tile, block) in &columns[couple.columns.clone()] {
                 for (effort, column) in tiles[*tile].effort.iter_mut().zip(block) {
                     *effort -= dot(column, &force);
                 }

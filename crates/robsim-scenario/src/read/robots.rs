@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use robsim_base::display::names;
 use robsim_base::units::Kind;
 use robsim_base::{Diagnostic, Faults, Location, Pose, Vec3, position_of, suggest};
 use robsim_dynamics::{Drives, Integrator, Tree};
@@ -472,10 +473,9 @@ pub(super) fn warn_of_starts_beyond_limits(top: &Table, crew: &Crew, q: &[f64]) 
             let joint = &crew.links[link].joint;
             joint.is_axis() && !crew.stated[link].0 && exceeded_range(joint, q[starts[link].0]).is_some()
         };
-        let beyond: Vec<String> =
-            links.clone().filter(is_beyond).map(|link| format!("`{}`", crew.links[link].joint.name)).collect();
+        let beyond = names(links.clone().filter(is_beyond).map(|link| &crew.links[link].joint.name));
         if !beyond.is_empty() {
-            let cause = format!("these joints of `{name}` start outside their ranges: {}", beyond.join(", "));
+            let cause = format!("these joints of `{name}` start outside their ranges: {beyond}");
             top.get("robots").unwrap_or(top.whole()).note(Diagnostic::warning(cause).remedy("give them a `start`"));
         }
     }
